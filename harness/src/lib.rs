@@ -1,0 +1,1 @@
+//! Measures what each way of implementing generics costs.

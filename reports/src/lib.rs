@@ -1,0 +1,1 @@
+//! The results format of monobox, its statistics, tables, plots and HTML.

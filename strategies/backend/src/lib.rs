@@ -1,0 +1,1 @@
+//! Compiles flat IR with Cranelift, to memory or to an object file.

@@ -1,0 +1,122 @@
+//! A function: blocks with parameters, each a list of instructions and an exit.
+
+use index_vec::{IndexVec, define_index_type};
+use smallvec::SmallVec;
+
+use crate::Op;
+
+define_index_type! { pub struct Value = u32; }
+define_index_type! { pub struct Block = u32; }
+define_index_type! { pub struct Slot = u32; }
+
+pub type Values = SmallVec<[Value; 4]>;
+
+/// A `bool` is an `I8` that holds 0 or 1. An address outside the heap is an `I64`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Type {
+    I8,
+    I32,
+    I64,
+    F32,
+    F64,
+    /// Null, or the start of a heap object or of a constant object. The collector may move the first kind.
+    Ref,
+}
+
+impl Type {
+    pub fn bytes(self) -> u32 {
+        match self {
+            Type::I8 => 1,
+            Type::I32 | Type::F32 => 4,
+            Type::I64 | Type::F64 | Type::Ref => 8,
+        }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Type::F32 | Type::F64)
+    }
+}
+
+/// At most eight results.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub params: Vec<Type>,
+    pub results: Vec<Type>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Function {
+    pub results: Vec<Type>,
+    /// The first is the entry: its parameters are the function's, and nothing jumps to it.
+    /// The rest are in no particular order, and may be unreachable.
+    pub blocks: IndexVec<Block, BlockData>,
+    pub values: IndexVec<Value, Type>,
+    pub slots: IndexVec<Slot, SlotData>,
+}
+
+impl Function {
+    pub const ENTRY: Block = Block::from_raw_unchecked(0);
+}
+
+/// Memory in the function's frame, aligned to 8. Its first `refs` words are references, which the collector
+/// sees for as long as the frame lives. Nothing may be assumed of what it holds before it is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SlotData {
+    pub size: u32,
+    pub refs: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct BlockData {
+    pub params: Vec<Value>,
+    pub insts: Vec<Inst>,
+    pub exit: Exit,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Inst {
+    pub op: Op,
+    pub args: Values,
+    pub results: Values,
+}
+
+/// A jump's target, with a value for each of its parameters.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Edge {
+    pub to: Block,
+    pub args: Values,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Exit {
+    Jump(Edge),
+    /// Takes the first edge if the `bool` is true.
+    Branch(Value, [Edge; 2]),
+    /// Takes the edge that the unsigned integer names, which is always in range.
+    Switch(Value, Vec<Edge>),
+    Return(Values),
+    /// Stops the program with a `str` as the cause.
+    Panic(Value),
+    #[default]
+    Unreachable,
+}
+
+impl Exit {
+    pub fn edges(&self) -> &[Edge] {
+        match self {
+            Exit::Jump(edge) => std::slice::from_ref(edge),
+            Exit::Branch(_, edges) => edges,
+            Exit::Switch(_, edges) => edges,
+            Exit::Return(_) | Exit::Panic(_) | Exit::Unreachable => &[],
+        }
+    }
+
+    pub fn edges_mut(&mut self) -> &mut [Edge] {
+        match self {
+            Exit::Jump(edge) => std::slice::from_mut(edge),
+            Exit::Branch(_, edges) => edges,
+            Exit::Switch(_, edges) => edges,
+            Exit::Return(_) | Exit::Panic(_) | Exit::Unreachable => &mut [],
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Symbols, unit interfaces, the prelinker and the call to the system linker.

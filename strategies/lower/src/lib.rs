@@ -1,0 +1,1 @@
+//! Lowers checked Gen to flat IR under a generics strategy.

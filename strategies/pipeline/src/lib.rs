@@ -1,0 +1,1 @@
+//! Takes a checked Gen program through lowering, optimizer, backend and linker.

@@ -1,0 +1,1 @@
+//! Translates Gen to C++, Java and Rust.
