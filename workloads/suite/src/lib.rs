@@ -1,1 +1,14 @@
 //! The benchmark programs of monobox, Gen's standard library and the sweep generators.
+//!
+//! Everything here is source text, embedded or computed: this crate reads no file and compiles nothing.
+
+mod embedded;
+mod header;
+mod workload;
+
+pub use embedded::{standard_unit, standard_units, workload, workloads};
+pub use header::{Header, counts_in_means};
+pub use workload::{Unit, Workload};
+
+/// A commented workload that runs as it is, for `monobox new`.
+pub const NEW_WORKLOAD: &str = include_str!("../templates/new.gen");

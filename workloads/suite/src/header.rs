@@ -1,0 +1,66 @@
+//! What the leading `//!` lines of a Gen file say about it.
+
+/// The group of a workload that names none.
+const DEFAULT_GROUP: &str = "other";
+
+/// A workload's group and description.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Header {
+    /// From the line `//! group: NAME`; `other` without one.
+    pub group: String,
+    /// The other leading `//!` lines, joined by spaces.
+    pub description: String,
+}
+
+impl Header {
+    /// Reads the header of any Gen source, whether or not it compiles.
+    pub fn parse(source: &str) -> Header {
+        let lines = source.trim_start_matches('\u{feff}').lines().map(str::trim).filter(|line| !line.is_empty());
+        let mut group = DEFAULT_GROUP;
+        let mut description = Vec::new();
+        for text in lines.map_while(|line| line.strip_prefix("//!")).map(str::trim) {
+            match text.strip_prefix("group:").map(str::trim) {
+                Some("") => {}
+                Some(name) => group = name,
+                None => description.extend(text.split_whitespace()),
+            }
+        }
+        Header { group: group.to_owned(), description: description.join(" ") }
+    }
+}
+
+/// Whether a group's workloads enter means. Controls would pull every ratio towards 1, and some strategy refuses each
+/// of the `features`.
+pub fn counts_in_means(group: &str) -> bool {
+    !matches!(group, "controls" | "features")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(source: &str, group: &str, description: &str) {
+        assert_eq!(Header::parse(source), Header { group: group.to_owned(), description: description.to_owned() });
+    }
+
+    #[test]
+    fn the_group_line_is_no_part_of_the_description() {
+        check("//! One.\n//! group: mine\n//!\n//! Two.\nfn main() {}", "mine", "One. Two.");
+    }
+
+    #[test]
+    fn only_leading_lines_count() {
+        check("fn main() {}\n//! group: late", "other", "");
+    }
+
+    #[test]
+    fn an_empty_group_is_none() {
+        check("//! group:\n", "other", "");
+    }
+
+    #[test]
+    fn a_file_from_another_editor_reads_the_same() {
+        check("\u{feff}\r\n//!\tСортировка.\r\n\t//!group:\tмои", "мои", "Сортировка.");
+    }
+}
