@@ -1,0 +1,195 @@
+//! The results format: what was measured, and all that is needed to measure it again.
+//!
+//! Invariant: only raw samples and exact counts are stored, never a mean or a ratio. People publish
+//! these files, so nothing here holds a user name, a host name or an absolute path.
+
+mod cell;
+mod listings;
+mod metric;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use cell::{Cell, GenericUse, Status};
+pub use listings::{ListedBody, ListedFunction, Listings};
+pub use metric::{Metric, Unit};
+
+/// The version of the format. A reader refuses a newer one.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FormatVersion(#[schemars(range(min = 1, max = 1))] pub(crate) u32);
+
+impl Default for FormatVersion {
+    fn default() -> Self {
+        Self(1)
+    }
+}
+
+/// One measurement: the contents of `results.json`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Results {
+    pub format_version: FormatVersion,
+    pub provenance: Provenance,
+    pub options: Options,
+    /// What is compared. The first is the baseline.
+    pub strategies: Vec<Strategy>,
+    /// Every planned workload, also those not measured yet.
+    pub workloads: Vec<Workload>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sweeps: Vec<Sweep>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rebuilds: Vec<Rebuild>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub features: Vec<Feature>,
+    /// Remarks on the run as a whole, such as a toolchain that was skipped.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+/// When, where and with what the measurement was made.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Provenance {
+    /// The start, in RFC 3339 form and UTC.
+    pub started: String,
+    /// The command line, with each path cut to its last part.
+    pub command: String,
+    /// The version of monobox.
+    pub version: String,
+    /// The commit that monobox was built from, if it is known.
+    pub commit: Option<String>,
+    /// The code generator and its version.
+    pub backend: String,
+    /// A hash of the sources of all selected workloads, taken before sharding.
+    pub suite_hash: String,
+    pub machine: Machine,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Machine {
+    pub cpu: String,
+    pub cores: u32,
+    pub memory_bytes: u64,
+    /// The system, its kernel and the architecture.
+    pub os: String,
+    /// The CPU level that generated code targets.
+    pub target: String,
+}
+
+/// The options of the sampler.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Options {
+    /// Seeds the order of the workers and the layout of their code.
+    pub seed: u64,
+    /// Too few rounds to publish.
+    pub quick: bool,
+    /// The least number of rounds.
+    pub rounds: u32,
+    pub timeout_seconds: f64,
+    /// The wanted half-width of an interval: 0.01 is 1%.
+    pub precision: Option<f64>,
+    pub shard: Option<Shard>,
+}
+
+/// Part `index` of `count`, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Shard {
+    pub index: u32,
+    pub count: u32,
+}
+
+/// A strategy, a variant of one, or a peer.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Strategy {
+    /// The canonical spelling, such as `erased:casts=off` or `g++`.
+    pub name: String,
+    /// One sentence on what it does.
+    pub summary: String,
+    /// Whether it compiles while the program runs, and so is not ahead-of-time.
+    pub just_in_time: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub peer: Option<Peer>,
+}
+
+/// An outside toolchain. This is a record only: nothing in it is ever run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Peer {
+    pub version: String,
+    pub compile_flags: String,
+    pub run_flags: String,
+    /// Whole-process times in ns to compile an empty program.
+    pub empty_compile_ns: Vec<f64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Workload {
+    /// The stem of its file.
+    pub name: String,
+    /// Empty if it has none. The groups `controls` and `features` stay out of the means.
+    pub group: String,
+    pub description: String,
+    /// The argument of the bench function.
+    pub n: i64,
+    /// What the bench function returns, once that is known.
+    pub checksum: Option<i64>,
+    /// Its own file first, then what it imports.
+    pub sources: Vec<Source>,
+    /// At most one for each strategy. A strategy without a cell is missing.
+    pub cells: Vec<Cell>,
+    /// The way from one strategy to another, one factor at a time, measured in rounds of its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waterfall: Vec<Step>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub listings: Option<Listings>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Source {
+    /// Relative to the folder of the workload's own file.
+    pub path: String,
+    pub text: String,
+}
+
+/// One stage of a waterfall. The first is where it starts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Step {
+    /// What this stage adds to the one before, such as "boxed data".
+    pub label: String,
+    pub cell: Cell,
+}
+
+/// One program, measured at several values of one parameter.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Sweep {
+    /// The sweep named `types` gives the report its costs for each added type.
+    pub name: String,
+    pub description: String,
+    /// What one unit of the parameter is, in the singular: "type", "byte", "level".
+    pub unit: String,
+    pub points: Vec<SweepPoint>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SweepPoint {
+    pub value: f64,
+    /// The argument of the bench function.
+    pub n: i64,
+    /// A curve joins the cells of one name, so a name leaves out the option that is swept.
+    pub cells: Vec<Cell>,
+}
+
+/// What building a project of many units costs under one strategy and instantiation mode.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Rebuild {
+    /// The `-T` mode, where the strategy has any.
+    pub mode: Option<String>,
+    /// The number of units in the project.
+    pub units: u32,
+    pub cell: Cell,
+}
+
+/// A language feature that some strategy refuses.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Feature {
+    pub name: String,
+    pub accepted_by: Vec<String>,
+    pub refused_by: Vec<String>,
+}
