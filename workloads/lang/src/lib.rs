@@ -2,6 +2,7 @@
 //!
 //! This crate does no I/O and knows no strategy.
 
+pub mod reach;
 pub mod tree;
 pub mod types;
 
