@@ -2,10 +2,19 @@
 //!
 //! Invariant: nothing here knows Gen's types, a strategy or a workload.
 
+mod cfg;
 mod function;
+mod module;
 mod op;
+mod query;
 mod source;
+mod text;
+mod verify;
 
+pub use cfg::Cfg;
 pub use function::*;
+pub use module::*;
 pub use op::*;
 pub use source::*;
+pub use text::{ParseError, parse, print_data, print_function};
+pub use verify::{VerifyError, verify};

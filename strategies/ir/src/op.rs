@@ -37,7 +37,10 @@ pub enum Op {
     Init(Access),
     /// `[to, to_offset, from, from_offset, size, refs]`: copies `size` bytes, of which the first `refs` words are
     /// references, with the write barrier if `to` is a `Ref`. The two ranges are the same or do not overlap.
-    Copy { to: Region, from: Region },
+    Copy {
+        to: Region,
+        from: Region,
+    },
     /// `[address, size]`: clears memory in [`Region::Stack`].
     Zero,
     /// `[index, length]`: panics with `index out of bounds` unless `index < length`, unsigned.
@@ -45,7 +48,9 @@ pub enum Op {
 
     /// `[descriptor, size] -> object`. The size counts the header and is a multiple of 8, at least 16. Only the
     /// header is written; `Init` and `Copy` write the rest. `boxed` is for the counts alone.
-    New { boxed: bool },
+    New {
+        boxed: bool,
+    },
     /// `[descriptor, length, element] -> array`; panics if the length is negative.
     NewArray(Fill),
     /// `[scalars...] -> box`. A box is immutable and has no identity.

@@ -1,0 +1,3 @@
+//! Tests of the IR crate, in one binary.
+
+mod text;
