@@ -1,1 +1,11 @@
-//! Measures what each way of implementing generics costs.
+//! The `monobox` command and the sampler behind it and behind `cargo bench`.
+//!
+//! This is the only crate that prints, reads the command line or starts a worker.
+
+pub mod commands;
+pub mod exit;
+pub mod files;
+pub mod measure;
+pub mod terminal;
+
+pub use exit::Outcome;

@@ -47,6 +47,8 @@ metrics! {
     GcTime = "gc_time", Nanoseconds, "collector time";
     /// The calls that a round's times are the mean of.
     Calls = "calls", Count, "calls per round";
+    /// The collections during a round's calls.
+    RoundCollections = "round_collections", Count, "collections per round";
     /// Source text to object bytes on one thread. For a peer, its whole process.
     CompileTime = "compile_time", Nanoseconds, "compile time";
     /// `compile_time` less `front_end_time`. It is derived, never stored.

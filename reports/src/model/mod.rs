@@ -86,6 +86,9 @@ pub struct Options {
     pub timeout_seconds: f64,
     /// The wanted half-width of an interval: 0.01 is 1%.
     pub precision: Option<f64>,
+    /// With `precision`, how long one workload may be sampled.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_limit_seconds: Option<f64>,
     pub shard: Option<Shard>,
 }
 
@@ -143,9 +146,12 @@ pub struct Workload {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Source {
-    /// Relative to the folder of the workload's own file.
+    /// The file's name, in a made-up folder if it is a standard unit or another unit has that name.
     pub path: String,
     pub text: String,
+    /// The paths of the units that it imports.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub imports: Vec<String>,
 }
 
 /// One stage of a waterfall. The first is where it starts.
@@ -172,6 +178,15 @@ pub struct SweepPoint {
     pub value: f64,
     /// The argument of the bench function.
     pub n: i64,
+    /// What the bench function returns, once that is known.
+    #[serde(default)]
+    pub checksum: Option<i64>,
+    /// The program's own file first, then what it imports.
+    #[serde(default)]
+    pub sources: Vec<Source>,
+    /// An option that every strategy which knows it has at this point, such as `nursery=4MiB`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub option: Option<String>,
     /// A curve joins the cells of one name, so a name leaves out the option that is swept.
     pub cells: Vec<Cell>,
 }

@@ -1,0 +1,60 @@
+//! Exit statuses, and the one place where an error becomes a message and a status.
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use crate::terminal;
+
+/// An error in the input, a failed check or a failed cell.
+pub const FAILURE: u8 = 1;
+/// A wrong command line or an empty selection.
+pub const USAGE: u8 = 2;
+/// A strategy or a translation does not accept the program.
+pub const REFUSAL: u8 = 3;
+/// The Gen program panicked.
+pub const PANIC: u8 = 101;
+/// What a shell shows for a process that wrote to a closed pipe.
+const CLOSED_PIPE: u8 = 141;
+
+/// What a command returns.
+pub type Outcome = anyhow::Result<ExitCode>;
+
+/// The errors that are not a plain failure.
+#[derive(Debug, thiserror::Error)]
+pub enum Stop {
+    #[error("{0}")]
+    Usage(String),
+    #[error("{0}")]
+    Refusal(String),
+    #[error("standard output is closed")]
+    ClosedPipe,
+}
+
+pub fn usage(message: impl Display) -> anyhow::Error {
+    Stop::Usage(message.to_string()).into()
+}
+
+pub fn refusal(message: impl Display) -> anyhow::Error {
+    Stop::Refusal(message.to_string()).into()
+}
+
+/// Success if `passed`, and else the status of a failed check.
+pub fn verdict(passed: bool) -> ExitCode {
+    if passed { ExitCode::SUCCESS } else { ExitCode::from(FAILURE) }
+}
+
+/// Reports a command's error, if it had one, and gives the status of the process.
+pub fn conclude(outcome: Outcome) -> ExitCode {
+    outcome.unwrap_or_else(|error| ExitCode::from(report(&error)))
+}
+
+fn report(error: &anyhow::Error) -> u8 {
+    let status = match error.downcast_ref() {
+        Some(Stop::ClosedPipe) => return CLOSED_PIPE,
+        Some(Stop::Usage(_)) => USAGE,
+        Some(Stop::Refusal(_)) => REFUSAL,
+        None => FAILURE,
+    };
+    terminal::note(format_args!("error: {error:#}"));
+    status
+}

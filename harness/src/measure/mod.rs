@@ -1,0 +1,3 @@
+//! The sampler.
+
+pub mod toolchain;

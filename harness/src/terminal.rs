@@ -1,0 +1,34 @@
+//! Standard output and standard error. Unlike `println!`, nothing here panics on a closed pipe or a full disk.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use crate::exit::Stop;
+
+/// Writes a result to standard output, as it is.
+pub fn print(text: impl Display) -> anyhow::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    write!(out, "{text}").and_then(|()| out.flush()).map_err(output_error)
+}
+
+pub fn output_error(error: io::Error) -> anyhow::Error {
+    match error.kind() {
+        io::ErrorKind::BrokenPipe => Stop::ClosedPipe.into(),
+        _ => anyhow::Error::new(error).context("cannot write to standard output"),
+    }
+}
+
+/// Writes a line of progress or a diagnostic to standard error.
+pub fn note(line: impl Display) {
+    // There is nowhere left to report that this failed.
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+pub fn warn(line: impl Display) {
+    note(format_args!("warning: {line}"));
+}
+
+/// Whether what goes to `stream` may be coloured.
+pub fn has_colour(stream: impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
