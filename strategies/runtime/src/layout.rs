@@ -58,8 +58,8 @@ pub const fn tag_bytes(variants: usize) -> u64 {
 /// The variant without fields, if an enum with these numbers of fields could do without a stored tag.
 pub fn nullable_variant(field_counts: &[u64]) -> Option<usize> {
     match field_counts {
-        [0, 1..] => Some(0),
-        [1.., 0] => Some(1),
+        [0, 1..=u64::MAX] => Some(0),
+        [1..=u64::MAX, 0] => Some(1),
         _ => None,
     }
 }

@@ -1,6 +1,36 @@
 //! The collector and run-time support of compiled Gen programs.
+//!
+//! This source is compiled twice: into the compiler, for code that runs in memory, and by the build script, with
+//! `cfg(standalone)`, into the object that executables link.
+//!
+//! Invariant: a process runs one program, on one thread, and that program keeps the rules in [`abi`].
+//! Every `unsafe fn` here relies on that, and says what more it needs.
 #![no_std]
+#![allow(unsafe_code, unsafe_op_in_unsafe_fn, reason = "a collector works on raw memory throughout")]
 
+pub mod abi;
+mod action;
+mod calls;
 pub mod descriptor;
+mod driver;
+pub mod frames;
+mod heap;
+mod instances;
 pub mod layout;
+mod memory;
 pub mod metadata;
+mod output;
+mod platform;
+#[cfg(standalone)]
+mod standalone;
+mod table;
+
+pub use action::{Action, USAGE};
+pub use calls::Helper;
+pub use driver::{Outcome, Stats, run};
+pub use heap::HeapOptions;
+pub use platform::Clock;
+
+/// The runtime as an ELF object. It defines the C `main`, and its other global symbols start with `monobox_`.
+#[cfg(not(standalone))]
+pub const RUNTIME_OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));

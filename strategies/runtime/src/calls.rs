@@ -1,0 +1,237 @@
+//! The helpers that compiled code calls.
+
+use core::{ptr, slice};
+
+use crate::abi::{SMALL_OBJECT, shared};
+use crate::descriptor::{Descriptor, ELEMENTS_OFFSET};
+use crate::heap::{self, Object};
+use crate::memory::{read, write};
+use crate::output::{self, Decimal};
+use crate::{driver, instances, platform};
+
+macro_rules! helpers {
+    ($($(#[$doc:meta])* $variant:ident = $module:ident::$name:ident,)*) => {
+        /// A function of the runtime.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Helper {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Helper {
+            /// In the order of their numbers.
+            pub const ALL: &[Helper] = &[$(Helper::$variant),*];
+
+            /// Its name in the runtime's object.
+            pub fn symbol(self) -> &'static str {
+                match self {
+                    $(Helper::$variant => concat!("monobox_", stringify!($name)),)*
+                }
+            }
+
+            /// Its address in this process.
+            pub fn address(self) -> usize {
+                match self {
+                    $(Helper::$variant => $module::$name as *const () as usize,)*
+                }
+            }
+        }
+    };
+}
+
+helpers! {
+    /// `()`: leaves room for a small object in [`Shared::allocated`](crate::abi::Shared::allocated).
+    AllocateSmall = platform::allocate_small,
+    /// `(size)`: the same for an object of any size.
+    Allocate = platform::allocate,
+    /// `(entry)`: fills in an entry of the form that the [cache](crate::abi::INSTANCE_CACHE) has.
+    Instantiate = platform::instantiate,
+    /// `(address)`: replaces the odd word there by the address that it stands for.
+    FillLazy = platform::fill_lazy,
+    /// Where a stub jumps once it has pushed the odd word that stands for its function.
+    CallLazy = platform::call_lazy,
+    /// `(to, from, size)`.
+    Copy = platform::copy,
+    /// `(to, from, size, refs)`, with the write barrier.
+    CopyMarking = platform::copy_marking,
+    /// `(address, size)`.
+    Clear = platform::clear,
+    /// `(descriptor, length, bits) -> array`.
+    NewArray = platform::new_array,
+    /// `(descriptor, length, address) -> array`.
+    NewArrayFrom = platform::new_array_from,
+    Concat = platform::concat,
+    SignedToStr = platform::signed_to_str,
+    UnsignedToStr = platform::unsigned_to_str,
+    StrEqual = self::str_equal,
+    PrintSigned = self::print_signed,
+    PrintUnsigned = self::print_unsigned,
+    PrintFloat = self::print_float,
+    PrintBool = self::print_bool,
+    PrintStr = self::print_str,
+    FillBoxCache = self::fill_box_cache,
+    SeedInstances = self::seed_instances,
+    /// `(str)`.
+    Panic = self::panic,
+    OutOfBounds = self::out_of_bounds,
+    DivisionByZero = self::division_by_zero,
+    FailedCast = self::failed_cast,
+}
+
+impl Helper {
+    /// Whether it changes no register. The others follow the C convention.
+    pub fn preserves_registers(self) -> bool {
+        use Helper::*;
+        matches!(self, AllocateSmall | Allocate | Instantiate | FillLazy | CallLazy | Copy | CopyMarking | Clear)
+    }
+}
+
+// These are called through the wrappers of the same names in `platform`.
+
+pub unsafe extern "C" fn allocate_small() {
+    allocate(SMALL_OBJECT);
+}
+
+pub unsafe extern "C" fn allocate(size: usize) {
+    (*shared()).allocated = heap::allocate_after_collecting(size, &mut []);
+}
+
+pub unsafe extern "C" fn instantiate(entry: *mut u64) {
+    *entry = instances::find_or_build(entry.add(1));
+}
+
+pub unsafe extern "C" fn fill_lazy(word: *mut usize) {
+    *word = driver::resolve(*word);
+}
+
+pub unsafe extern "C" fn new_array(descriptor: &Descriptor, length: i64, bits: usize) -> Object {
+    let mut element = [bits];
+    let array = heap::allocate_array(descriptor, length, &mut element[..descriptor.refs as usize]);
+    // An array's last word is all its own, so narrow elements can be written a word at a time.
+    let word = match descriptor.size {
+        1 => element[0] * 0x0101_0101_0101_0101,
+        4 => element[0] * 0x0000_0001_0000_0001,
+        _ => element[0],
+    };
+    fill_words(array, word);
+    array
+}
+
+pub unsafe extern "C" fn new_array_from(descriptor: &Descriptor, length: i64, element: *const u8) -> Object {
+    // The element is on a stack, where the collector updates it.
+    let array = heap::allocate_array(descriptor, length, &mut []);
+    let size = descriptor.size as usize;
+    let (first, total) = (array.elements(), size * length as usize);
+    if size == 8 {
+        fill_words(array, element.cast::<usize>().read_unaligned());
+    } else if total > 0 {
+        ptr::copy_nonoverlapping(element, first, size);
+        // What is done is copied, doubling it until the source would no longer stay in the fastest cache.
+        let (mut done, mut source) = (size, size);
+        while done < total {
+            let step = source.min(total - done);
+            ptr::copy_nonoverlapping(first, first.add(done), step);
+            done += step;
+            if source < 4096 {
+                source = done;
+            }
+        }
+    }
+    array
+}
+
+unsafe fn fill_words(array: Object, word: usize) {
+    let bytes = array.size() - ELEMENTS_OFFSET as usize;
+    if word == 0 && bytes > 256 {
+        ptr::write_bytes(array.elements(), 0, bytes);
+    } else {
+        slice::from_raw_parts_mut(array.elements().cast::<usize>(), bytes / 8).fill(word);
+    }
+}
+
+pub unsafe extern "C" fn concat(left: Object, right: Object) -> Object {
+    let mut parts = [left.0, right.0];
+    let text = heap::allocate_array(left.descriptor(), (left.length() + right.length()) as i64, &mut parts);
+    let mut next = text.elements();
+    for part in parts.map(|part| Object(part).text()) {
+        ptr::copy_nonoverlapping(part.as_ptr(), next, part.len());
+        next = next.add(part.len());
+    }
+    text
+}
+
+pub unsafe extern "C" fn signed_to_str(descriptor: &Descriptor, value: i64) -> Object {
+    new_text(descriptor, &Decimal::signed(value))
+}
+
+pub unsafe extern "C" fn unsigned_to_str(descriptor: &Descriptor, value: u64) -> Object {
+    new_text(descriptor, &Decimal::unsigned(value))
+}
+
+unsafe fn new_text(descriptor: &Descriptor, bytes: &[u8]) -> Object {
+    let text = heap::allocate_array(descriptor, bytes.len() as i64, &mut []);
+    ptr::copy_nonoverlapping(bytes.as_ptr(), text.elements(), bytes.len());
+    text
+}
+
+/// Defines functions that compiled code calls directly.
+macro_rules! exported {
+    ($(fn $name:ident $parameters:tt $(-> $result:ty)? $body:block)*) => {$(
+        #[cfg_attr(standalone, unsafe(export_name = concat!("monobox_", stringify!($name))))]
+        unsafe extern "C" fn $name $parameters $(-> $result)? $body
+    )*};
+}
+
+exported! {
+    fn str_equal(left: Object, right: Object) -> bool {
+        left.0 == right.0 || left.text() == right.text()
+    }
+
+    fn print_signed(value: i64) {
+        output::print(&Decimal::signed(value));
+    }
+
+    fn print_unsigned(value: u64) {
+        output::print(&Decimal::unsigned(value));
+    }
+
+    fn print_float(value: f64) {
+        // C would print the sign of a NaN.
+        let mut buffer = [0; _];
+        output::print(if value.is_nan() { b"nan" } else { platform::format_float(value, &mut buffer) });
+    }
+
+    fn print_bool(value: usize) {
+        output::print(if value != 0 { b"true" } else { b"false" });
+    }
+
+    fn print_str(text: Object) {
+        output::print(text.text());
+    }
+
+    fn fill_box_cache(table: usize, descriptor: usize, low: usize, count: usize) {
+        for index in 0..count {
+            write(table + 16 * index, descriptor);
+            write(table + 16 * index + 8, low.wrapping_add(index));
+        }
+    }
+
+    fn seed_instances(list: usize) {
+        instances::seed(read(list), (list + 8) as *const u64);
+    }
+
+    fn panic(cause: Object) -> ! {
+        output::panic(cause.text())
+    }
+
+    fn out_of_bounds() -> ! {
+        output::panic(b"index out of bounds")
+    }
+
+    fn division_by_zero() -> ! {
+        output::panic(b"division by zero")
+    }
+
+    fn failed_cast() -> ! {
+        output::panic(b"failed cast")
+    }
+}

@@ -1,0 +1,198 @@
+//! Runs a program: sets up its stacks and heap, and calls it as an [`Action`] says.
+
+use core::ffi::c_int;
+
+use crate::abi::{Counts, Program, shared};
+use crate::action::{self, Action};
+use crate::heap;
+use crate::memory::{Global, SIDE_STACK_TOP, SIGNAL_STACK, STACK_TOP};
+use crate::output::{self, Decimal, Mode, complain};
+use crate::platform::{self, Clock, Fault, STDIN, STDOUT};
+
+/// Room for 100,000 frames of over 2 KB each. Only what is touched takes memory.
+const STACK_BYTES: usize = 256 << 20;
+const SIDE_STACK_BYTES: usize = 128 << 20;
+const SIGNAL_STACK_BYTES: usize = 64 << 10;
+
+/// What a run did. The first six are complete only in instrumented code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    pub allocations: u64,
+    pub allocated_bytes: u64,
+    pub boxes: u64,
+    pub casts: u64,
+    pub indirect_calls: u64,
+    pub lookups: u64,
+    pub collections: u64,
+    pub gc_time_ns: u64,
+    pub peak_heap: u64,
+    /// This and the next are for the compiler to fill in.
+    pub late_compile_ns: u64,
+    pub late_compiled_bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    pub exit_code: u8,
+    pub stats: Stats,
+}
+
+/// Gives the address that an odd, lazy word stands for. If it has none, the program is out of memory.
+type Resolver<'a> = &'a mut dyn FnMut(usize) -> Option<usize>;
+
+/// The address of the running program's [`Resolver`].
+static RESOLVER: Global<usize> = Global::new(0);
+
+/// Runs a program. A Gen panic ends the process.
+///
+/// # Safety
+/// The program keeps the rules of [`abi`](crate::abi), its stack maps are registered, and the process has run no other.
+pub unsafe fn run(program: &Program, action: Action, mut resolver: Resolver) -> Outcome {
+    *RESOLVER.get() = &raw mut resolver as usize;
+    heap::start(program.heap);
+    map_stack(STACK_TOP, STACK_BYTES);
+    map_stack(SIDE_STACK_TOP, SIDE_STACK_BYTES);
+    map_stack(SIGNAL_STACK, SIGNAL_STACK_BYTES);
+    (*shared()).side_top = heap::SIDE_STACK_BOTTOM;
+    platform::catch_signals(on_fault, SIGNAL_STACK - SIGNAL_STACK_BYTES, SIGNAL_STACK_BYTES);
+    if platform::is_terminal(STDOUT) {
+        output::set_mode(Mode::LineByLine);
+    }
+    if program.setup != 0 {
+        call(program.setup, 0);
+        (*shared()).counts = Counts::default();
+    }
+    let exit_code = perform(program, action).err().unwrap_or(0);
+    output::flush();
+    let Counts { allocations, allocated_bytes, boxes, casts, indirect_calls, lookups } = (*shared()).counts;
+    let stats = Stats { allocations, allocated_bytes, boxes, casts, indirect_calls, lookups, ..heap::stats() };
+    Outcome { exit_code, stats }
+}
+
+/// Settles for less where address space is short.
+unsafe fn map_stack(top: usize, mut bytes: usize) {
+    while !platform::map(top - bytes, bytes, false) {
+        bytes /= 2;
+        if bytes < 16 << 20 {
+            output::out_of_memory();
+        }
+    }
+}
+
+unsafe extern "C" fn on_fault(_signal: c_int, fault: &Fault) {
+    if [STACK_TOP, SIDE_STACK_TOP].iter().any(|top| (top - 2 * STACK_BYTES..*top).contains(&fault.address)) {
+        output::panic(b"stack overflow");
+    }
+}
+
+unsafe fn call(function: usize, argument: i64) -> i64 {
+    platform::call_on_stack(argument as usize, function, STACK_TOP, &raw mut (*shared()).host_stack) as i64
+}
+
+/// Asks the resolver, on the stack that the compiler came from: the program's may be nearly full.
+pub(crate) unsafe fn resolve(word: usize) -> usize {
+    unsafe extern "C" fn ask(word: usize) -> usize {
+        (*(*RESOLVER.get() as *mut Resolver))(word).unwrap_or_else(|| output::out_of_memory())
+    }
+    platform::call_on_stack(word, ask as *const () as usize, (*shared()).host_stack, &mut 0)
+}
+
+/// Says why, and gives the exit code as an error.
+unsafe fn fail<T>(exit_code: u8, message: &[&[u8]]) -> Result<T, u8> {
+    output::flush();
+    complain(message);
+    Err(exit_code)
+}
+
+unsafe fn perform(program: &Program, action: Action) -> Result<(), u8> {
+    match action {
+        Action::Default if program.main != 0 => {
+            call(program.main, 0);
+            Ok(())
+        }
+        _ if program.bench == 0 => fail(2, &[b"error: the program has no `#[bench]` function to call"]),
+        Action::Default => perform(program, Action::Bench { n: program.n }),
+        Action::Bench { n } => {
+            let checksum = call(program.bench, n);
+            output::print(&Decimal::signed(checksum));
+            check(program, n, checksum)
+        }
+        Action::Repeat { n, repeats } => {
+            let mut calls = Calls { program, n, checksum: None };
+            calls.make(repeats / 2)?;
+            let (timed, start) = (repeats.div_ceil(2).max(1), Clock::Wall.nanoseconds());
+            let checksum = calls.make(timed)?;
+            let mean = (Clock::Wall.nanoseconds() - start) / timed;
+            output::print(&Decimal::signed(checksum));
+            output::print(&Decimal::unsigned(mean));
+            check(program, n, checksum)
+        }
+        Action::Serve { n } => serve(program, n),
+    }
+}
+
+unsafe fn check(program: &Program, n: i64, checksum: i64) -> Result<(), u8> {
+    if program.has_expect && n == program.n && checksum != program.expect {
+        let (got, expected) = (Decimal::signed(checksum), Decimal::signed(program.expect));
+        return fail(1, &[b"error: the checksum is ", &got, b", but `expect` says ", &expected]);
+    }
+    Ok(())
+}
+
+/// Calls of the bench function, which must agree.
+struct Calls<'a> {
+    program: &'a Program,
+    n: i64,
+    checksum: Option<i64>,
+}
+
+impl Calls<'_> {
+    unsafe fn make(&mut self, count: u64) -> Result<i64, u8> {
+        for _ in 0..count {
+            let checksum = call(self.program.bench, self.n);
+            let first = *self.checksum.get_or_insert(checksum);
+            if checksum != first {
+                let (first, later) = (Decimal::signed(first), Decimal::signed(checksum));
+                return fail(1, &[b"error: the checksum changed between calls, from ", &first, b" to ", &later]);
+            }
+        }
+        Ok(self.checksum.unwrap_or(0))
+    }
+}
+
+unsafe fn serve(program: &Program, n: i64) -> Result<(), u8> {
+    output::set_mode(Mode::Discarded);
+    heap::touch_nursery();
+    let mut buffer = [0; 32];
+    while let Some(line) = read_line(&mut buffer) {
+        let Some(count) = action::count(line.trim_ascii()) else {
+            return fail(2, &[b"error: expected a number of calls, at least 1, on each line of input"]);
+        };
+        let meters = || {
+            let Stats { gc_time_ns, collections, .. } = heap::stats();
+            [Clock::Cpu.nanoseconds(), Clock::Wall.nanoseconds(), gc_time_ns, collections]
+        };
+        let before = meters();
+        let checksum = Calls { program, n, checksum: None }.make(count)?;
+        let after = meters();
+        output::put(&Decimal::signed(checksum), b' ');
+        for (index, end) in b"   \n".iter().enumerate() {
+            output::put(&Decimal::unsigned(after[index] - before[index]), *end);
+        }
+        output::flush();
+    }
+    Ok(())
+}
+
+/// `None` at the end of input. A line too long for the buffer reads as empty.
+fn read_line(buffer: &mut [u8]) -> Option<&[u8]> {
+    for length in 0..buffer.len() {
+        if platform::read_some(STDIN, &mut buffer[length..=length]) == 0 {
+            return (length > 0).then_some(&buffer[..length]);
+        }
+        if buffer[length] == b'\n' {
+            return Some(&buffer[..length]);
+        }
+    }
+    Some(&[])
+}

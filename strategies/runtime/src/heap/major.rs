@@ -1,0 +1,114 @@
+//! A major collection: marks what is alive, and slides it down to the start of the old generation.
+//!
+//! Every word of a live object is marked, so an object's new place follows from the count of marks before it.
+//! That needs no second copy of the heap, and keeps objects in their order.
+
+use super::cards::CARD;
+use super::large::Chunk;
+use super::object::poison;
+use super::old::{index, note_object};
+use super::{Heap, Object, roots};
+use crate::memory::{OLD, PART, read, write};
+
+/// The position of an address's mark in its card.
+#[inline(always)]
+fn bit(address: usize) -> usize {
+    address % CARD / 8
+}
+
+#[inline(always)]
+unsafe fn mark_words(mut address: usize, size: usize) {
+    let mut words = size / 8;
+    while words > 0 {
+        let count = words.min(64 - bit(address));
+        index(address).live |= u64::MAX >> (64 - count) << bit(address);
+        address += 8 * count;
+        words -= count;
+    }
+}
+
+/// The first marked word at or after an address, or else an address at or after `end`.
+#[inline(always)]
+unsafe fn next_live(mut address: usize, end: usize) -> usize {
+    while address < end {
+        let marks = index(address).live >> bit(address);
+        if marks != 0 {
+            return address + 8 * marks.trailing_zeros() as usize;
+        }
+        address = address / CARD * CARD + CARD;
+    }
+    address
+}
+
+impl Heap {
+    /// The nursery must be empty.
+    pub(super) unsafe fn collect_major(&mut self, held: &mut [usize]) {
+        (OLD..self.old.end()).step_by(CARD).for_each(|card| index(card).live = 0);
+        self.large.forget_reached();
+        roots::for_each(held, |slot| self.mark(slot));
+        while let Some(object) = self.worklist.pop() {
+            object.for_each_slot(|slot| self.mark(slot));
+        }
+        self.worklist.shrink();
+        self.large.sweep(self.options.stress);
+        self.compact(held);
+    }
+
+    #[inline(always)]
+    unsafe fn mark(&mut self, slot: usize) {
+        let object = Object(read(slot));
+        if object.0.wrapping_sub(OLD) < PART {
+            if index(object.0).live >> bit(object.0) & 1 == 1 {
+                return;
+            }
+            mark_words(object.0, object.size());
+        } else if !Chunk::of(object.0).is_some_and(|chunk| chunk.reach()) {
+            return;
+        }
+        if object.descriptor().refs > 0 {
+            self.worklist.push(object);
+        }
+    }
+
+    unsafe fn compact(&mut self, held: &mut [usize]) {
+        let end = self.old.end();
+        let (mut live_words, mut first_gap) = (0, end);
+        for card in (OLD..end).step_by(CARD) {
+            let entry = index(card);
+            entry.live_before = live_words;
+            live_words += entry.live.count_ones();
+            if entry.live != u64::MAX {
+                first_gap = first_gap.min(card + 8 * entry.live.trailing_ones() as usize);
+            }
+        }
+        if first_gap == end {
+            return;
+        }
+        let update = |slot: usize| {
+            let reference = read(slot);
+            if reference.wrapping_sub(first_gap) < end - first_gap {
+                let entry = index(reference);
+                let words = entry.live_before + (entry.live & ((1 << bit(reference)) - 1)).count_ones();
+                write(slot, OLD + 8 * words as usize);
+            }
+        };
+        roots::for_each(held, update);
+        self.large.reached().for_each(|chunk| chunk.object().for_each_slot(update));
+        let (mut from, mut to) = (next_live(OLD, end), OLD);
+        while from < end {
+            let object = Object(from);
+            let size = object.size();
+            object.for_each_slot(update);
+            if to != from {
+                object.move_to(to, size);
+                note_object(to, size);
+            }
+            to += size;
+            from = next_live(from + size, end);
+        }
+        self.old.used = to - OLD;
+        if self.options.stress {
+            poison(to, end);
+        }
+    }
+}

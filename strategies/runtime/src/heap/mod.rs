@@ -1,0 +1,225 @@
+//! The heap: allocation, and the policy of when to collect.
+//!
+//! Invariant: the policy looks at sizes, never at a clock, so a run's collections repeat exactly. The machine's
+//! memory matters only when the heap is about to exhaust it.
+
+mod cards;
+mod large;
+mod major;
+mod minor;
+mod object;
+mod old;
+mod roots;
+mod worklist;
+
+use core::ops::RangeInclusive;
+
+pub use object::Object;
+pub use roots::SIDE_STACK_BOTTOM;
+
+use crate::Stats;
+use crate::abi::{NURSERY, SHARED, shared};
+use crate::descriptor::{Descriptor, LENGTH_OFFSET};
+use crate::memory::{Global, PART, Region, write};
+use crate::output;
+use crate::platform::{self, Clock};
+
+const MAX_NURSERY: usize = 1 << 30;
+/// An array of this size is not worth copying.
+const LARGE_ARRAY: usize = 128 << 10;
+/// The least that the old generation grows between major collections.
+const MIN_GROWTH: usize = 8 << 20;
+/// Up to this size the heap does not ask how much memory the machine has.
+const SURELY_AVAILABLE: usize = 64 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C)]
+pub struct HeapOptions {
+    /// The bytes of the nursery. It is larger only while the stack is very deep or the heap very large.
+    pub nursery: u64,
+    /// Collects at every allocation, and poisons what is freed.
+    pub stress: bool,
+}
+
+impl HeapOptions {
+    pub const NURSERY_RANGE: RangeInclusive<u64> = 64 << 10..=MAX_NURSERY as u64;
+}
+
+impl Default for HeapOptions {
+    fn default() -> HeapOptions {
+        HeapOptions { nursery: 4 << 20, stress: false }
+    }
+}
+
+struct Heap {
+    options: HeapOptions,
+    nursery: Region,
+    /// The bytes that the nursery has until the next collection.
+    nursery_size: usize,
+    old: old::OldSpace,
+    large: large::LargeSpace,
+    /// The bytes of large arrays made since the last collection.
+    young_large: usize,
+    worklist: worklist::Worklist,
+    /// A major collection is due when the old and the large objects pass this size.
+    major_due: usize,
+    /// Under stress, also when the count of collections reaches this.
+    stress_major_due: u64,
+    /// Under stress, the one object in the nursery.
+    stress_object: (usize, usize),
+    /// The most that the heap may take of the machine's memory, or 0 until that is asked.
+    limit: usize,
+    collections: u64,
+    gc_time_ns: u64,
+    peak: usize,
+}
+
+static HEAP: Global<Heap> = Global::new(Heap {
+    options: HeapOptions { nursery: 0, stress: false },
+    nursery: Region::huge(NURSERY),
+    nursery_size: 0,
+    old: old::OldSpace::new(),
+    large: large::LargeSpace::new(),
+    young_large: 0,
+    worklist: worklist::Worklist::new(),
+    major_due: MIN_GROWTH,
+    stress_major_due: 0,
+    stress_object: (NURSERY, NURSERY),
+    limit: 0,
+    collections: 0,
+    gc_time_ns: 0,
+    peak: 0,
+});
+
+pub unsafe fn start(options: HeapOptions) {
+    let heap = HEAP.get();
+    heap.options = options;
+    let low_memory = cards::card_of(NURSERY + MAX_NURSERY) - SHARED;
+    if !(platform::map(SHARED, low_memory, false) && heap.open_nursery(options.nursery as usize & !7)) {
+        output::out_of_memory();
+    }
+}
+
+/// Takes the nursery's page faults now, before anything is timed. It must be empty.
+pub unsafe fn touch_nursery() {
+    (NURSERY..(*shared()).newest).step_by(4096).for_each(|address| write(address, 0));
+}
+
+/// The figures that concern the collector.
+pub unsafe fn stats() -> Stats {
+    let heap = HEAP.get();
+    let peak_heap = heap.peak.max(heap.tenured() + heap.nursery_used()) as u64;
+    Stats { collections: heap.collections, gc_time_ns: heap.gc_time_ns, peak_heap, ..Stats::default() }
+}
+
+/// An array with its header and length written. A collection updates the references in `held`.
+#[inline]
+pub unsafe fn allocate_array(descriptor: &Descriptor, length: i64, held: &mut [usize]) -> Object {
+    let Ok(length) = usize::try_from(length) else { output::panic(b"negative array length") };
+    let Some(size) = length.checked_mul(descriptor.size as usize).filter(|&bytes| bytes < PART).map(object::array_size)
+    else {
+        output::out_of_memory()
+    };
+    let shared = shared();
+    let array = if size >= LARGE_ARRAY {
+        HEAP.get().allocate_large(size, held)
+    } else if (*shared).newest - size >= NURSERY {
+        (*shared).newest -= size;
+        Object((*shared).newest)
+    } else {
+        Object(allocate_after_collecting(size, held))
+    };
+    (*shared).counts.allocations += 1;
+    (*shared).counts.allocated_bytes += size as u64;
+    write(array.0, descriptor as *const Descriptor as usize);
+    write(array.0 + LENGTH_OFFSET as usize, length);
+    array
+}
+
+/// Room in the nursery, however large the object: so writing to a new object never needs the barrier.
+#[cold]
+pub unsafe fn allocate_after_collecting(size: usize, held: &mut [usize]) -> usize {
+    let heap = HEAP.get();
+    heap.collect(held, size, 0);
+    if !heap.options.stress {
+        (*shared()).newest -= size;
+        return (*shared()).newest;
+    }
+    // The nursery stays full, and each object has another address than the last.
+    let (_, previous_end) = heap.stress_object;
+    let start = if previous_end + size <= NURSERY + heap.nursery_size { previous_end } else { NURSERY };
+    heap.stress_object = (start, start + size);
+    start
+}
+
+impl Heap {
+    fn tenured(&self) -> usize {
+        self.old.used + self.large.used
+    }
+
+    unsafe fn nursery_used(&self) -> usize {
+        if self.options.stress { 0 } else { NURSERY + self.nursery_size - (*shared()).newest.max(NURSERY) }
+    }
+
+    #[inline(never)]
+    unsafe fn allocate_large(&mut self, size: usize, held: &mut [usize]) -> Object {
+        if self.options.stress || self.young_large + size > self.nursery_size || !self.is_within_limit(size) {
+            self.collect(held, 0, size);
+        }
+        self.young_large += size;
+        self.large.allocate(size).unwrap_or_else(|| {
+            // Address space ran out, so the old generation gives back all that it can.
+            self.major_due = 0;
+            self.collect(held, 0, size);
+            self.old.keep_room(self.nursery_size + cards::CARD);
+            self.large.allocate(size).unwrap_or_else(|| output::out_of_memory())
+        })
+    }
+
+    /// Empties the nursery, and makes room for an object of `small` bytes in it or for an array of `large` bytes.
+    unsafe fn collect(&mut self, held: &mut [usize], small: usize, large: usize) {
+        let start = Clock::Cpu.nanoseconds();
+        self.peak = self.peak.max(self.tenured() + self.nursery_used());
+        self.collections += 1;
+        self.young_large = 0;
+        self.collect_minor(held);
+        object::poison(self.stress_object.0, self.stress_object.1);
+
+        // A minor collection reads the stacks and the cards, so the nursery grows with them to keep time linear.
+        let usual = (self.options.nursery as usize).max(2 * roots::bytes()).max(self.tenured() / 64);
+        let nursery = usual.min(MAX_NURSERY).max(small) & !7;
+        let is_due =
+            self.tenured() > self.major_due || self.options.stress && self.collections >= self.stress_major_due;
+        if is_due || !(self.is_within_limit(2 * nursery + large) && self.open_nursery(nursery)) {
+            self.collect_major(held);
+            let live = self.tenured();
+            self.major_due = live + live.max(MIN_GROWTH);
+            self.stress_major_due = self.collections + 3 + (live + roots::bytes()) as u64 / 1024;
+            // A heap that is nearly full would do little but collect.
+            let slack = self.old.used / 8 + nursery;
+            self.old.keep_room(self.major_due - live + nursery);
+            let has_room = self.is_within_limit(slack + nursery + large) && self.old.make_room(slack);
+            if !(has_room && self.open_nursery(nursery)) {
+                output::out_of_memory();
+            }
+        }
+        self.gc_time_ns += Clock::Cpu.nanoseconds() - start;
+    }
+
+    /// Whether there now is an empty nursery of this size, and room for all of it to survive.
+    unsafe fn open_nursery(&mut self, size: usize) -> bool {
+        self.nursery.shrink(2 * size);
+        self.nursery_size = size;
+        (*shared()).newest = if self.options.stress { NURSERY } else { NURSERY + size };
+        size <= MAX_NURSERY && self.nursery.grow(size) && self.old.make_room(size)
+    }
+
+    fn is_within_limit(&mut self, more: usize) -> bool {
+        let wanted = self.tenured() + more;
+        if wanted > SURELY_AVAILABLE && self.limit == 0 {
+            // The rest is for the collector's tables, the stacks and other processes.
+            self.limit = platform::available_memory() / 4 * 3;
+        }
+        wanted <= SURELY_AVAILABLE.max(self.limit)
+    }
+}

@@ -1,0 +1,96 @@
+//! The plan of the address space, and the growing mappings that fill it.
+//!
+//! Every part has a fixed place, far from the others and from anything that the system hands out. So nothing has to
+//! be reserved ahead, and a limit on address space is spent on what the program uses.
+
+use core::cell::UnsafeCell;
+
+use crate::platform;
+
+/// The most that one part can hold.
+pub const PART: usize = 32 << 30;
+
+const fn part(index: usize) -> usize {
+    (1 << 40) + index * PART
+}
+
+pub const OLD: usize = part(0);
+pub const LARGE: usize = part(1);
+pub const OLD_INDEX: usize = part(2);
+pub const WORKLIST: usize = part(3);
+/// The two stacks grow down from these, and nothing is mapped below them.
+pub const STACK_TOP: usize = part(5);
+pub const SIDE_STACK_TOP: usize = part(6);
+pub const SIGNAL_STACK: usize = part(7);
+
+/// The size of a huge page.
+const STEP: usize = 2 << 20;
+
+/// Zeroed memory that grows and shrinks at its end.
+pub struct Region {
+    start: usize,
+    mapped: usize,
+    huge_pages: bool,
+}
+
+impl Region {
+    /// For memory that is used densely.
+    pub const fn huge(start: usize) -> Region {
+        Region { start, mapped: 0, huge_pages: true }
+    }
+
+    pub const fn new(start: usize) -> Region {
+        Region { start, mapped: 0, huge_pages: false }
+    }
+
+    /// Whether it now has this many bytes.
+    #[must_use]
+    #[inline]
+    pub fn grow(&mut self, bytes: usize) -> bool {
+        if bytes > self.mapped {
+            let wanted = bytes.next_multiple_of(STEP);
+            if wanted > PART || !platform::map(self.start + self.mapped, wanted - self.mapped, self.huge_pages) {
+                return false;
+            }
+            self.mapped = wanted;
+        }
+        true
+    }
+
+    /// Gives back what lies past this many bytes, which must be out of use.
+    pub unsafe fn shrink(&mut self, bytes: usize) {
+        let kept = bytes.next_multiple_of(STEP);
+        if kept < self.mapped {
+            platform::unmap(self.start + kept, self.mapped - kept);
+            self.mapped = kept;
+        }
+    }
+}
+
+#[inline(always)]
+pub unsafe fn read(address: usize) -> usize {
+    *(address as *const usize)
+}
+
+#[inline(always)]
+pub unsafe fn write(address: usize, word: usize) {
+    *(address as *mut usize) = word;
+}
+
+/// State of the one running program.
+pub struct Global<T>(UnsafeCell<T>);
+
+// SAFETY: only the thread that runs the program calls `get`.
+unsafe impl<T> Sync for Global<T> {}
+
+impl<T> Global<T> {
+    pub const fn new(value: T) -> Global<T> {
+        Global(UnsafeCell::new(value))
+    }
+
+    /// No earlier result may be used after this call.
+    #[expect(clippy::mut_from_ref, reason = "the caller promises that the borrow is unique")]
+    pub unsafe fn get(&self) -> &mut T {
+        &mut *self.0.get()
+    }
+}

@@ -1,0 +1,150 @@
+//! Switching stacks, and the helpers that must leave registers as they found them.
+
+use core::arch::naked_asm;
+use core::mem::offset_of;
+
+use crate::abi::{CARD_SHIFT, CARDS, SHARED, Shared};
+use crate::calls;
+
+const LAST_FRAME: usize = SHARED + offset_of!(Shared, last_frame);
+
+/// Calls `function(argument)` on another stack, where it is the oldest frame: its saved frame pointer is 0.
+/// `left_at` is told where the present stack ends.
+#[unsafe(naked)]
+pub unsafe extern "C" fn call_on_stack(argument: usize, function: usize, top: usize, left_at: *mut usize) -> usize {
+    naked_asm!(
+        ".cfi_startproc",
+        ".cfi_undefined rip",
+        "push rbp; push rbx; push rax",
+        "mov rbx, rsp",
+        "mov [rcx], rsp",
+        "mov rsp, rdx",
+        "xor ebp, ebp",
+        "call rsi",
+        "mov rsp, rbx",
+        "pop rcx; pop rbx; pop rbp",
+        "ret",
+        ".cfi_endproc",
+    )
+}
+
+/// The return address in a frame, and the caller's frame.
+pub unsafe fn caller_of(frame: usize) -> (usize, usize) {
+    let [caller, return_address] = *(frame as *const [usize; 2]);
+    (return_address, caller)
+}
+
+macro_rules! routine {
+    ($(#[$doc:meta])* $name:ident: $($text:tt)*) => {
+        $(#[$doc])*
+        #[unsafe(naked)]
+        #[cfg_attr(standalone, unsafe(export_name = concat!("monobox_", stringify!($name))))]
+        pub unsafe extern "C" fn $name() {
+            naked_asm!($($text)*)
+        }
+    };
+}
+
+/// Wraps the functions of `calls` with these names in a frame from which the collector can walk the stack.
+macro_rules! framed {
+    ([$($name:ident),*], $before:expr, $after:expr) => {$(
+        routine! { $name:
+            ".cfi_startproc",
+            "push rbp",
+            "mov rbp, rsp",
+            ".cfi_def_cfa rbp, 16",
+            ".cfi_offset rbp, -16",
+            "mov [{last_frame}], rbp",
+            $before,
+            "call {target}",
+            $after,
+            "leave",
+            ".cfi_def_cfa rsp, 8",
+            "ret",
+            ".cfi_endproc",
+            last_frame = const LAST_FRAME,
+            target = sym calls::$name,
+        }
+    )*};
+}
+
+framed!([new_array, new_array_from, concat, signed_to_str, unsigned_to_str], "", "");
+
+framed!(
+    [allocate_small, allocate, instantiate, fill_lazy],
+    "push rax; push rcx; push rdx; push rsi; push rdi; push r8; push r9; push r10; push r11
+     sub rsp, 264
+     .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
+     movups [rsp + 16 * \\n], xmm\\n
+     .endr",
+    ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
+     movups xmm\\n, [rsp + 16 * \\n]
+     .endr
+     add rsp, 264
+     pop r11; pop r10; pop r9; pop r8; pop rdi; pop rsi; pop rdx; pop rcx; pop rax"
+);
+
+routine! {
+    /// Entered by a jump, with a lazy word pushed above a call's return address. Fills it in and goes where it says.
+    call_lazy:
+    "push rdi; push rdi",
+    "lea rdi, [rsp + 16]",
+    "call {fill}",
+    "pop rdi; pop rdi",
+    "ret",
+    fill = sym fill_lazy,
+}
+
+routine! {
+    /// `(to, from, size)`. The sizes are mostly small, and a library's `memcpy` would cost the caller its registers.
+    copy:
+    "push rax; push rcx",
+    "mov rcx, rdx",
+    "sub rcx, 8; jb 4f",
+    "cmp rcx, 256; ja 7f",
+    "2: mov rax, [rsi + rcx]; mov [rdi + rcx], rax",
+    "sub rcx, 8; ja 2b",
+    "mov rax, [rsi]; mov [rdi], rax",
+    "3: pop rcx; pop rax; ret",
+    "4: cmp edx, 4; jb 5f",
+    "mov eax, [rsi]; mov ecx, [rsi + rdx - 4]",
+    "mov [rdi], eax; mov [rdi + rdx - 4], ecx",
+    "pop rcx; pop rax; ret",
+    "5: mov ecx, edx",
+    "6: sub ecx, 1; jb 3b",
+    "movzx eax, byte ptr [rsi + rcx]; mov [rdi + rcx], al",
+    "jmp 6b",
+    "7: mov rcx, rdx; rep movsb",
+    "sub rdi, rdx; sub rsi, rdx",
+    "jmp 3b",
+}
+
+routine! {
+    /// `(to, from, size, refs)`: marks the cards of the first `refs` words, and copies.
+    copy_marking:
+    "test rcx, rcx; jz {copy}",
+    "push rax; push rcx",
+    "lea rcx, [rdi + 8 * rcx - 8]; shr rcx, {shift}",
+    "mov rax, rdi; shr rax, {shift}",
+    "2: mov byte ptr [rax + {cards}], 1",
+    "inc rax; cmp rax, rcx; jbe 2b",
+    "pop rcx; pop rax",
+    "jmp {copy}",
+    copy = sym copy,
+    shift = const CARD_SHIFT,
+    cards = const CARDS,
+}
+
+routine! {
+    /// `(address, size)`.
+    clear:
+    "push rsi",
+    "sub rsi, 8; jb 3f",
+    "2: mov qword ptr [rdi + rsi], 0",
+    "sub rsi, 8; jae 2b",
+    "3: add rsi, 8; jz 5f",
+    "4: mov byte ptr [rdi + rsi - 1], 0",
+    "dec rsi; jnz 4b",
+    "5: pop rsi",
+    "ret",
+}
