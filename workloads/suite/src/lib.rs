@@ -3,6 +3,7 @@
 //! Everything here is source text, embedded or computed: this crate reads no file and compiles nothing.
 
 mod embedded;
+pub mod generate;
 mod header;
 mod workload;
 
