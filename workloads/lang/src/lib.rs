@@ -2,6 +2,8 @@
 //!
 //! This crate does no I/O and knows no strategy.
 
+mod display;
+mod query;
 pub mod reach;
 pub mod tree;
 pub mod types;

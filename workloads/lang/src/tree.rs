@@ -241,7 +241,10 @@ pub enum ExprKind {
     CallValue(ExprId, Vec<ExprId>),
     Builtin(Builtin, Vec<ExprId>),
     /// A struct, class object or variant of the expression's type, with `(field, value)` in the order written.
-    Construct { variant: u32, fields: Vec<(u32, ExprId)> },
+    Construct {
+        variant: u32,
+        fields: Vec<(u32, ExprId)>,
+    },
     Field(ExprId, u32),
     /// An element of an `Array<T>` or a `[P]`, or a byte of a `str`.
     Index(ExprId, ExprId),
@@ -252,16 +255,35 @@ pub enum ExprKind {
     /// `as`, to the expression's type.
     Cast(ExprId),
     /// The place is a `Local`, `Static`, `Field` of a class or `Index`; `op` makes it a compound assignment.
-    Assign { place: ExprId, op: Option<BinaryOp>, value: ExprId },
+    Assign {
+        place: ExprId,
+        op: Option<BinaryOp>,
+        value: ExprId,
+    },
     /// Stands only among a block's statements.
     Let(LocalId, ExprId),
-    Block { statements: Vec<ExprId>, tail: Option<ExprId> },
-    If { condition: ExprId, then: ExprId, otherwise: Option<ExprId> },
+    Block {
+        statements: Vec<ExprId>,
+        tail: Option<ExprId>,
+    },
+    If {
+        condition: ExprId,
+        then: ExprId,
+        otherwise: Option<ExprId>,
+    },
     /// The first arm that fits is taken, so a later one may be dead.
     Match(ExprId, Vec<Arm>),
-    While { condition: ExprId, body: ExprId },
+    While {
+        condition: ExprId,
+        body: ExprId,
+    },
     Loop(ExprId),
-    For { counter: LocalId, start: ExprId, end: ExprId, body: ExprId },
+    For {
+        counter: LocalId,
+        start: ExprId,
+        end: ExprId,
+        body: ExprId,
+    },
     Break,
     Continue,
     Return(Option<ExprId>),

@@ -42,6 +42,16 @@ impl Prim {
         }
     }
 
+    /// The width of a value.
+    pub fn bits(self) -> u32 {
+        match self {
+            Prim::Bool => 1,
+            Prim::U8 => 8,
+            Prim::I32 | Prim::F32 => 32,
+            Prim::I64 | Prim::U64 | Prim::F64 => 64,
+        }
+    }
+
     pub fn is_integer(self) -> bool {
         matches!(self, Prim::U8 | Prim::I32 | Prim::I64 | Prim::U64)
     }

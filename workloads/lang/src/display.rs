@@ -1,0 +1,157 @@
+//! Names of types, functions and instances, for people to read.
+//!
+//! Invariant: a name's cost and length are bounded, so a type that doubles at each step is cut short with `…`.
+//! Two types may therefore have one name, and a name is never a key.
+
+use itertools::Itertools;
+
+use crate::tree::{FnId, Instance, Program, TraitRef, TypeParam};
+use crate::types::{Head, Ty, Types};
+
+/// How many type constructors one name spells out.
+const MAX_CONSTRUCTORS: usize = 48;
+
+/// What a type is to a [`Namer`]: a constructor with arguments, or a text that stands for it.
+pub(crate) enum Shape<'a, T> {
+    Applied(Head, &'a [T]),
+    Text(&'a str),
+}
+
+/// Writes one name. It is generic over the table, since the checker also names types that are still open.
+pub(crate) struct Namer<'a, T> {
+    program: &'a Program,
+    shape: &'a dyn Fn(T) -> Shape<'a, T>,
+    constructors_left: usize,
+    pub(crate) text: String,
+}
+
+impl<'a, T: Copy> Namer<'a, T> {
+    pub(crate) fn new(program: &'a Program, shape: &'a dyn Fn(T) -> Shape<'a, T>) -> Self {
+        Namer { program, shape, constructors_left: MAX_CONSTRUCTORS, text: String::new() }
+    }
+
+    pub(crate) fn ty(&mut self, ty: T) {
+        self.applied(ty, "<");
+    }
+
+    /// `<A, B>` with `open` for its first bracket, or nothing for an empty list.
+    pub(crate) fn arguments(&mut self, open: &str, args: &[T]) {
+        if !args.is_empty() {
+            self.text += open;
+            self.list(args);
+            self.text += ">";
+        }
+    }
+
+    fn list(&mut self, tys: &[T]) {
+        for (position, &ty) in tys.iter().enumerate() {
+            if position > 0 {
+                self.text += ", ";
+            }
+            let is_cut = self.constructors_left == 0;
+            self.ty(ty);
+            if is_cut {
+                break;
+            }
+        }
+    }
+
+    fn applied(&mut self, ty: T, open: &str) {
+        let Some(left) = self.constructors_left.checked_sub(1) else { return self.text.push('…') };
+        self.constructors_left = left;
+        match (self.shape)(ty) {
+            Shape::Text(text) => self.text += text,
+            Shape::Applied(head, args) => self.constructor(head, open, args),
+        }
+    }
+
+    fn constructor(&mut self, head: Head, open: &str, args: &[T]) {
+        match head {
+            Head::Prim(prim) => self.text += prim.name(),
+            Head::Unit => self.text += "()",
+            Head::Str => self.text += "str",
+            Head::Adt(id) => self.text += &self.program.adts[id].name,
+            Head::Array => self.text += "Array",
+            Head::PrimArray(prim) => self.text += &format!("[{}]", prim.name()),
+            Head::Param(index) => self.text += &format!("T{index}"),
+            Head::Opaque(_) => self.text += "_",
+            Head::Fn => return self.function_type(args),
+        }
+        self.arguments(open, args);
+    }
+
+    fn function_type(&mut self, args: &[T]) {
+        let (&result, params) = args.split_last().expect("a function type has a result");
+        self.text += "fn(";
+        self.list(params);
+        self.text += ")";
+        if !matches!((self.shape)(result), Shape::Applied(Head::Unit, _)) {
+            self.text += " -> ";
+            self.ty(result);
+        }
+    }
+}
+
+fn shape_in<'a>(types: &'a Types, ty: Ty, params: &'a [impl AsRef<str>]) -> Shape<'a, Ty> {
+    match types.head(ty) {
+        Head::Param(index) if (index as usize) < params.len() => Shape::Text(params[index as usize].as_ref()),
+        head => Shape::Applied(head, types.args(ty)),
+    }
+}
+
+impl Program {
+    /// A type as Gen spells it, with `params` for the names of type parameters. An opaque type is `_`.
+    pub fn type_name(&self, types: &Types, ty: Ty, params: &[impl AsRef<str>]) -> String {
+        let shape = |ty| shape_in(types, ty, params);
+        let mut namer = Namer::new(self, &shape);
+        namer.ty(ty);
+        namer.text
+    }
+
+    /// A function at its own parameters: `Stack::<T>::push`. A `specialize` item has the name of its instance.
+    pub fn function_name(&self, id: FnId) -> String {
+        self.name_at(id, &self.functions[id].generics)
+    }
+
+    /// `max::<i64>`, `Stack::<i64>::push` or `<Pair<i64, str> as Show>::show`.
+    pub fn instance_name(&self, types: &Types, instance: &Instance) -> String {
+        let args: Vec<_> = instance.args.iter().map(|&arg| self.type_name(types, arg, &[""; 0])).collect();
+        self.name_at(instance.function, &args)
+    }
+
+    fn name_at(&self, id: FnId, args: &[impl AsRef<str>]) -> String {
+        let function = &self.functions[id];
+        if let Some(instance) = &function.specializes {
+            return self.instance_name(&self.types, instance);
+        }
+        let shape = |ty| shape_in(&self.types, ty, args);
+        let mut namer = Namer::new(self, &shape);
+        let mut own_args = args;
+        if let Some(owner) = function.owner.map(|owner| &self.impls[owner]) {
+            own_args = &args[owner.generics.len()..];
+            match &owner.of_trait {
+                Some(TraitRef { id, args }) => {
+                    namer.text += "<";
+                    namer.ty(owner.self_ty);
+                    namer.text += " as ";
+                    namer.text += &self.traits[*id].name;
+                    namer.arguments("<", args);
+                    namer.text += ">";
+                }
+                None => namer.applied(owner.self_ty, "::<"),
+            }
+            namer.text += "::";
+        }
+        match own_args {
+            [] => namer.text + &function.name,
+            _ => format!("{}{}::<{}>", namer.text, function.name, own_args.iter().map(AsRef::as_ref).format(", ")),
+        }
+    }
+}
+
+/// So that an item's generics can name its types.
+impl AsRef<str> for TypeParam {
+    fn as_ref(&self) -> &str {
+        &self.name
+    }
+}
