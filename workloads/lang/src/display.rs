@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use crate::tree::{FnId, Instance, Program, TraitRef, TypeParam};
+use crate::tree::{FnId, Instance, Program, TraitId, TraitRef, TypeParam};
 use crate::types::{Head, Ty, Types};
 
 /// How many type constructors one name spells out.
@@ -13,7 +13,9 @@ const MAX_CONSTRUCTORS: usize = 48;
 
 /// What a type is to a [`Namer`]: a constructor with arguments, or a text that stands for it.
 pub(crate) enum Shape<'a, T> {
-    Applied(Head, &'a [T]),
+    Applied(Head, Vec<T>),
+    /// `[T]`, before `T` is known to be a primitive.
+    Elements(T),
     Text(&'a str),
 }
 
@@ -30,12 +32,17 @@ impl<'a, T: Copy> Namer<'a, T> {
         Namer { program, shape, constructors_left: MAX_CONSTRUCTORS, text: String::new() }
     }
 
+    pub(crate) fn trait_ref(&mut self, id: TraitId, args: &[T]) {
+        self.text += &self.program.traits[id].name;
+        self.arguments("<", args);
+    }
+
     pub(crate) fn ty(&mut self, ty: T) {
         self.applied(ty, "<");
     }
 
     /// `<A, B>` with `open` for its first bracket, or nothing for an empty list.
-    pub(crate) fn arguments(&mut self, open: &str, args: &[T]) {
+    fn arguments(&mut self, open: &str, args: &[T]) {
         if !args.is_empty() {
             self.text += open;
             self.list(args);
@@ -61,7 +68,12 @@ impl<'a, T: Copy> Namer<'a, T> {
         self.constructors_left = left;
         match (self.shape)(ty) {
             Shape::Text(text) => self.text += text,
-            Shape::Applied(head, args) => self.constructor(head, open, args),
+            Shape::Applied(head, args) => self.constructor(head, open, &args),
+            Shape::Elements(element) => {
+                self.text += "[";
+                self.ty(element);
+                self.text += "]";
+            }
         }
     }
 
@@ -95,7 +107,7 @@ impl<'a, T: Copy> Namer<'a, T> {
 fn shape_in<'a>(types: &'a Types, ty: Ty, params: &'a [impl AsRef<str>]) -> Shape<'a, Ty> {
     match types.head(ty) {
         Head::Param(index) if (index as usize) < params.len() => Shape::Text(params[index as usize].as_ref()),
-        head => Shape::Applied(head, types.args(ty)),
+        head => Shape::Applied(head, types.args(ty).to_vec()),
     }
 }
 
@@ -134,8 +146,7 @@ impl Program {
                     namer.text += "<";
                     namer.ty(owner.self_ty);
                     namer.text += " as ";
-                    namer.text += &self.traits[*id].name;
-                    namer.arguments("<", args);
+                    namer.trait_ref(*id, args);
                     namer.text += ">";
                 }
                 None => namer.applied(owner.self_ty, "::<"),

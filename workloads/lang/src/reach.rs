@@ -16,7 +16,11 @@ const MAX_GROWTH: u32 = 64;
 pub enum Use {
     /// Called, or taken as a value.
     Function(Instance),
-    Method { of: TraitId, method: u32, receiver: Ty },
+    Method {
+        of: TraitId,
+        method: u32,
+        receiver: Ty,
+    },
     Static(StaticId, Tys),
 }
 

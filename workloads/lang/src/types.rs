@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{Equivalent, IndexMap};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
@@ -92,6 +92,16 @@ struct Summary {
     depth: u32,
 }
 
+/// Hashes as the table's key does.
+#[derive(Hash)]
+struct BorrowedKey<'a>(Head, &'a [Ty]);
+
+impl Equivalent<(Head, Tys)> for BorrowedKey<'_> {
+    fn equivalent(&self, (head, args): &(Head, Tys)) -> bool {
+        self.0 == *head && *self.1 == **args
+    }
+}
+
 /// The table of types. Consumers of a program clone it and add the types that they derive.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Types {
@@ -114,9 +124,17 @@ impl Types {
         Ty::new(self.table.insert_full((head, args), summary).0)
     }
 
+    /// As [`Types::intern`], but allocates only for a type that is new.
+    pub fn apply(&mut self, head: Head, args: &[Ty]) -> Ty {
+        match self.table.get_index_of(&BorrowedKey(head, args)) {
+            Some(index) => Ty::new(index),
+            None => self.intern(head, args),
+        }
+    }
+
     /// A type that has no arguments.
     pub fn leaf(&mut self, head: Head) -> Ty {
-        self.intern(head, Tys::default())
+        self.apply(head, &[])
     }
 
     pub fn head(&self, ty: Ty) -> Head {

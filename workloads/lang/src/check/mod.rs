@@ -1,0 +1,170 @@
+//! Syntax trees to the typed tree: first the items of all units, then each body against their signatures.
+//!
+//! Invariant: what has an error gets the type [`Term::Error`], which fits everything, so one mistake is reported once.
+
+mod body;
+mod bounds;
+mod calls;
+mod control;
+mod entry;
+mod expressions;
+mod holding;
+mod impls;
+mod instances;
+mod items;
+mod matches;
+mod names;
+mod operators;
+mod paths;
+mod terms;
+mod written;
+
+use index_vec::IndexVec;
+
+use crate::Options;
+use crate::diagnostics::Diagnostics;
+use crate::display::{Namer, Shape};
+use crate::imports::ParsedUnit;
+use crate::syntax::{Extent, ast};
+use crate::tree::{FnId, Program, Span, TraitId, Unit, UnitId};
+use crate::types::Head;
+use terms::{Class, PRIM_ARRAY, Term, Terms};
+
+/// An error that has been reported, or that follows from one.
+#[derive(Clone, Copy)]
+struct Reported;
+
+type Checked<T> = Result<T, Reported>;
+
+struct Checker<'s> {
+    units: &'s IndexVec<UnitId, ParsedUnit>,
+    diagnostics: Diagnostics,
+    /// Counts the errors that are not shown too.
+    errors: usize,
+    /// Its `types` are in `terms` until the end.
+    program: Program,
+    terms: Terms,
+    names: names::Names<'s>,
+    scope: names::Scope<'s>,
+    solver: bounds::Solver,
+    body: body::BodyState<'s>,
+    /// The source of each function, and the names of its generics.
+    declarations: IndexVec<FnId, (&'s ast::Function, Vec<&'s str>)>,
+}
+
+pub fn check_units(
+    units: IndexVec<UnitId, ParsedUnit>,
+    root: UnitId,
+    options: Options,
+    diagnostics: Diagnostics,
+) -> Result<Program, Diagnostics> {
+    let mut checker = Checker::new(&units, root, diagnostics);
+    checker.declare_items();
+    checker.check_holding();
+    checker.declare_impls();
+    checker.declare_specializations();
+    checker.declare_directives();
+    if options.needs_entry {
+        checker.find_entry_points();
+    }
+    for function in checker.program.functions.indices() {
+        checker.check_body(function);
+    }
+
+    let Checker { mut program, terms, diagnostics, errors, .. } = checker;
+    if !diagnostics.is_empty() {
+        return Err(diagnostics);
+    }
+    assert_eq!(errors, 0, "an error is hidden only behind one that is shown");
+    program.types = terms.types;
+    program.units = units.into_iter().map(finished_unit).collect();
+    Ok(program)
+}
+
+fn finished_unit(ParsedUnit { source, imports, .. }: ParsedUnit) -> Unit {
+    let description = source.description();
+    Unit { name: source.name, path: source.path, text: source.text, description, imports: Vec::from_iter(imports) }
+}
+
+impl<'s> Checker<'s> {
+    fn new(units: &'s IndexVec<UnitId, ParsedUnit>, root: UnitId, diagnostics: Diagnostics) -> Self {
+        let (adts, traits, impls, functions, statics, directives, types, main, bench) = Default::default();
+        let program = Program {
+            units: IndexVec::new(),
+            root,
+            types,
+            adts,
+            traits,
+            impls,
+            functions,
+            statics,
+            directives,
+            main,
+            bench,
+        };
+        let (names, solver, body, declarations) = Default::default();
+        let (terms, scope) = (Terms::new(), names::Scope::new(root, &units[root]));
+        Checker { units, diagnostics, errors: 0, program, terms, names, scope, solver, body, declarations }
+    }
+
+    /// Runs `declare` on each item of one kind, with the item's unit as the scope.
+    fn for_each<T: 's>(&mut self, items: fn(&ast::Unit) -> &Vec<T>, mut declare: impl FnMut(&mut Self, &'s T)) {
+        for (id, unit) in self.units.iter_enumerated() {
+            for item in items(&unit.ast) {
+                self.enter_unit(id);
+                declare(self, item);
+            }
+        }
+    }
+
+    fn text(&self, at: Extent) -> &'s str {
+        at.of(&self.scope.unit.source.text)
+    }
+
+    fn span(&self, at: Extent) -> Span {
+        Span { unit: self.scope.unit_id, start: at.start, end: at.end }
+    }
+
+    #[cold]
+    fn error(&mut self, at: Extent, message: impl AsRef<str>, label: impl AsRef<str>) -> Reported {
+        self.diagnostics.add(&self.scope.unit.source, at, message.as_ref(), label.as_ref());
+        self.hidden_error()
+    }
+
+    /// Counts an error that follows from one that has been shown.
+    fn hidden_error(&mut self) -> Reported {
+        self.errors += 1;
+        Reported
+    }
+
+    /// A type for a message, in backticks.
+    fn describe(&self, term: Term) -> String {
+        self.quote(|namer| namer.ty(term))
+    }
+
+    fn describe_trait(&self, id: TraitId, args: &[Term]) -> String {
+        self.quote(|namer| namer.trait_ref(id, args))
+    }
+
+    fn quote(&self, write: impl FnOnce(&mut Namer<Term>)) -> String {
+        if self.diagnostics.is_full() {
+            return String::new();
+        }
+        let shape = |term| match (self.terms.head(term), self.terms.class(term)) {
+            (Some(Head::Param(index)), _) => Shape::Text(self.scope.params[index as usize]),
+            (Some(PRIM_ARRAY), _) => Shape::Elements(self.terms.args(term)[0]),
+            (Some(head), _) => Shape::Applied(head, self.terms.args(term).to_vec()),
+            (_, Some(Class::Integer)) => Shape::Text("{integer}"),
+            (_, Some(Class::Float)) => Shape::Text("{float}"),
+            _ => Shape::Text("_"),
+        };
+        let mut namer = Namer::new(&self.program, &shape);
+        write(&mut namer);
+        format!("`{}`", namer.text)
+    }
+}
+
+/// `1 argument`, `2 arguments`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

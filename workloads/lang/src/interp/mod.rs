@@ -1,0 +1,161 @@
+//! The reference interpreter: what it prints is what a program means.
+//!
+//! It walks the typed tree and shares no code with the compiler. Values carry no types; each running function knows its
+//! type arguments, which is all that traits, `specialize` and generic statics need.
+
+mod arithmetic;
+mod builtins;
+mod calls;
+mod eval;
+mod value;
+
+use std::io::{self, Write};
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+
+use crate::tree::{ExprId, FnId, Instance, Program, StaticId};
+use crate::types::{Types, Tys};
+use calls::{Routine, RoutineId};
+use value::Value;
+
+/// The interpreter's own stack. Only the part that a program uses costs memory.
+const STACK_BYTES: usize = 512 << 20;
+/// The budget, the stack and the heap are looked at once in so many steps.
+const CHECK_INTERVAL: u64 = 256;
+/// More than the steps between two checks can use.
+const STACK_RESERVE: usize = 4 << 20;
+
+/// Why a run ended early.
+#[derive(Debug, thiserror::Error)]
+pub enum Stop {
+    /// A run-time error, with its cause.
+    #[error("panic: {0}")]
+    Panic(String),
+    #[error("the budget of steps is spent")]
+    Budget,
+    #[error("cannot write the program's output: {0}")]
+    Output(#[from] io::Error),
+}
+
+/// Where the work of a run went.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    /// The program's table, with the types that the instances' arguments add.
+    pub types: Types,
+    /// For each instance that ran, in the order of their first use: the expressions evaluated in its own body and in
+    /// the closures that it made. A `specialize` item counts as itself.
+    pub counts: Vec<(Instance, u64)>,
+}
+
+/// Why an expression has no value.
+enum Exit {
+    Break,
+    Continue,
+    /// The value is in [`Interpreter::returned`].
+    Return,
+    Stop(Box<Stop>),
+}
+
+type Flow<T = Value> = Result<T, Exit>;
+
+#[cold]
+fn panic(cause: &str) -> Exit {
+    Exit::Stop(Box::new(Stop::Panic(cause.to_owned())))
+}
+
+/// A program's state, of which the statics last from one call to the next.
+pub struct Interpreter<'a> {
+    program: &'a Program,
+    out: Box<dyn Write + 'a>,
+    types: Types,
+    routines: IndexVec<RoutineId, Routine<'a>>,
+    routine_ids: FxHashMap<Instance, RoutineId>,
+    static_slots: FxHashMap<(StaticId, Tys), usize>,
+    statics: Vec<u64>,
+    /// The routine or the static's slot that an expression names, in each routine that has reached it.
+    sites: FxHashMap<(RoutineId, ExprId), usize>,
+    /// The frames of all active calls, up to `top`. A slot is written before it is read, so none is ever cleared.
+    locals: Vec<Value>,
+    top: usize,
+    depth: u32,
+    returned: Value,
+    steps: u64,
+    next_check: u64,
+    budget: u64,
+}
+
+impl<'a> Interpreter<'a> {
+    /// The program must have all of its bodies. `out` is flushed after each run, and buffering is up to it.
+    pub fn new(program: &'a Program, out: impl Write + 'a) -> Self {
+        Interpreter {
+            program,
+            out: Box::new(out),
+            types: program.types.clone(),
+            routines: IndexVec::new(),
+            routine_ids: FxHashMap::default(),
+            static_slots: FxHashMap::default(),
+            statics: Vec::new(),
+            sites: FxHashMap::default(),
+            locals: Vec::new(),
+            top: 0,
+            depth: 0,
+            returned: Value::UNIT,
+            steps: 0,
+            next_check: 0,
+            budget: u64::MAX,
+        }
+    }
+
+    /// Limits the steps of all runs together. A step is an expression, or a few elements of a new array or string.
+    pub fn with_budget(self, steps: u64) -> Self {
+        Interpreter { budget: steps, ..self }
+    }
+
+    /// Calls `main`, or else prints what the bench function gives at its own `n`.
+    pub fn run(&mut self) -> Result<(), Stop> {
+        let Some(bench) = self.program.bench.filter(|_| self.program.main.is_none()) else { return self.call_main() };
+        let checksum = self.call_bench(bench.n)?;
+        writeln!(self.out, "{checksum}")?;
+        Ok(self.out.flush()?)
+    }
+
+    /// Panics if the program has no `main`.
+    pub fn call_main(&mut self) -> Result<(), Stop> {
+        self.enter(self.program.main.expect("the program has a `main`"), &[]).map(drop)
+    }
+
+    /// Panics if the program has no bench function.
+    pub fn call_bench(&mut self, n: i64) -> Result<i64, Stop> {
+        let bench = self.program.bench.expect("the program has a bench function");
+        self.enter(bench.function, &[Value::Bits(n as u64)]).map(|checksum| checksum.bits() as i64)
+    }
+
+    /// The work of all runs so far, however they ended.
+    pub fn profile(&self) -> Profile {
+        let ran = self.routines.iter().filter(|routine| routine.steps > 0);
+        Profile { types: self.types.clone(), counts: ran.map(|it| (it.instance.clone(), it.steps)).collect() }
+    }
+
+    fn enter(&mut self, function: FnId, args: &[Value]) -> Result<Value, Stop> {
+        let result = stacker::grow(STACK_BYTES, || self.call_entry(function, args));
+        (self.locals, self.top, self.depth, self.next_check) = (Vec::new(), 0, 0, 0);
+        self.out.flush()?;
+        result.map_err(|exit| match exit {
+            Exit::Stop(stop) => *stop,
+            _ => unreachable!("no jump leaves a function"),
+        })
+    }
+
+    #[cold]
+    fn check_resources(&mut self) -> Flow<()> {
+        if self.steps >= self.budget {
+            return Err(Exit::Stop(Box::new(Stop::Budget)));
+        }
+        if stacker::remaining_stack().is_some_and(|left| left < STACK_RESERVE) {
+            return Err(panic("stack overflow"));
+        }
+        self.next_check = self.budget.min(self.steps + CHECK_INTERVAL);
+        value::room_for(0)
+    }
+}

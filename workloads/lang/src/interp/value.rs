@@ -1,0 +1,143 @@
+//! Values at run time, and the count of the memory that they hold.
+//!
+//! Objects are reference-counted, so a cycle that has become garbage stays in the count.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::calls::RoutineId;
+use super::{Exit, Flow, panic};
+use crate::tree::ExprId;
+
+const MAX_HEAP_BYTES: usize = 1 << 30;
+/// About what an object costs besides its contents.
+const OVERHEAD_BYTES: usize = 96;
+
+thread_local! {
+    static HEAP_BYTES: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Fails unless the heap can grow by `bytes`.
+pub fn room_for(bytes: usize) -> Flow<()> {
+    if HEAP_BYTES.get().saturating_add(bytes) > MAX_HEAP_BYTES { Err(out_of_memory()) } else { Ok(()) }
+}
+
+pub fn out_of_memory() -> Exit {
+    panic("out of memory")
+}
+
+/// Counts some bytes of the heap for as long as it lives.
+struct Charge(usize);
+
+impl Charge {
+    fn new(contents: usize) -> Charge {
+        HEAP_BYTES.set(HEAP_BYTES.get() + contents + OVERHEAD_BYTES);
+        Charge(contents + OVERHEAD_BYTES)
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        HEAP_BYTES.set(HEAP_BYTES.get() - self.0);
+    }
+}
+
+#[derive(Clone)]
+pub enum Value {
+    /// A primitive as in a literal, `()`, or the position of a variant that has no fields.
+    Bits(u64),
+    Str(Rc<Text>),
+    /// Structs and enums are immutable, so sharing one is the same as copying it.
+    Object(Rc<Object>),
+}
+
+pub struct Text {
+    text: String,
+    _charge: Charge,
+}
+
+#[derive(Clone, Copy)]
+pub enum Tag {
+    /// The first one for a struct, a class object or an array.
+    Variant(u32),
+    Function(RoutineId),
+    /// The routine that made it, and its expression. The fields are what it captured.
+    Closure(RoutineId, ExprId),
+}
+
+pub struct Object {
+    pub tag: Tag,
+    pub fields: RefCell<Vec<Value>>,
+    _charge: Charge,
+}
+
+impl Value {
+    pub const UNIT: Value = Value::Bits(0);
+
+    pub fn new_str(text: String) -> Value {
+        Value::Str(Rc::new(Text { _charge: Charge::new(text.capacity()), text }))
+    }
+
+    pub fn new_object(tag: Tag, fields: Vec<Value>) -> Value {
+        let _charge = Charge::new(size_of_val(&fields[..]));
+        Value::Object(Rc::new(Object { tag, fields: RefCell::new(fields), _charge }))
+    }
+
+    pub fn bits(&self) -> u64 {
+        if let Value::Bits(bits) = self { *bits } else { unreachable!("the checker found a primitive") }
+    }
+
+    pub fn str(&self) -> &str {
+        if let Value::Str(text) = self { &text.text } else { unreachable!("the checker found a `str`") }
+    }
+
+    pub fn object(&self) -> &Object {
+        if let Value::Object(object) = self { object } else { unreachable!("the checker found an object") }
+    }
+
+    pub fn field(&self, index: usize) -> Value {
+        self.object().fields.borrow()[index].clone()
+    }
+
+    pub fn set_field(&self, index: usize, value: Value) {
+        self.object().fields.borrow_mut()[index] = value;
+    }
+
+    /// Which variant an enum's value is.
+    pub fn variant(&self) -> u32 {
+        match self {
+            Value::Bits(variant) => *variant as u32,
+            _ => {
+                if let Tag::Variant(variant) = self.object().tag {
+                    variant
+                } else {
+                    unreachable!("the checker found an enum")
+                }
+            }
+        }
+    }
+
+    /// The length of an array or `str`.
+    pub fn len(&self) -> usize {
+        if let Value::Str(text) = self { text.text.len() } else { self.object().fields.borrow().len() }
+    }
+
+    /// `index` as a position in this array or `str`.
+    pub fn position(&self, index: u64) -> Flow<usize> {
+        if index < self.len() as u64 { Ok(index as usize) } else { Err(panic("index out of bounds")) }
+    }
+}
+
+/// Frees what only this object holds in a loop, since a list may be longer than any stack.
+impl Drop for Object {
+    fn drop(&mut self) {
+        let doomed = self.fields.get_mut();
+        while let Some(value) = doomed.pop() {
+            if let Value::Object(object) = value
+                && let Some(mut object) = Rc::into_inner(object)
+            {
+                doomed.extend(object.fields.get_mut().drain(..).filter(|field| matches!(field, Value::Object(_))));
+            }
+        }
+    }
+}

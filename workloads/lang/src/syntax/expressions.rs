@@ -1,0 +1,256 @@
+//! Parses operators, by Rust's precedence, and their operands.
+
+use super::Extent;
+use super::ast::{Closure, Infix, Literal, LiteralKind, NodeId, NodeKind, Path, Segment};
+use super::parser::{Parsed, Parser};
+use super::token::Kind;
+use crate::tree::{BinaryOp, UnaryOp};
+
+/// Precedences that are named below. A larger one binds tighter.
+const ASSIGNMENT: u8 = 0;
+const COMPARISON: u8 = 3;
+
+fn precedence(operator: Infix) -> u8 {
+    use BinaryOp::*;
+    match operator {
+        Infix::Assign(_) => ASSIGNMENT,
+        Infix::Or => 1,
+        Infix::And => 2,
+        Infix::Binary(Eq | Ne | Lt | Le | Gt | Ge) => COMPARISON,
+        Infix::Binary(BitOr) => 4,
+        Infix::Binary(BitXor) => 5,
+        Infix::Binary(BitAnd) => 6,
+        Infix::Binary(Shl | Shr) => 7,
+        Infix::Binary(Add | Sub) => 8,
+        Infix::Binary(Mul | Div | Rem) => 9,
+    }
+}
+
+impl Parser<'_> {
+    pub fn expression(&mut self) -> Parsed<NodeId> {
+        let (first, left) = (self.here(), self.unary()?);
+        self.assignments(first, left)
+    }
+
+    /// The expression whose leftmost operand, from `first` on, has been parsed.
+    pub fn continue_expression(&mut self, first: Extent, operand: NodeId) -> Parsed<NodeId> {
+        let left = self.postfixes(first, operand)?;
+        self.assignments(first, left)
+    }
+
+    /// Assignments group to the right.
+    fn assignments(&mut self, mut first: Extent, left: NodeId) -> Parsed<NodeId> {
+        let (mut targets, mut links) = (Vec::new(), 0);
+        let mut value = self.operators(first, left, ASSIGNMENT)?;
+        while let Some((operator, tokens)) = self.infix() {
+            self.link(&mut links)?;
+            targets.push((first, value, operator, self.take_operator(tokens)));
+            first = self.here();
+            value = self.operand_above(ASSIGNMENT)?;
+        }
+        Ok(targets.into_iter().rfold(value, |right, (first, left, operator, operator_at)| {
+            self.node(first, NodeKind::Infix { operator, operator_at, left, right })
+        }))
+    }
+
+    fn operand_above(&mut self, floor: u8) -> Parsed<NodeId> {
+        let (first, left) = (self.here(), self.unary()?);
+        self.operators(first, left, floor)
+    }
+
+    /// Extends `left` by casts, and by the operators whose precedence is above `floor`.
+    fn operators(&mut self, first: Extent, mut left: NodeId, floor: u8) -> Parsed<NodeId> {
+        let (mut links, mut has_compared) = (0, false);
+        while self.peek() == Kind::As {
+            self.link(&mut links)?;
+            self.take();
+            let ty = self.cast_type()?;
+            left = self.node(first, NodeKind::Cast(left, Box::new(ty)));
+        }
+        links = 0;
+        while let Some((operator, tokens)) = self.infix().filter(|&(operator, _)| precedence(operator) > floor) {
+            self.link(&mut links)?;
+            let (operator_at, level) = (self.take_operator(tokens), precedence(operator));
+            if std::mem::replace(&mut has_compared, level == COMPARISON) && has_compared {
+                let label = "use parentheses, or `::<` before type arguments";
+                return Err(self.error(operator_at, "comparisons cannot be chained", label));
+            }
+            let right = self.operand_above(level)?;
+            left = self.node(first, NodeKind::Infix { operator, operator_at, left, right });
+        }
+        Ok(left)
+    }
+
+    /// The operator that stands here, and how many tokens it has.
+    fn infix(&self) -> Option<(Infix, usize)> {
+        use BinaryOp::*;
+        use Infix::{Assign, Binary};
+        let operator = match self.peek() {
+            Kind::Plus => Binary(Add),
+            Kind::Minus => Binary(Sub),
+            Kind::Star => Binary(Mul),
+            Kind::Slash => Binary(Div),
+            Kind::Percent => Binary(Rem),
+            Kind::And => Binary(BitAnd),
+            Kind::Bar => Binary(BitOr),
+            Kind::Caret => Binary(BitXor),
+            Kind::LessLess => Binary(Shl),
+            Kind::EqualEqual => Binary(Eq),
+            Kind::BangEqual => Binary(Ne),
+            Kind::Less => Binary(Lt),
+            Kind::LessEqual => Binary(Le),
+            Kind::AndAnd => Infix::And,
+            Kind::BarBar => Infix::Or,
+            Kind::Equal => Assign(None),
+            Kind::PlusEqual => Assign(Some(Add)),
+            Kind::MinusEqual => Assign(Some(Sub)),
+            Kind::StarEqual => Assign(Some(Mul)),
+            Kind::SlashEqual => Assign(Some(Div)),
+            Kind::PercentEqual => Assign(Some(Rem)),
+            Kind::AndEqual => Assign(Some(BitAnd)),
+            Kind::BarEqual => Assign(Some(BitOr)),
+            Kind::CaretEqual => Assign(Some(BitXor)),
+            Kind::LessLessEqual => Assign(Some(Shl)),
+            Kind::Greater => {
+                let joined = |distance: usize| {
+                    let token = self.ahead(distance);
+                    (token.at.start == self.here().start + distance as u32).then_some(token.kind)
+                };
+                return Some(match (joined(1), joined(2)) {
+                    (Some(Kind::Greater), Some(Kind::Equal)) => (Assign(Some(Shr)), 3),
+                    (Some(Kind::Greater), _) => (Binary(Shr), 2),
+                    (Some(Kind::Equal), _) => (Binary(Ge), 2),
+                    _ => (Binary(Gt), 1),
+                });
+            }
+            _ => return None,
+        };
+        Some((operator, 1))
+    }
+
+    fn take_operator(&mut self, tokens: usize) -> Extent {
+        let first = self.here();
+        for _ in 1..tokens {
+            self.take_tight();
+        }
+        self.take();
+        self.since(first)
+    }
+
+    fn unary(&mut self) -> Parsed<NodeId> {
+        let first = self.here();
+        let op = match self.peek() {
+            Kind::Minus => UnaryOp::Neg,
+            Kind::Bang => UnaryOp::Not,
+            _ => return self.primary().and_then(|operand| self.postfixes(first, operand)),
+        };
+        let operand = self.nested(|this| {
+            this.take_tight();
+            this.unary()
+        })?;
+        let (at, node) = (self.since(first), &mut self.unit.nodes[operand]);
+        // A minus before a number is part of it, so that the smallest integers can be written.
+        if let NodeKind::Literal(Literal { at: literal_at, kind: LiteralKind::Number(number) }) = &mut node.kind
+            && op == UnaryOp::Neg
+            && !number.is_negative
+        {
+            (number.is_negative, *literal_at, node.at) = (true, at, at);
+            return Ok(operand);
+        }
+        Ok(self.node(first, NodeKind::Unary(op, operand)))
+    }
+
+    fn postfixes(&mut self, first: Extent, mut operand: NodeId) -> Parsed<NodeId> {
+        let mut links = 0;
+        while matches!(self.peek(), Kind::Dot | Kind::OpenParen | Kind::OpenBracket) {
+            // The call of `f(x).m()` starts the chain, and is not a link of it.
+            if self.peek() != Kind::OpenParen || !matches!(self.unit.nodes[operand].kind, NodeKind::Path(_)) {
+                self.link(&mut links)?;
+            }
+            self.tight_before();
+            let kind = match self.peek() {
+                Kind::OpenParen => NodeKind::Call(operand, self.arguments()?),
+                Kind::OpenBracket => NodeKind::Index(operand, self.bracketed(Kind::OpenBracket, Self::expression)?),
+                _ => {
+                    self.take_tight();
+                    let name = self.expect(Kind::Name, "a field or method")?;
+                    match self.peek() {
+                        Kind::OpenParen | Kind::ColonColon => {
+                            NodeKind::MethodCall(operand, self.segment(name)?, self.arguments()?)
+                        }
+                        _ => NodeKind::Field(operand, name),
+                    }
+                }
+            };
+            operand = self.node(first, kind);
+        }
+        Ok(operand)
+    }
+
+    fn arguments(&mut self) -> Parsed<Box<[NodeId]>> {
+        self.list(Kind::OpenParen, Self::expression).map(Into::into)
+    }
+
+    fn primary(&mut self) -> Parsed<NodeId> {
+        let first = self.here();
+        let kind = match self.peek() {
+            Kind::Number | Kind::String | Kind::True | Kind::False => NodeKind::Literal(self.literal()?),
+            Kind::Name | Kind::SelfType => self.path_or_record()?,
+            Kind::SelfValue => variable(self.take()),
+            Kind::OpenParen if self.ahead(1).kind == Kind::CloseParen => {
+                self.bracketed(Kind::OpenParen, |_| Ok(NodeKind::Unit))?
+            }
+            Kind::OpenParen => return self.bracketed(Kind::OpenParen, Self::expression),
+            Kind::OpenBracket => self.bracketed(Kind::OpenBracket, |this| {
+                let element = this.expression()?;
+                this.expect(Kind::Semicolon, "`;` and a length")?;
+                Ok(NodeKind::Repeat(element, this.expression()?))
+            })?,
+            Kind::Bar | Kind::BarBar => self.nested(Self::closure)?,
+            Kind::Break | Kind::Continue | Kind::Return => self.jump()?,
+            _ => return self.block_like()?.ok_or_else(|| self.unexpected("an expression")),
+        };
+        Ok(self.node(first, kind))
+    }
+
+    fn path_or_record(&mut self) -> Parsed<NodeKind> {
+        let path = self.path()?;
+        if self.peek() != Kind::OpenBrace || self.in_head || path.owner.is_some() {
+            return Ok(NodeKind::Path(path));
+        }
+        let fields = self.list(Kind::OpenBrace, |this| {
+            let name = this.expect(Kind::Name, "a field")?;
+            Ok((name, if this.eat(Kind::Colon) { this.expression()? } else { this.node(name, variable(name)) }))
+        })?;
+        Ok(NodeKind::Record(Box::new(path.last), fields.into()))
+    }
+
+    fn closure(&mut self) -> Parsed<NodeKind> {
+        let mut params = Vec::new();
+        if !self.eat(Kind::BarBar) {
+            self.take_tight();
+            params = self.separated(Kind::Bar, Self::binding)?;
+            self.tight_before();
+            self.take();
+        }
+        let result = self.result_type()?;
+        let body = if result.is_some() { self.block()? } else { self.expression()? };
+        Ok(NodeKind::Closure(Box::new(Closure { params, result, body })))
+    }
+
+    fn jump(&mut self) -> Parsed<NodeKind> {
+        use Kind::*;
+        let keyword = self.peek();
+        self.take();
+        Ok(match (keyword, self.peek()) {
+            (Break, _) => NodeKind::Break,
+            (Continue, _) => NodeKind::Continue,
+            (_, Semicolon | Comma | CloseBrace | CloseParen | CloseBracket) => NodeKind::Return(None),
+            _ => NodeKind::Return(Some(self.nested(Self::expression)?)),
+        })
+    }
+}
+
+fn variable(name: Extent) -> NodeKind {
+    NodeKind::Path(Path { owner: None, last: Segment { name, args: Box::default() } })
+}
