@@ -1,0 +1,127 @@
+//! Java's interfaces and classes: for traits, function types, declared types and boxes.
+
+use itertools::Itertools;
+use monobox_lang::tree::{AdtId, AdtKind, Impl, TraitId};
+use monobox_lang::types::{Head, Prim};
+
+use super::types::{Java, box_class, primitive};
+use super::{limits, methods};
+use crate::Refusal;
+use crate::c_family::SWITCH_ARMS;
+use crate::code::angled;
+use crate::lines::{Line, paragraphs};
+
+pub fn interfaces(java: Java) -> Vec<Vec<Line>> {
+    let functions = java.cx.subset.function_arities.iter().map(|&arity| {
+        let types = (0..arity).map(|i| format!("A{i}")).chain(["R".into()]);
+        let params = (0..arity).map(|i| format!("A{i} a{i}")).join(", ");
+        Line::from(format!("interface Of{arity}{} {{ R apply({params}); }}", angled(types)))
+    });
+    let functions = functions.collect_vec();
+    let functions = (!functions.is_empty()).then(|| Line::block("interface Fn", functions));
+    let traits = java.cx.subset.traits.iter().map(|&id| interface(java, id));
+    functions.into_iter().chain(traits).map(|interface| vec![interface]).collect()
+}
+
+fn interface(java: Java, id: TraitId) -> Line {
+    let (cx, names) = (java.cx, &java.cx.names.traits[&id]);
+    let java = java.inside(&names.params);
+    let methods = cx.subset.methods_of(id).map(|index| {
+        let method = &cx.program.traits[id].methods[index as usize];
+        let result = if cx.is_unit(method.result) { "void".into() } else { java.plain(method.result) };
+        let params =
+            cx.method_params(method).into_iter().map(|param| format!("{} {}", java.plain(param.ty), param.name));
+        format!("{result} {}({});", names.methods[&index], params.format(", ")).into()
+    });
+    let params = &names.params[usize::from(!java.mentions_self(id))..];
+    Line::block(format!("interface {}{}", names.name, angled(params)), methods.collect())
+}
+
+/// The class for a type constructor, if it has one.
+pub fn class(java: Java, head: Head) -> Result<Option<Line>, Refusal> {
+    let cx = java.cx;
+    let (java, ty, data) = match head {
+        Head::Prim(prim) => (java, cx.leaf(head), primitive_box(prim)),
+        Head::Str => (java, cx.leaf(head), record("Str", &[("byte[]".into(), "value".into())], "final ", None)),
+        Head::Unit => (java, cx.leaf(head), vec!["static final Unit VALUE = new Unit();".into()]),
+        Head::Adt(id) => {
+            limits::check_type(cx, id)?;
+            let java = java.inside(&cx.names.adts[&id].params);
+            (java, cx.adt_type(id), declared(java, id))
+        }
+        _ => return Ok(None),
+    };
+    let of_traits = cx.subset.traits.iter().filter_map(|&id| cx.program.impl_of(id, head));
+    let mut impls: Vec<&Impl> = of_traits.map(|id| &cx.program.impls[id]).collect();
+    let mut modifier = "final";
+    if let Head::Adt(id) = head {
+        impls.splice(0..0, cx.inherent_impls(id));
+        if cx.is_enum(id) && java.nullable(id).is_none() {
+            modifier = "abstract";
+        }
+    }
+    let name = java.reference(ty);
+    let interfaces = impls.iter().filter_map(|owner| Some(java.interface(owner.of_trait.as_ref()?, &name))).join(", ");
+    let implements = if interfaces.is_empty() { interfaces } else { format!(" implements {interfaces}") };
+    let members = impls.iter().flat_map(|owner| cx.members(owner)).map(|id| methods::definition(java, id));
+    let groups: Vec<_> = [Ok(data)].into_iter().chain(members).try_collect()?;
+    Ok(Some(Line::block(format!("static {modifier} class {name}{implements}"), paragraphs(groups))))
+}
+
+/// Fields, given by type and name, and the constructor that sets them. `tag` goes to the superclass.
+fn record(class: &str, fields: &[(String, String)], modifier: &str, tag: Option<usize>) -> Vec<Line> {
+    let params = fields.iter().map(|(ty, name)| format!("{ty} {name}")).join(", ");
+    let assignments = fields.iter().map(|(_, name)| format!("this.{name} = {name}; "));
+    let body: String = tag.map(|tag| format!("super({tag}); ")).into_iter().chain(assignments).collect();
+    let constructor = (!body.is_empty()).then(|| format!("{class}({params}) {{ {body}}}"));
+    fields.iter().map(|(ty, name)| format!("{modifier}{ty} {name};")).chain(constructor).map(Line::from).collect()
+}
+
+/// Like `Long.valueOf`, `of` caches both booleans and the integers from -128 to 127.
+fn primitive_box(prim: Prim) -> Vec<Line> {
+    let (class, plain) = (box_class(prim), primitive(prim));
+    let cache = |least: i32| {
+        let fill =
+            format!("for (int i = 0; i < CACHE.length; i++) CACHE[i] = new {class}(i - {least});").replace(" - 0", "");
+        format!("private static final {class}[] CACHE = new {class}[{}];\nstatic {{ {fill} }}", least + 128)
+    };
+    let (cache, cached) = match prim {
+        Prim::F32 | Prim::F64 => (String::new(), "new"),
+        Prim::Bool => ("private static final Bool NO = new Bool(false), YES = new Bool(true);".into(), ""),
+        Prim::U8 | Prim::U64 => (cache(0), "value >= 0 && value <= 127 ? CACHE[(int) value] : new"),
+        Prim::I32 | Prim::I64 => (cache(128), "value >= -128 && value <= 127 ? CACHE[(int) value + 128] : new"),
+    };
+    let boxed = if prim == Prim::Bool { "value ? YES : NO".into() } else { format!("{cached} {class}(value)") };
+    let mut lines = cache.lines().map(Line::from).collect_vec();
+    lines.extend(record(&class, &[(plain.into(), "value".into())], "final ", None));
+    lines.push(format!("static {class} of({plain} value) {{ return {boxed}; }}").into());
+    lines
+}
+
+fn declared(java: Java, id: AdtId) -> Vec<Line> {
+    let (adt, names) = (&java.cx.program.adts[id], &java.cx.names.adts[&id]);
+    if let Some(optional) = java.nullable(id) {
+        return record(&names.name, &[(java.reference(optional.payload), "value".into())], "final ", None);
+    }
+    if adt.kind != AdtKind::Enum {
+        let fields = adt.variants[0].fields.iter().map(|field| java.plain(field.ty)).zip(names.parts.iter().cloned());
+        return record(
+            &names.name,
+            &fields.collect_vec(),
+            if adt.kind == AdtKind::Class { "" } else { "final " },
+            None,
+        );
+    }
+    let (params, is_tagged) = (angled(&names.params), adt.variants.len() >= SWITCH_ARMS);
+    let variants = adt.variants.iter().zip(&names.parts).enumerate().map(|(index, (variant, name))| {
+        let fields =
+            variant.fields.iter().map(|field| (java.plain(field.ty), format!("_{}", field.name))).collect_vec();
+        let mut body = record(name, &fields, "final ", is_tagged.then_some(index));
+        if fields.is_empty() {
+            body.insert(0, format!("static final {name} VALUE = new {name}();").into());
+        }
+        vec![Line::block(format!("static final class {name}{params} extends {}{params}", names.name), body)]
+    });
+    let tag = is_tagged.then(|| record(&names.name, &[("int".into(), "tag".into())], "final ", None));
+    paragraphs(tag.into_iter().chain(variants))
+}

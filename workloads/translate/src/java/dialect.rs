@@ -1,0 +1,256 @@
+//! Expressions and statements in Java. Its own checks of indices and divisors become Gen's panics in the support code.
+
+use itertools::Itertools;
+use monobox_lang::tree::{BinaryOp, Builtin, Instance, TraitRef, UnaryOp};
+use monobox_lang::types::{Head, Prim, Ty};
+
+use super::methods::is_instance_method;
+use super::text_name;
+use super::types::{Java, box_class, primitive};
+use crate::c_family::{self, Tagged, masked_count};
+use crate::code::{Binding, Code, compares};
+use crate::dialect::{Dialect, Lambda, Match, Place, decimal, literal_count};
+use crate::lines::Line;
+
+fn cast(ty: impl std::fmt::Display, value: &Code) -> Code {
+    value.prefix(format!("({ty}) "))
+}
+
+fn low_byte(value: &Code) -> Code {
+    value.infix(BinaryOp::BitAnd, &Code::atom("0xff"))
+}
+
+fn to_str(prim: Prim, value: &Code) -> Code {
+    Code::call(if prim == Prim::U64 { "Rt.toStrUnsigned" } else { "Rt.toStr" }, [value])
+}
+
+impl Java<'_> {
+    /// The Java array that holds the elements.
+    fn elements(&self, array: &Code, ty: Ty) -> Code {
+        if self.cx.head(ty) == Head::Str { array.member("value") } else { array.clone() }
+    }
+
+    fn element(&self, array: &Code, ty: Ty, index: &Code) -> Code {
+        let small = index.literal.filter(|&bits| bits <= i32::MAX as u64);
+        let index = small.map_or_else(|| format!("Rt.at({index})"), |bits| bits.to_string());
+        Code::atom(format!("{}[{index}]", self.elements(array, ty).within(Binding::Postfix)))
+    }
+
+    fn variant_class(&self, ty: Ty, variant: u32) -> String {
+        format!("{}.{}", self.class(ty), self.cx.part(ty, variant))
+    }
+}
+
+impl Dialect for Java<'_> {
+    const ORDERS_OPERANDS: bool = true;
+    const FOREVER: &'static str = "while (true)";
+    const UNREACHABLE: &'static str = "throw Rt.unreachable();";
+
+    fn spell(&self, ty: Ty) -> String {
+        self.plain(ty)
+    }
+
+    fn literal(&self, prim: Prim, bits: u64) -> Code {
+        Code::number(match prim {
+            Prim::U64 if bits > i64::MAX as u64 => format!("{bits:#x}L"),
+            Prim::I64 | Prim::U64 => decimal(prim, bits) + "L",
+            Prim::F32 => decimal(prim, bits) + "f",
+            _ => decimal(prim, bits),
+        })
+    }
+
+    fn text(&self, text: &str) -> Code {
+        let (index, _) = self.texts.borrow_mut().insert_full(text.into());
+        Code::atom(format!("Texts.{}", text_name(index, text)))
+    }
+
+    fn unit(&self) -> Code {
+        Code::atom("Unit.VALUE")
+    }
+
+    fn unary(&self, op: UnaryOp, prim: Prim, operand: &Code) -> Code {
+        match (op, prim) {
+            (UnaryOp::Neg, _) => operand.prefix('-'),
+            (UnaryOp::Not, Prim::Bool) => operand.prefix('!'),
+            (UnaryOp::Not, Prim::U8) => low_byte(&operand.prefix('~')),
+            (UnaryOp::Not, _) => operand.prefix('~'),
+        }
+    }
+
+    fn binary(&self, op: BinaryOp, head: Head, left: &Code, right: &Code) -> Code {
+        use BinaryOp::*;
+        let unsigned = |method: &str| Code::call(format!("Long.{method}Unsigned"), [left, right]);
+        let count = |prim| literal_count(prim, right).unwrap_or_else(|| right.clone());
+        match (head, op) {
+            (Head::Str, Add) => Code::call("Rt.concat", [left, right]),
+            (Head::Str, Eq) => Code::call("Rt.equal", [left, right]),
+            (Head::Str, _) => self.binary(Eq, head, left, right).prefix('!'),
+            (Head::Prim(Prim::U8), Add | Sub | Mul) => low_byte(&left.infix(op, right)),
+            (Head::Prim(Prim::U8), Shl) => low_byte(&left.infix(op, &masked_count(Prim::U8, right))),
+            (Head::Prim(Prim::U8), Shr) => left.infix(op, &masked_count(Prim::U8, right)),
+            (Head::Prim(Prim::U64), Div) => unsigned("divide"),
+            (Head::Prim(Prim::U64), Rem) => unsigned("remainder"),
+            (Head::Prim(Prim::U64), Shr) => {
+                let [left, count] = [left, &count(Prim::U64)].map(|code| code.within(Binding::Prefix));
+                Code::new(Binding::Loose, format!("{left} >>> {count}"))
+            }
+            (Head::Prim(Prim::U64), _) if compares(op) && !matches!(op, Eq | Ne) => {
+                unsigned("compare").infix(op, &Code::atom("0"))
+            }
+            (Head::Prim(prim), Shl | Shr) => left.infix(op, &count(prim)),
+            _ => left.infix(op, right),
+        }
+    }
+
+    fn cast(&self, from: Prim, to: Prim, operand: &Code) -> Code {
+        match (from, to) {
+            (Prim::Bool, _) => self.choose(operand, &self.literal(to, 1), &self.literal(to, 0)),
+            (Prim::F32 | Prim::F64, Prim::U8 | Prim::U64) => Code::call(format!("Rt.to{}", box_class(to)), [operand]),
+            (Prim::U64, Prim::F32 | Prim::F64) => Code::call(format!("Rt.unsignedTo{}", box_class(to)), [operand]),
+            (_, Prim::U8) => low_byte(&self.cast(from, Prim::I32, operand)),
+            _ if primitive(from) == primitive(to) => Code { literal: None, original: None, ..operand.clone() },
+            _ => cast(primitive(to), operand),
+        }
+    }
+
+    fn builtin(&self, builtin: Builtin, of: Ty, args: &[Code]) -> Code {
+        let head = self.cx.head(of);
+        let math = |name: &str| {
+            let result = Code::call(format!("Math.{name}"), args);
+            if head == Head::Prim(Prim::F32) { cast("float", &result) } else { result }
+        };
+        match builtin {
+            Builtin::Print if head == Head::Prim(Prim::U64) => Code::call("Rt.print", [&to_str(Prim::U64, &args[0])]),
+            Builtin::Print => Code::call("Rt.print", args),
+            Builtin::Panic => Code::call("throw Rt.panic", args),
+            Builtin::Opaque if matches!(head, Head::Prim(_)) => Code::call("Rt.opaque", args),
+            Builtin::Opaque => Code::call(format!("Rt.<{}>opaque", self.plain(of)), args),
+            Builtin::ArrayFilled => Code::call("Rt.filled", args),
+            Builtin::ArrayEmpty => Code::new(Binding::Prefix, "new Object[0]"),
+            Builtin::Repeat if head == Head::PrimArray(Prim::U8) => {
+                Code::call("Rt.repeat", [&cast("byte", &args[0]), &args[1]])
+            }
+            Builtin::Repeat => Code::call("Rt.repeat", args),
+            Builtin::Len => cast("long", &self.elements(&args[0], of).member("length")),
+            Builtin::ToStr => to_str(self.cx.prim(of), &args[0]),
+            Builtin::Sqrt => math("sqrt"),
+            Builtin::Abs => Code::call("Math.abs", args),
+            Builtin::Floor => math("floor"),
+            Builtin::ToBits => Code::call("Double.doubleToLongBits", args),
+        }
+    }
+
+    fn construct(&self, ty: Ty, variant: u32, fields: &[Code]) -> Code {
+        let arguments = self.arguments(&self.cx.args(ty));
+        if self.as_nullable(ty).is_some() {
+            // A payload's box is the enum's plain form, and has nothing to do with the enum's own box.
+            fields.first().map_or_else(|| Code::atom("null"), |payload| Code { original: None, ..payload.clone() })
+        } else if !self.cx.is_enum(self.cx.adt(ty)) {
+            Code::call(format!("new {}", self.reference(ty)), fields)
+        } else if fields.is_empty() {
+            let shared = Code::atom(self.variant_class(ty, variant)).member("VALUE");
+            if arguments.is_empty() { shared } else { cast(self.reference(ty), &shared) }
+        } else {
+            Code::call(format!("new {}{arguments}", self.variant_class(ty, variant)), fields)
+        }
+    }
+
+    fn load(&self, place: &Place) -> Code {
+        match *place {
+            Place::Static(id, _) => Code::atom(&self.cx.names.statics[&id]),
+            Place::Field { object, of, index } => object.member(self.cx.part(of, index)),
+            Place::Element { array, of, index } => {
+                let element = self.element(array, of, index);
+                match self.cx.head(of) {
+                    Head::Array => cast(self.reference(self.cx.args(of)[0]), &element),
+                    Head::Str | Head::PrimArray(Prim::U8) => low_byte(&element),
+                    _ => element,
+                }
+            }
+        }
+    }
+
+    fn store(&self, place: &Place, value: &Code) -> String {
+        match *place {
+            Place::Element { array, of, index } if self.cx.head(of) == Head::PrimArray(Prim::U8) => {
+                format!("{} = {};", self.element(array, of, index), cast("byte", value))
+            }
+            Place::Element { array, of, index } => format!("{} = {value};", self.element(array, of, index)),
+            _ => format!("{} = {value};", self.load(place)),
+        }
+    }
+
+    fn call(&self, callee: &Instance, args: &[Code]) -> Code {
+        let (cx, id) = (self.cx, callee.function);
+        let name = &cx.names.functions[&id].name;
+        if is_instance_method(self, id) {
+            return args[0].method(self.arguments(&callee.args[cx.inherited_params(id)..]) + name, &args[1..]);
+        }
+        match cx.owner(id) {
+            None if callee.args.is_empty() => Code::call(name, args),
+            owner => {
+                let class = owner.map_or("Main".into(), |owner| self.class(owner.self_ty));
+                Code::call(format!("{class}.{}{name}", self.arguments(&callee.args)), args)
+            }
+        }
+    }
+
+    fn call_bound(&self, bound: &TraitRef, method: u32, _: Ty, args: &[Code]) -> Code {
+        args[0].method(&self.cx.names.traits[&bound.id].methods[&method], &args[1..])
+    }
+
+    fn call_value(&self, callee: &Code, args: &[Code]) -> Code {
+        callee.method("apply", args)
+    }
+
+    fn boxed(&self, value: Code, ty: Ty) -> Code {
+        match (value.original.as_deref(), self.cx.head(ty)) {
+            _ if !self.needs_box(ty) => value,
+            (Some(unboxed_from), _) => unboxed_from.clone(),
+            (None, Head::Prim(prim)) => Code::call(format!("{}.of", box_class(prim)), [&value]),
+            (None, _) => Code::call(format!("new {}", self.reference(ty)), [&value]),
+        }
+    }
+
+    fn unboxed(&self, value: Code, ty: Ty) -> Code {
+        if self.needs_box(ty) { value.member("value").converted_from(value) } else { value }
+    }
+
+    fn needs_box(&self, ty: Ty) -> bool {
+        matches!(self.cx.head(ty), Head::Prim(_)) || self.as_nullable(ty).is_some()
+    }
+
+    fn lambda(&self, Lambda { variable, params, body, .. }: Lambda) -> Line {
+        let params = params.iter().map(|param| &param.name).join(", ");
+        Line::Block { head: format!("{} {} = ({params}) ->", self.plain(variable.ty), variable.name), body, after: ";" }
+    }
+
+    fn select(&self, choice: Match) -> Vec<Line> {
+        c_family::select(self, choice)
+    }
+}
+
+impl Tagged for Java<'_> {
+    fn is_variant(&self, subject: &Code, ty: Ty, variant: u32) -> Code {
+        match self.as_nullable(ty) {
+            Some(optional) => {
+                subject.infix(if optional.some == variant { BinaryOp::Ne } else { BinaryOp::Eq }, &Code::atom("null"))
+            }
+            None => Code::new(Binding::Comparison, format!("{subject} instanceof {}", self.variant_class(ty, variant))),
+        }
+    }
+
+    fn variant_field(&self, subject: &Code, ty: Ty, variant: u32, field: usize) -> Code {
+        let args = self.cx.args(ty);
+        let declared = self.cx.fields(ty, variant).nth(field).expect("a pattern has a binding for each field");
+        let value = match self.as_nullable(ty) {
+            Some(_) => subject.clone(),
+            None => cast(self.variant_class(ty, variant) + &self.arguments(&args), subject).member(format!("_{field}")),
+        };
+        if self.cx.is_param(declared) { self.unboxed(value, self.cx.substitute(declared, &args)) } else { value }
+    }
+
+    fn tag(&self, ty: Ty, variant: u32) -> String {
+        format!("{variant} /* {} */", self.cx.part(ty, variant))
+    }
+}

@@ -1,0 +1,136 @@
+//! What a language cannot take: the features that it lacks, and the types that are too large for its compiler.
+
+use monobox_lang::deep;
+use monobox_lang::reach::{self, MAX_INSTANCES, Unbounded};
+use monobox_lang::tree::{AdtKind, FnId, Instance, Program, Span};
+use monobox_lang::types::{Head, Ty, Types};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::subset::Subset;
+use crate::{Language, Reason, Refusal};
+
+/// A type is written out in full wherever it stands, so one that doubles again and again cannot be.
+const TYPE_PARTS: usize = 4096;
+const TYPE_DEPTH: usize = 100;
+const VALUE_BYTES: usize = 64 << 10;
+
+pub fn at_most(limit: usize, what: &'static str, actual: usize) -> Result<(), Reason> {
+    if actual > limit { Err(Reason::Limit { limit, what }) } else { Ok(()) }
+}
+
+/// The part of the program to translate, if the language can express it.
+pub fn admit(program: &Program, language: Language) -> Result<Subset, Refusal> {
+    let subset = if language == Language::Java { erased_subset(program) } else { instantiated_subset(program) };
+    subset
+        .and_then(|subset| if language == Language::Cpp { Ok(subset) } else { without_templates(program, subset) })
+        .map_err(|(span, reason)| Refusal { language, location: program.location(span), reason })
+}
+
+type Admitted = Result<Subset, (Span, Reason)>;
+
+/// Only templates can be specialized, or have a static for each instance.
+fn without_templates(program: &Program, subset: Subset) -> Admitted {
+    if let Some(function) = subset.defined.iter().map(|&id| &program.functions[id]).find(|f| f.specializes.is_some()) {
+        return Err((function.span, Reason::Specialize));
+    }
+    let mut statics = subset.statics.iter().map(|&id| &program.statics[id]);
+    match statics.find(|item| item.owner.is_some_and(|owner| !program.impls[owner].generics.is_empty())) {
+        Some(item) => Err((item.span, Reason::GenericStatic)),
+        None => Ok(subset),
+    }
+}
+
+fn erased_subset(program: &Program) -> Admitted {
+    let subset = Subset::new(program, &|_| true);
+    let mut sizes = Sizes::new(program, program.types.clone());
+    for &id in &subset.defined {
+        let fits = mentioned_types(program, id).into_iter().try_for_each(|ty| sizes.check_spelling(ty));
+        fits.map_err(|reason| (program.functions[id].span, reason))?;
+    }
+    Ok(subset)
+}
+
+fn instantiated_subset(program: &Program) -> Admitted {
+    let mut types = program.types.clone();
+    let roots: Vec<Instance> = reach::entry_points(program).map(reach::plain).collect();
+    let instances = reach::instances(program, &mut types, roots.clone()).map_err(|unbounded| match unbounded {
+        Unbounded::PolymorphicRecursion(id) => (program.functions[id].span, Reason::PolymorphicRecursion),
+        Unbounded::TooManyInstances => {
+            (program.functions[roots[0].function].span, Reason::Limit { limit: MAX_INSTANCES, what: "instances" })
+        }
+    })?;
+    let mut sizes = Sizes::new(program, types);
+    let mut running = FxHashMap::default();
+    for Instance { function, args } in instances {
+        let mentioned = running.entry(function).or_insert_with(|| mentioned_types(program, function));
+        let fits = sizes.types.substitute_all(mentioned, &args).iter().try_for_each(|&ty| {
+            sizes.check_spelling(ty)?;
+            at_most(VALUE_BYTES, "bytes in one value", sizes.bytes(ty))
+        });
+        fits.map_err(|reason| (program.functions[function].span, reason))?;
+    }
+    Ok(Subset::new(program, &|id| running.contains_key(&id)))
+}
+
+fn mentioned_types(program: &Program, id: FnId) -> Vec<Ty> {
+    let function = &program.functions[id];
+    let mut types: Vec<Ty> = function.body.iter().flat_map(|body| &body.exprs).map(|expr| expr.ty).collect();
+    types.extend(&function.params);
+    types.extend(reach::uses(program, id).iter().flat_map(|used| used.types()));
+    let mut seen = FxHashSet::default();
+    types.retain(|&ty| seen.insert(ty));
+    types
+}
+
+struct Sizes<'a> {
+    program: &'a Program,
+    types: Types,
+    parts: FxHashMap<Ty, usize>,
+    bytes: FxHashMap<Ty, usize>,
+}
+
+impl<'a> Sizes<'a> {
+    fn new(program: &'a Program, types: Types) -> Sizes<'a> {
+        Sizes { program, types, parts: FxHashMap::default(), bytes: FxHashMap::default() }
+    }
+
+    fn check_spelling(&mut self, ty: Ty) -> Result<(), Reason> {
+        at_most(TYPE_DEPTH, "levels in one type", self.types.depth(ty) as usize)?;
+        at_most(TYPE_PARTS, "parts in one type", self.parts(ty))
+    }
+
+    fn parts(&mut self, ty: Ty) -> usize {
+        if let Some(&known) = self.parts.get(&ty) {
+            return known;
+        }
+        let parts = self.types.args(ty).clone().iter().map(|&arg| self.parts(arg)).fold(1, usize::saturating_add);
+        self.parts.insert(ty, parts);
+        parts
+    }
+
+    /// A lower bound: padding and tags are not counted.
+    fn bytes(&mut self, ty: Ty) -> usize {
+        if let Some(&known) = self.bytes.get(&ty) {
+            return known;
+        }
+        let program = self.program;
+        let bytes = match self.types.head(ty) {
+            Head::Prim(prim) => (prim.bits() as usize).div_ceil(8),
+            Head::Unit => 1,
+            Head::Adt(id) if program.adts[id].kind != AdtKind::Class => {
+                let args = self.types.args(ty).clone();
+                let variants = program.adts[id].variants.iter().map(|variant| {
+                    let fields = variant.fields.iter().map(|field| {
+                        let field = self.types.substitute(field.ty, &args);
+                        deep(|| self.bytes(field))
+                    });
+                    fields.fold(0, usize::saturating_add)
+                });
+                variants.fold(1, usize::max)
+            }
+            _ => 8,
+        };
+        self.bytes.insert(ty, bytes);
+        bytes
+    }
+}

@@ -1,0 +1,102 @@
+//! The programs to translate, and what each must do.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use libtest_mimic::Failed;
+use monobox_lang::interp::{Interpreter, Stop};
+use monobox_lang::tree::Program;
+use monobox_lang::{MemoryLoader, Options, Source};
+use monobox_translate::{Language, Reason, Refusal};
+
+use crate::contract;
+use crate::toolchains::Executable;
+
+pub struct Case {
+    pub name: String,
+    pub program: Program,
+    /// `None` for what the interpreter prints.
+    output: Option<String>,
+}
+
+fn gen_files(folder: &str) -> Vec<(String, PathBuf)> {
+    let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
+    let paths =
+        entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "gen"));
+    let mut files: Vec<_> = paths.map(|path| (path.file_stem().unwrap().display().to_string(), path)).collect();
+    files.sort();
+    files
+}
+
+fn case(name: &str, text: &str, units: &mut MemoryLoader, output: Option<String>) -> Case {
+    let program = monobox_lang::check(Source::new(format!("{name}.gen"), text), units, Options::default());
+    Case { name: name.into(), program: program.unwrap_or_else(|errors| panic!("{errors}")), output }
+}
+
+/// The valid conformance programs, and those that aim at the translations.
+pub fn quick() -> Vec<Case> {
+    let files = [gen_files("../conformance"), gen_files("tests/programs")].concat();
+    let read = |path: &PathBuf| fs::read_to_string(path).unwrap();
+    let mut units = monobox_suite::standard_units()
+        .map(|(name, text)| (name.to_string(), text.to_string()))
+        .chain(files.iter().map(|(name, path)| (name.clone(), read(path))))
+        .collect();
+    let valid =
+        files.iter().filter(|(name, path)| !name.starts_with("lib_") && !read(path).starts_with("// error-line:"));
+    valid
+        .map(|(name, path)| case(name, &read(path), &mut units, fs::read_to_string(path.with_extension("out")).ok()))
+        .collect()
+}
+
+pub fn suite() -> Vec<Case> {
+    let cases = monobox_suite::workloads().into_iter().map(|workload| {
+        let standard = monobox_suite::standard_units().map(|(name, text)| (name.to_string(), text.to_string()));
+        let own = workload.units.iter().map(|unit| (unit.name.to_string(), unit.source.to_string()));
+        let case =
+            case(&format!("suite::{}", workload.name), &workload.source, &mut standard.chain(own).collect(), None);
+        Case { output: case.program.bench.and_then(|bench| bench.expect).map(|sum| format!("{sum}\n")), ..case }
+    });
+    cases.collect()
+}
+
+impl Case {
+    /// What follows `// KEY: ` on one of the leading comment lines.
+    fn header(&self, key: &str) -> Option<&str> {
+        let mut comments = self.program.units[self.program.root].text.lines().take_while(|line| line.starts_with("//"));
+        comments.find_map(|line| line.strip_prefix(&format!("// {key}: ")))
+    }
+
+    fn interpreted(&self) -> String {
+        let mut output = Vec::new();
+        let outcome = Interpreter::new(&self.program, &mut output).run();
+        assert!(matches!(outcome, Ok(()) | Err(Stop::Panic(_))));
+        String::from_utf8(output).unwrap()
+    }
+
+    fn allows(&self, refusal: &Refusal) -> bool {
+        let feature = match (&refusal.reason, refusal.language) {
+            (Reason::Specialize, Language::Java | Language::Rust) => "specialize",
+            (Reason::GenericStatic, Language::Java | Language::Rust) => "generic-static",
+            (Reason::PolymorphicRecursion, Language::Cpp | Language::Rust) => "polymorphic-recursion",
+            _ => return false,
+        };
+        self.header("needs").is_some_and(|needs| needs.contains(feature)) || self.name.starts_with("suite::")
+    }
+
+    pub fn check(&self, built: Result<Executable, Refusal>) -> Result<(), Failed> {
+        let executable = match built {
+            Ok(executable) => executable,
+            Err(refusal) => return if self.allows(&refusal) { Ok(()) } else { Err(refusal.into()) },
+        };
+        let run = executable.run(&[], "");
+        let ending = self.header("panics").map_or((0, String::new()), |cause| (101, format!("panic: {cause}\n")));
+        assert_eq!((run.status, run.errors), ending);
+        let expected = self.output.clone().unwrap_or_else(|| self.interpreted());
+        let first_difference = run.output.lines().zip(expected.lines()).enumerate().find(|(_, (a, b))| a != b);
+        assert!(run.output == expected, "(line from 0, (printed, expected)): {first_difference:?}");
+        if self.name == "contract" {
+            contract::check(&executable);
+        }
+        Ok(())
+    }
+}
