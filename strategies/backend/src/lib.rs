@@ -1,1 +1,63 @@
 //! Compiles flat IR with Cranelift, to memory or to an object file.
+//!
+//! Invariant: a function's bytes before relocation depend on its IR and the [`Options`] alone. They are the same in
+//! memory and in an object, on any number of threads, and whichever strategy made the IR.
+
+mod code;
+mod elf;
+mod fold;
+mod jit;
+mod listing;
+mod module;
+mod translate;
+mod x86_64;
+
+pub use elf::{Link, Linkage, Object, ObjectPlan, Sizes};
+pub use jit::{Loading, run};
+pub use listing::{Listing, list};
+pub use module::{Module, compile, roots};
+pub use monobox_runtime::{Action, Clock, HeapOptions, Outcome, RUNTIME_OBJECT, Stats, USAGE};
+pub use x86_64::BASELINE_CPU;
+
+/// The version of the code generator.
+pub const CRANELIFT_VERSION: &str = cranelift_codegen::VERSION;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub cpu: Cpu,
+    /// Compiles on every core.
+    pub parallel: bool,
+    /// Merges functions whose code and relocations are the same.
+    pub fold: bool,
+    /// Puts in the counters behind [`Stats`].
+    pub count: bool,
+    /// Runs Cranelift's verifier.
+    pub verify: bool,
+    /// Shuffles the order of functions and the padding between them.
+    pub layout_seed: Option<u64>,
+    pub heap: HeapOptions,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Cpu {
+    /// [`BASELINE_CPU`], so that code is the same on every machine.
+    #[default]
+    Baseline,
+    Native,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("this processor cannot run {BASELINE_CPU} code; add the option `cpu=native` to the strategy")]
+    OldCpu,
+    #[error("`{0}` is not defined")]
+    Undefined(String),
+    #[error("cannot compile `{function}`: {cause}")]
+    Codegen { function: String, cause: String },
+    #[error("cannot load the code into memory: {0}")]
+    Load(#[from] Box<cranelift_module::ModuleError>),
+    #[error("cannot write the object: {0}")]
+    Write(#[from] object::write::Error),
+    #[error("a process can run only one program")]
+    SecondRun,
+}

@@ -1,0 +1,90 @@
+//! Compiles a program into this process's memory, and runs it.
+#![allow(unsafe_code, reason = "this is where compiled code is loaded, patched and called")]
+
+mod arena;
+mod image;
+mod lazy;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use monobox_ir::{Entry, Source, Symbol};
+use monobox_runtime::Clock;
+
+use self::image::Image;
+use self::lazy::LazyLoader;
+use crate::fold::Folding;
+use crate::module::{Placement, addresses, entry_functions, plain_bytes, program};
+use crate::{Action, Error, Module, Options, Outcome, compile, roots, x86_64};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loading {
+    /// Everything is compiled before the program starts.
+    Eager,
+    /// Each function is fetched at its first call, and the target of a lazy word when it is first read.
+    /// If the source then has no answer, the program panics with `out of memory`.
+    Lazy,
+}
+
+/// Runs the program, whose output goes straight to standard output. A Gen panic ends the process.
+pub fn run(
+    source: &mut dyn Source,
+    entry: Entry,
+    loading: Loading,
+    action: Action,
+    options: &Options,
+) -> Result<Outcome, Error> {
+    static HAS_RUN: AtomicBool = AtomicBool::new(false);
+    if HAS_RUN.swap(true, Ordering::Relaxed) {
+        return Err(Error::SecondRun);
+    }
+    let start = |functions, resolver: &mut dyn FnMut(usize) -> Option<usize>| {
+        // SAFETY: this crate compiled the code and registered its stack maps, and nothing has run before.
+        unsafe { monobox_runtime::run(&program(entry, options.heap, functions), action, resolver) }
+    };
+    if loading == Loading::Eager {
+        let module = compile(source, &roots(entry), options)?;
+        if let Some(&symbol) = module.imported().first() {
+            return Err(Error::Undefined(source.name(symbol)));
+        }
+        let image = load(&module)?;
+        return Ok(start(entry_addresses(entry, |symbol| Ok(image.address(symbol)))?, &mut |_| None));
+    }
+    let mut loader = LazyLoader::new(source, options)?;
+    let mut late_compile_ns = 0;
+    let mut outcome = start(entry_addresses(entry, |symbol| loader.address(symbol))?, &mut |word| {
+        let before = Clock::Cpu.nanoseconds();
+        let address = loader.resolve(word);
+        late_compile_ns += Clock::Cpu.nanoseconds() - before;
+        if let Err(error @ Error::Codegen { .. }) = &address {
+            eprintln!("error: {error}");
+        }
+        address.ok()
+    });
+    (outcome.stats.late_compile_ns, outcome.stats.late_compiled_bytes) = (late_compile_ns, loader.bytes);
+    Ok(outcome)
+}
+
+fn entry_addresses(entry: Entry, mut find: impl FnMut(Symbol) -> Result<usize, Error>) -> Result<[usize; 3], Error> {
+    let [setup, main, bench] = entry_functions(entry).map(|it| it.map_or(Ok(0), |it| find(Symbol::Func(it))));
+    Ok([setup?, main?, bench?])
+}
+
+fn load(module: &Module) -> Result<Image, Error> {
+    let mut image = Image::new(x86_64::isa(&module.options)?)?;
+    let folding = Folding::new(module, |_| true);
+    for &(function, _) in &module.functions {
+        image.alias(function, folding.kept(function))?;
+    }
+    let mut functions = folding.kept_functions(module);
+    let mut placement = Placement::new(&module.options);
+    placement.shuffle(&mut functions);
+    for (function, code) in functions {
+        image.skip(&placement.gap())?;
+        image.load_function(*function, code)?;
+    }
+    for (id, data) in &module.data {
+        image.load_data(*id, plain_bytes(data), addresses(data))?;
+    }
+    image.finish()?;
+    Ok(image)
+}

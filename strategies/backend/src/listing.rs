@@ -1,0 +1,73 @@
+//! Each function as Cranelift's IR, as assembly, and as a frame, for people to read.
+
+use std::fmt::Write;
+
+use cranelift_codegen::ir::{self, UserFuncName};
+use monobox_ir::{FuncId, Function, Source, Symbol};
+
+use crate::code::{Generated, Generator, Target};
+use crate::module::{name_failure, reach};
+use crate::{Error, Options, x86_64};
+
+pub struct Listing {
+    pub function: FuncId,
+    pub name: String,
+    pub clif: String,
+    pub assembly: String,
+    pub frame: String,
+    /// Before relocation.
+    pub code: Vec<u8>,
+}
+
+/// All that the roots reach, callers first.
+pub fn list(source: &mut dyn Source, roots: &[Symbol], options: &Options) -> Result<Vec<Listing>, Error> {
+    let isa = x86_64::isa(options)?;
+    let mut generator = Generator::new();
+    let functions = reach(source, roots).functions;
+    let name_of = |target| match target {
+        Target::Symbol(symbol) => source.name(symbol),
+        Target::Helper(helper) => helper.symbol().into(),
+    };
+    let listings = functions.into_iter().rev().map(|(function, body)| {
+        let generated = name_failure(generator.generate(&body, &*isa, options), function, source)?;
+        let name = source.name(Symbol::Func(function));
+        Ok(Listing {
+            function,
+            clif: clif(&mut generator.context.func, &name, &name_of),
+            assembly: x86_64::disassemble(&generated.machine, &name_of),
+            frame: frame(&body, &generated),
+            code: generated.machine.code.bytes,
+            name,
+        })
+    });
+    listings.collect()
+}
+
+fn clif(function: &mut ir::Function, name: &str, name_of: &dyn Fn(Target) -> String) -> String {
+    function.name = UserFuncName::testcase(name);
+    function.srclocs.clear();
+    let mut text = String::new();
+    for (reference, name) in function.params.user_named_funcs() {
+        let _ = writeln!(text, "; {name} ({reference}) is {}", name_of(Target::from_clif_name(name)));
+    }
+    text + &function.display().to_string()
+}
+
+fn frame(body: &Function, Generated { machine, roots }: &Generated) -> String {
+    let (arguments, results) = x86_64::locations(&body.signature());
+    let in_use = roots.safepoints.iter().fold(0, |homes, safepoint| homes | safepoint.homes);
+    let homes = (0..u64::BITS).filter(|home| in_use >> home & 1 == 1);
+    let homes = homes.map(|home| x86_64::frame_place(roots.first_home - home));
+    let ranges = roots.ranges.iter().map(|range| format!("{} from {}", range.words, x86_64::frame_place(range.place)));
+    let rows = [
+        ("frame size", vec![format!("{} bytes", machine.frame.bytes)]),
+        ("saved registers", machine.frame.saved_registers()),
+        ("reference slots", homes.chain(ranges).collect()),
+        ("arguments", arguments),
+        ("results", results),
+    ];
+    let row = |(label, items): (_, Vec<String>)| {
+        format!("{label}: {}\n", if items.is_empty() { "none".into() } else { items.join(", ") })
+    };
+    rows.map(row).concat()
+}

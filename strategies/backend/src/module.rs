@@ -1,0 +1,163 @@
+//! Fetches and compiles all that some roots reach.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use monobox_ir::{Data, DataId, Entry, FuncId, Function, Source, Symbol, Word};
+use monobox_runtime::Clock;
+use monobox_runtime::abi::Program;
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::code::{Code, Generated, Generator};
+use crate::x86_64::{self, FUNCTION_ALIGNMENT};
+use crate::{Error, HeapOptions, Options};
+
+/// Compiled functions and data that have not been given addresses or names.
+pub struct Module {
+    /// Each comes after those that it refers to, recursion apart.
+    pub(crate) functions: Vec<(FuncId, Code)>,
+    pub(crate) data: Vec<(DataId, Arc<Data>)>,
+    pub(crate) options: Options,
+    imported: Vec<Symbol>,
+    /// This and the next are CPU time of the calling thread.
+    pub fetch_time: Duration,
+    pub codegen_time: Duration,
+}
+
+impl Module {
+    pub fn defined(&self) -> impl Iterator<Item = Symbol> {
+        let functions = self.functions.iter().map(|(function, _)| Symbol::Func(*function));
+        functions.chain(self.data.iter().map(|(data, _)| Symbol::Data(*data)))
+    }
+
+    /// What the roots reach and the source leaves to other objects.
+    pub fn imported(&self) -> &[Symbol] {
+        &self.imported
+    }
+}
+
+/// The functions that the runtime may call.
+pub fn roots(entry: Entry) -> Vec<Symbol> {
+    entry_functions(entry).into_iter().flatten().map(Symbol::Func).collect()
+}
+
+/// In the order of [`Program`]'s first fields.
+pub(crate) fn entry_functions(entry: Entry) -> [Option<FuncId>; 3] {
+    [entry.setup, entry.main, entry.bench.map(|bench| bench.function)]
+}
+
+pub(crate) fn program(entry: Entry, heap: HeapOptions, [setup, main, bench]: [usize; 3]) -> Program {
+    let (n, expect) = entry.bench.map_or((0, None), |bench| (bench.n, bench.expect));
+    Program { setup, main, bench, n, expect: expect.unwrap_or(0), has_expect: expect.is_some(), heap }
+}
+
+pub fn compile(source: &mut dyn Source, roots: &[Symbol], options: &Options) -> Result<Module, Error> {
+    let isa = x86_64::isa(options)?;
+    let start = Clock::Cpu.nanoseconds();
+    let Reached { functions, data, imported } = reach(source, roots);
+    let fetched = Clock::Cpu.nanoseconds();
+    let generate = |generator: &mut Generator, (function, body): (FuncId, Function)| {
+        (function, generator.generate(&body, &*isa, options).map(Generated::into_code))
+    };
+    let results: Vec<_> = if options.parallel {
+        functions.into_par_iter().map_init(Generator::new, generate).collect()
+    } else {
+        let mut generator = Generator::new();
+        functions.into_iter().map(|function| generate(&mut generator, function)).collect()
+    };
+    let checked = results.into_iter().map(|(function, code)| Ok((function, name_failure(code, function, source)?)));
+    Ok(Module {
+        functions: checked.collect::<Result<_, Error>>()?,
+        data,
+        options: options.clone(),
+        imported,
+        fetch_time: Duration::from_nanos(fetched - start),
+        codegen_time: Duration::from_nanos(Clock::Cpu.nanoseconds() - fetched),
+    })
+}
+
+pub(crate) fn name_failure<T>(result: Result<T, String>, function: FuncId, source: &dyn Source) -> Result<T, Error> {
+    result.map_err(|cause| Error::Codegen { function: source.name(Symbol::Func(function)), cause })
+}
+
+#[derive(Default)]
+pub(crate) struct Reached {
+    pub functions: Vec<(FuncId, Function)>,
+    data: Vec<(DataId, Arc<Data>)>,
+    imported: Vec<Symbol>,
+}
+
+/// Depth first. A function is listed once all that it refers to has been.
+pub(crate) fn reach(source: &mut dyn Source, roots: &[Symbol]) -> Reached {
+    enum Step {
+        Visit(Symbol),
+        List(FuncId, Box<Function>),
+    }
+    let mut reached = Reached::default();
+    let mut seen = FxHashSet::default();
+    let mut steps: Vec<_> = roots.iter().copied().map(Step::Visit).collect();
+    while let Some(step) = steps.pop() {
+        match step {
+            Step::List(function, body) => reached.functions.push((function, *body)),
+            Step::Visit(symbol) if !seen.insert(symbol) => {}
+            Step::Visit(symbol @ Symbol::Func(function)) => match source.body(function) {
+                Some(body) => {
+                    let visits: Vec<_> = body.symbols().filter(|it| !seen.contains(it)).map(Step::Visit).collect();
+                    steps.push(Step::List(function, Box::new(body)));
+                    steps.extend(visits);
+                }
+                None => reached.imported.push(symbol),
+            },
+            Step::Visit(symbol @ Symbol::Data(id)) => match source.data(id) {
+                Some(data) => {
+                    steps.extend(addresses(&data).map(|(_, symbol)| Step::Visit(symbol)));
+                    reached.data.push((id, data));
+                }
+                None => reached.imported.push(symbol),
+            },
+        }
+    }
+    reached
+}
+
+/// Each address in the data, lazy or not, with its offset.
+pub(crate) fn addresses(data: &Data) -> impl Iterator<Item = (u32, Symbol)> {
+    data.words.iter().zip((0..).step_by(8)).filter_map(|(word, offset)| match word {
+        Word::Int(_) => None,
+        Word::Address(symbol) | Word::Lazy(symbol) => Some((offset, *symbol)),
+    })
+}
+
+/// The data's bytes, with zeros for the addresses.
+pub(crate) fn plain_bytes(data: &Data) -> Vec<u8> {
+    let words = data.words.iter().map(|word| if let Word::Int(bits) = word { *bits } else { 0 });
+    let mut bytes: Vec<u8> = words.flat_map(u64::to_le_bytes).collect();
+    // Even empty data has an address of its own.
+    bytes.resize(bytes.len().max(8), 0);
+    bytes
+}
+
+/// Decides where functions go, since that alone can move a time by a third.
+pub(crate) struct Placement(Option<ChaCha8Rng>);
+
+impl Placement {
+    pub fn new(options: &Options) -> Placement {
+        Placement(options.layout_seed.map(ChaCha8Rng::seed_from_u64))
+    }
+
+    pub fn shuffle<T>(&mut self, functions: &mut [T]) {
+        if let Some(random) = &mut self.0 {
+            functions.shuffle(random);
+        }
+    }
+
+    /// What to put before the next function.
+    pub fn gap(&mut self) -> Vec<u8> {
+        let steps = self.0.as_mut().map_or(0, |random| random.random_range(0..8));
+        vec![x86_64::FILLER; steps * FUNCTION_ALIGNMENT as usize]
+    }
+}

@@ -1,0 +1,122 @@
+//! Arithmetic, comparisons and conversions.
+
+use std::cmp::Ordering;
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
+use monobox_ir::{BinaryOp, Condition, Conversion, Type, UnaryOp, Value};
+
+use super::{DIVISION_BY_ZERO, Translator, clif_type};
+
+impl Translator<'_> {
+    pub(super) fn unary(&mut self, op: UnaryOp, x: Value) -> ir::Value {
+        let (is_float, x) = (self.body.values[x].is_float(), self.get(x));
+        let ins = self.cursor.ins();
+        match op {
+            UnaryOp::Neg if is_float => ins.fneg(x),
+            UnaryOp::Neg => ins.ineg(x),
+            UnaryOp::Not => ins.bnot(x),
+            UnaryOp::Sqrt => ins.sqrt(x),
+            UnaryOp::Abs => ins.fabs(x),
+            UnaryOp::Floor => ins.floor(x),
+        }
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, x: Value, y: Value) -> ir::Value {
+        let ty = self.body.values[x];
+        let constant = self.constant(y).map(|bits| ty.signed(bits));
+        let (x, y) = (self.get(x), self.get(y));
+        // Cranelift checks the divisor of a signed division itself.
+        let is_checked_here = matches!(op, BinaryOp::SignedRem | BinaryOp::UnsignedDiv | BinaryOp::UnsignedRem);
+        if is_checked_here && matches!(constant, None | Some(0)) {
+            self.cursor.ins().trapz(y, DIVISION_BY_ZERO);
+        }
+        if op == BinaryOp::SignedDiv && matches!(constant, None | Some(-1)) {
+            // The processor would trap on the one quotient that overflows.
+            let is_minus_one = self.cursor.ins().icmp_imm_s(IntCC::Equal, y, -1);
+            return self.fork(is_minus_one, |it| [it.cursor.ins().ineg(x)], |it| [it.cursor.ins().sdiv(x, y)])[0];
+        }
+        let ins = self.cursor.ins();
+        match op {
+            BinaryOp::Add if ty.is_float() => ins.fadd(x, y),
+            BinaryOp::Sub if ty.is_float() => ins.fsub(x, y),
+            BinaryOp::Mul if ty.is_float() => ins.fmul(x, y),
+            BinaryOp::FloatDiv => ins.fdiv(x, y),
+            BinaryOp::Add => ins.iadd(x, y),
+            BinaryOp::Sub => ins.isub(x, y),
+            BinaryOp::Mul => ins.imul(x, y),
+            BinaryOp::SignedDiv => ins.sdiv(x, y),
+            BinaryOp::SignedRem => ins.srem(x, y),
+            BinaryOp::UnsignedDiv => ins.udiv(x, y),
+            BinaryOp::UnsignedRem => ins.urem(x, y),
+            BinaryOp::And => ins.band(x, y),
+            BinaryOp::Or => ins.bor(x, y),
+            BinaryOp::Xor => ins.bxor(x, y),
+            BinaryOp::Shl => ins.ishl(x, y),
+            BinaryOp::SignedShr => ins.sshr(x, y),
+            BinaryOp::UnsignedShr => ins.ushr(x, y),
+        }
+    }
+
+    pub(super) fn compare(&mut self, condition: Condition, x: Value, y: Value) -> ir::Value {
+        let (integer, float) = match condition {
+            Condition::Eq => (IntCC::Equal, FloatCC::Equal),
+            Condition::Ne => (IntCC::NotEqual, FloatCC::NotEqual),
+            Condition::Lt => (IntCC::SignedLessThan, FloatCC::LessThan),
+            Condition::Le => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+            Condition::UnsignedLt => (IntCC::UnsignedLessThan, FloatCC::LessThan),
+            Condition::UnsignedLe => (IntCC::UnsignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+        };
+        let (is_float, x, y) = (self.body.values[x].is_float(), self.get(x), self.get(y));
+        if is_float { self.cursor.ins().fcmp(float, x, y) } else { self.cursor.ins().icmp(integer, x, y) }
+    }
+
+    pub(super) fn convert(&mut self, conversion: Conversion, x: Value, to: Type) -> ir::Value {
+        let (from, to, x) = (clif_type(self.body.values[x]), clif_type(to), self.get(x));
+        let ins = self.cursor.ins();
+        match conversion {
+            _ if from == to => x,
+            Conversion::ZeroExtend => ins.uextend(to, x),
+            Conversion::SignExtend => ins.sextend(to, x),
+            Conversion::Truncate => ins.ireduce(to, x),
+            Conversion::Bitcast => ins.bitcast(to, MemFlagsData::new(), x),
+            Conversion::SignedToFloat => ins.fcvt_from_sint(to, x),
+            Conversion::UnsignedToFloat => ins.fcvt_from_uint(to, x),
+            // Cranelift saturates only to 32 and 64 bits.
+            Conversion::FloatToSigned if to == I8 => self.saturate_to_byte(x, i8::MIN.into(), i8::MAX.into()),
+            Conversion::FloatToUnsigned if to == I8 => self.saturate_to_byte(x, 0, u8::MAX.into()),
+            Conversion::FloatToSigned => ins.fcvt_to_sint_sat(to, x),
+            Conversion::FloatToUnsigned => ins.fcvt_to_uint_sat(to, x),
+            Conversion::FloatToFloat if to.bits() > from.bits() => ins.fpromote(to, x),
+            Conversion::FloatToFloat => ins.fdemote(to, x),
+        }
+    }
+
+    fn saturate_to_byte(&mut self, x: ir::Value, low: i64, high: i64) -> ir::Value {
+        let [low, high] = [low, high].map(|bound| self.cursor.ins().iconst(I64, bound));
+        let wide = self.cursor.ins().fcvt_to_sint_sat(I64, x);
+        let raised = self.cursor.ins().smax(wide, low);
+        let clamped = self.cursor.ins().smin(raised, high);
+        self.cursor.ins().ireduce(I8, clamped)
+    }
+
+    /// An unsigned integer at another width.
+    pub(super) fn resize(&mut self, x: ir::Value, from: ir::Type, to: ir::Type) -> ir::Value {
+        match from.bits().cmp(&to.bits()) {
+            Ordering::Less => self.cursor.ins().uextend(to, x),
+            Ordering::Equal => x,
+            Ordering::Greater => self.cursor.ins().ireduce(to, x),
+        }
+    }
+
+    /// The bits of any value, zero-extended to a word.
+    pub(super) fn bits_of(&mut self, value: Value) -> ir::Value {
+        let (ty, mut x) = (clif_type(self.body.values[value]), self.get(value));
+        let integer = if ty.is_float() { [I32, I64][ty.bytes() as usize / 8] } else { ty };
+        if ty.is_float() {
+            x = self.cursor.ins().bitcast(integer, MemFlagsData::new(), x);
+        }
+        self.resize(x, integer, I64)
+    }
+}

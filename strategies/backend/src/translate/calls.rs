@@ -1,0 +1,137 @@
+//! Calls of functions and of the runtime's helpers, and the lookups that call one when they miss.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::cursor::Cursor;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{self, AbiParam, BlockArg, ExtFuncData, ExternalName, InstBuilder};
+use cranelift_codegen::isa::CallConv;
+use monobox_ir::{Inst, Op, RuntimeCall, Symbol};
+use monobox_runtime::Helper;
+use monobox_runtime::abi::{Counts, INSTANCE_CACHE, INSTANCE_CACHE_ENTRIES, INSTANCE_CACHE_ENTRY_BYTES};
+use smallvec::SmallVec;
+
+use super::liveness::LiveSet;
+use super::{Translator, clif_type};
+use crate::code::Target;
+
+/// It returns up to eight values in registers. With few arguments and one result it is the C convention, which is
+/// how the runtime calls a program.
+pub const CONVENTION: CallConv = CallConv::Tail;
+
+impl Translator<'_> {
+    fn signature(&mut self, call_conv: CallConv, args: &[ir::Value], results: &[ir::Type]) -> ir::SigRef {
+        let params = args.iter().map(|&arg| AbiParam::new(self.cursor.func.dfg.value_type(arg))).collect();
+        let returns = results.iter().copied().map(AbiParam::new).collect();
+        self.cursor.func.import_signature(ir::Signature { params, returns, call_conv })
+    }
+
+    fn call_target(
+        &mut self,
+        target: Target,
+        convention: CallConv,
+        args: &[ir::Value],
+        results: &[ir::Type],
+    ) -> ir::Inst {
+        if !self.callees.contains_key(&target) {
+            let signature = self.signature(convention, args, results);
+            let name = ExternalName::User(self.cursor.func.declare_imported_user_function(target.clif_name()));
+            let callee = ExtFuncData { name, signature, colocated: true, patchable: false };
+            self.callees.insert(target, self.cursor.func.import_function(callee));
+        }
+        self.cursor.ins().call(self.callees[&target], args)
+    }
+
+    pub(super) fn call_helper(&mut self, helper: Helper, args: &[ir::Value], results: &[ir::Type]) -> ir::Inst {
+        let convention = if helper.preserves_registers() { CallConv::PreserveAll } else { CallConv::SystemV };
+        self.call_target(Target::Helper(helper), convention, args, results)
+    }
+
+    /// Translates any of the three kinds of call.
+    pub(super) fn call(&mut self, inst: &Inst, live: &LiveSet) -> ir::Inst {
+        let results: SmallVec<[_; 4]> =
+            inst.results.iter().map(|&result| clif_type(self.body.values[result])).collect();
+        let args = match inst.op {
+            Op::Runtime(RuntimeCall::PrintBool) => [self.bits_of(inst.args[0])][..].into(),
+            _ => self.get_all(&inst.args),
+        };
+        let call = |it: &mut Self| match inst.op {
+            Op::Call(callee) => it.call_target(Target::Symbol(Symbol::Func(callee)), CONVENTION, &args, &results),
+            Op::Runtime(call) => it.call_helper(helper_for(call), &args, &results),
+            _ => {
+                it.count(offset_of!(Counts, indirect_calls));
+                let signature = it.signature(CONVENTION, &args[1..], &results);
+                it.cursor.ins().call_indirect(signature, args[0], &args[1..])
+            }
+        };
+        if inst.op.can_collect() { self.safepoint(live, call) } else { call(self) }
+    }
+
+    pub(super) fn lazy_load(&mut self, data: ir::Value, offset: i32) -> ir::Value {
+        self.count(offset_of!(Counts, lookups));
+        let word = self.load(I64, data, offset);
+        let is_unfilled = self.cursor.ins().band_imm_u(word, 1);
+        let fill = |it: &mut Self| {
+            let address = it.cursor.ins().iadd_imm_s(data, i64::from(offset));
+            it.call_helper(Helper::FillLazy, &[address], &[]);
+            [it.load(I64, data, offset)]
+        };
+        self.fork(is_unfilled, fill, |_| [word])[0]
+    }
+
+    /// `key` is the pattern and its arguments.
+    pub(super) fn instantiate(&mut self, key: &[ir::Value]) -> ir::Value {
+        self.count(offset_of!(Counts, lookups));
+        let bytes = 8 * (1 + key.len());
+        if bytes > INSTANCE_CACHE_ENTRY_BYTES {
+            let slot = self.new_slot(bytes as u32);
+            let entry = self.cursor.ins().stack_addr(I64, slot, 0);
+            self.fill_entry(entry, 0, key);
+            return self.load(I64, entry, 0);
+        }
+        // The words of a key are multiples of 8, so each counts as an index already multiplied by 8.
+        let hash = key[1..].iter().fold(key[0], |hash, &argument| {
+            let doubled = self.cursor.ins().ishl_imm_u(hash, 1);
+            self.cursor.ins().iadd(argument, doubled)
+        });
+        let index = self.cursor.ins().band_imm_u(hash, 8 * (INSTANCE_CACHE_ENTRIES as i64 - 1));
+        let entry = self.cursor.ins().ishl_imm_u(index, i64::from((INSTANCE_CACHE_ENTRY_BYTES / 8).ilog2()));
+        let (miss, done) = (self.new_cold_block(), self.new_block());
+        for (&word, offset) in key.iter().zip((8..).step_by(8)) {
+            let cached = self.load(I64, entry, INSTANCE_CACHE as i32 + offset);
+            let differs = self.cursor.ins().icmp(IntCC::NotEqual, word, cached);
+            let next = self.new_block();
+            self.branch_away(differs, miss, next);
+            self.cursor.goto_bottom(next);
+        }
+        self.cursor.ins().jump(done, &[] as &[BlockArg]);
+        self.cursor.goto_bottom(miss);
+        self.fill_entry(entry, INSTANCE_CACHE as i32, key);
+        self.cursor.ins().jump(done, &[] as &[BlockArg]);
+        self.cursor.goto_bottom(done);
+        self.load(I64, entry, INSTANCE_CACHE as i32)
+    }
+
+    fn fill_entry(&mut self, base: ir::Value, offset: i32, key: &[ir::Value]) {
+        let entry = self.cursor.ins().iadd_imm_s(base, i64::from(offset));
+        key.iter().zip((8..).step_by(8)).for_each(|(&word, offset)| self.store(word, entry, offset));
+        self.call_helper(Helper::Instantiate, &[entry], &[]);
+    }
+}
+
+fn helper_for(call: RuntimeCall) -> Helper {
+    match call {
+        RuntimeCall::PrintSigned => Helper::PrintSigned,
+        RuntimeCall::PrintUnsigned => Helper::PrintUnsigned,
+        RuntimeCall::PrintFloat => Helper::PrintFloat,
+        RuntimeCall::PrintBool => Helper::PrintBool,
+        RuntimeCall::PrintStr => Helper::PrintStr,
+        RuntimeCall::Concat => Helper::Concat,
+        RuntimeCall::StrEqual => Helper::StrEqual,
+        RuntimeCall::SignedToStr => Helper::SignedToStr,
+        RuntimeCall::UnsignedToStr => Helper::UnsignedToStr,
+        RuntimeCall::FillBoxCache => Helper::FillBoxCache,
+        RuntimeCall::SeedInstances => Helper::SeedInstances,
+    }
+}

@@ -1,0 +1,199 @@
+//! Loads, stores and copies, the write barrier, and the side stack.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I8X16, I32, I64};
+use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
+use monobox_ir::{Access, Type, Value};
+use monobox_runtime::Helper;
+use monobox_runtime::abi::{CARD_SHIFT, CARDS, SHARED, Shared};
+
+use super::Translator;
+
+const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
+
+/// Copying or clearing more than this is left to a helper.
+const MAX_INLINE_BYTES: u64 = 128;
+
+const SIDE_TOP: usize = offset_of!(Shared, side_top);
+
+impl Translator<'_> {
+    pub(super) fn word(&mut self, bits: u64) -> ir::Value {
+        self.cursor.ins().iconst(I64, bits as i64)
+    }
+
+    pub(super) fn load(&mut self, ty: ir::Type, address: ir::Value, offset: i32) -> ir::Value {
+        self.cursor.ins().load(ty, FLAGS, address, offset)
+    }
+
+    pub(super) fn store(&mut self, value: ir::Value, address: ir::Value, offset: i32) {
+        self.cursor.ins().store(FLAGS, value, address, offset);
+    }
+
+    /// Reads the word at this offset in [`Shared`].
+    pub(super) fn load_shared(&mut self, offset: usize) -> ir::Value {
+        let shared = self.word(SHARED as u64);
+        self.load(I64, shared, offset as i32)
+    }
+
+    pub(super) fn store_shared(&mut self, value: ir::Value, offset: usize) {
+        let shared = self.word(SHARED as u64);
+        self.store(value, shared, offset as i32);
+    }
+
+    /// The address that an access reaches, less its offset. `place` is the base and perhaps an index.
+    pub(super) fn indexed(&mut self, access: Access, place: &[Value]) -> ir::Value {
+        let base = self.get(place[0]);
+        let Some(&index) = place.get(1) else { return base };
+        let index = self.get(index);
+        let scaled = match access.scale {
+            1 => index,
+            scale if scale.is_power_of_two() => self.cursor.ins().ishl_imm_u(index, i64::from(scale.ilog2())),
+            scale => self.cursor.ins().imul_imm_u(index, i64::from(scale)),
+        };
+        self.cursor.ins().iadd(base, scaled)
+    }
+
+    pub(super) fn store_at(&mut self, access: Access, value: Value, place: &[Value], may_need_barrier: bool) {
+        let (stored, address) = (self.get(value), self.indexed(access, place));
+        self.store(stored, address, access.offset);
+        if may_need_barrier && self.is_movable(value) && self.body.values[place[0]] == Type::Ref {
+            self.mark_card(address, access.offset);
+        }
+    }
+
+    fn mark_card(&mut self, address: ir::Value, offset: i32) {
+        let address = self.cursor.ins().iadd_imm_s(address, i64::from(offset));
+        let card = self.cursor.ins().ushr_imm_u(address, i64::from(CARD_SHIFT));
+        let dirty = self.cursor.ins().iconst(I8, 1);
+        self.store(dirty, card, CARDS as i32);
+    }
+
+    pub(super) fn copy(&mut self, args: &[Value]) {
+        let &[to_base, to_offset, from_base, from_offset, size, refs] = args else { unreachable!("a copy takes six") };
+        let (known_size, known_refs) = (self.constant(size), self.constant(refs));
+        let marks = self.body.values[to_base] == Type::Ref && known_refs != Some(0);
+        let [to, from] = [[to_base, to_offset], [from_base, from_offset]].map(|parts| {
+            let [base, offset] = parts.map(|part| self.get(part));
+            self.cursor.ins().iadd(base, offset)
+        });
+        let (size, refs) = (self.get(size), self.get(refs));
+        let by_helper = |it: &mut Self| {
+            match marks {
+                true => it.call_helper(Helper::CopyMarking, &[to, from, size, refs], &[]),
+                false => it.call_helper(Helper::Copy, &[to, from, size], &[]),
+            };
+            []
+        };
+        let inline = |it: &mut Self, size: u64| {
+            // Wide loads of what was just written in words would stall, so only long copies use them.
+            for (offset, ty) in chunks(size, if size > 32 { I8X16 } else { I64 }) {
+                let part = it.load(ty, from, offset);
+                it.store(part, to, offset);
+            }
+            if marks && size >= 8 {
+                // The references lie on at most two cards.
+                let last = known_refs.map_or(size, |refs| size.min(8 * refs)) as i32 - 8;
+                it.mark_card(to, 0);
+                if last > 0 {
+                    it.mark_card(to, last);
+                }
+            }
+            []
+        };
+        self.by_size(size, known_size, by_helper, inline);
+    }
+
+    pub(super) fn zero(&mut self, address: ir::Value, size: ir::Value, known_size: Option<u64>) {
+        let by_helper = |it: &mut Self| {
+            it.call_helper(Helper::Clear, &[address, size], &[]);
+            []
+        };
+        let inline = |it: &mut Self, size| {
+            for (offset, ty) in chunks(size, I8X16) {
+                let zero = if ty == I8X16 {
+                    let zeros = it.cursor.func.dfg.constants.insert([0; 16][..].into());
+                    it.cursor.ins().vconst(ty, zeros)
+                } else {
+                    it.cursor.ins().iconst(ty, 0)
+                };
+                it.store(zero, address, offset);
+            }
+            []
+        };
+        self.by_size(size, known_size, by_helper, inline);
+    }
+
+    /// Works inline on a small size. Where the size is not known, that is for the most common: one word.
+    fn by_size(
+        &mut self,
+        size: ir::Value,
+        known_size: Option<u64>,
+        by_helper: impl FnOnce(&mut Self) -> [ir::Value; 0],
+        inline: impl FnOnce(&mut Self, u64) -> [ir::Value; 0],
+    ) {
+        match known_size {
+            Some(size @ ..=MAX_INLINE_BYTES) => inline(self, size),
+            Some(_) => by_helper(self),
+            None => {
+                let is_unusual = self.cursor.ins().icmp_imm_u(IntCC::NotEqual, size, 8);
+                self.fork(is_unusual, by_helper, |it| inline(it, 8))
+            }
+        };
+    }
+
+    pub(super) fn side_mark(&mut self) -> ir::Value {
+        self.load_shared(SIDE_TOP)
+    }
+
+    pub(super) fn side_release(&mut self, mark: ir::Value) {
+        self.store_shared(mark, SIDE_TOP);
+    }
+
+    pub(super) fn side_push(&mut self, size: Value, refs: Value) -> ir::Value {
+        let (known_refs, size, refs) = (self.constant(refs), self.get(size), self.get(refs));
+        // An entry has room for at least one word, which can therefore be cleared without a test.
+        let whole_words = self.cursor.ins().band_imm_s(size, -8);
+        let bytes = self.cursor.ins().iadd_imm_s(whole_words, 16);
+        let top = self.side_mark();
+        let entry = self.cursor.ins().isub(top, bytes);
+        self.side_release(entry);
+        for (half, offset) in [(bytes, 0), (refs, 4)] {
+            self.cursor.ins().istore32(FLAGS, half, entry, offset);
+        }
+        let address = self.cursor.ins().iadd_imm_s(entry, 8);
+        let cleared = self.cursor.ins().ishl_imm_u(refs, 3);
+        if known_refs.is_some() {
+            self.zero(address, cleared, known_refs.map(|refs| 8 * refs));
+        } else {
+            let null = self.word(0);
+            self.store(null, entry, 8);
+            let has_more = self.cursor.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, refs, 1);
+            let clear = |it: &mut Self| {
+                it.call_helper(Helper::Clear, &[address, cleared], &[]);
+                []
+            };
+            self.fork(has_more, clear, |_| []);
+        }
+        address
+    }
+
+    /// Passes a value through memory, by two addresses that Cranelift does not know to be one.
+    pub(super) fn opaque(&mut self, x: ir::Value) -> ir::Value {
+        let slot = self.new_slot(8);
+        let [start, end] = [0, 4].map(|offset| self.cursor.ins().stack_addr(I64, slot, offset));
+        self.store(x, start, 0);
+        self.load(self.cursor.func.dfg.value_type(x), end, -4)
+    }
+}
+
+/// Covers `size` bytes with the widest types that fit.
+fn chunks(size: u64, widest: ir::Type) -> impl Iterator<Item = (i32, ir::Type)> {
+    let mut done = 0;
+    std::iter::from_fn(move || {
+        let ty = [widest, I64, I32, I8].into_iter().find(|ty| done + u64::from(ty.bytes()) <= size)?;
+        done += u64::from(ty.bytes());
+        Some((done as i32 - ty.bytes() as i32, ty))
+    })
+}

@@ -1,0 +1,319 @@
+//! Translates a function of the flat IR into Cranelift's.
+
+mod arithmetic;
+mod calls;
+mod flow;
+mod liveness;
+mod memory;
+mod objects;
+mod values;
+
+use std::mem::offset_of;
+
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
+use cranelift_codegen::ir::{
+    self, AbiParam, InstBuilder, SourceLoc, StackSlot, StackSlotData, StackSlotKind, TrapCode, UserStackMapEntry,
+};
+use index_vec::{IndexVec, index_vec};
+use monobox_ir::{Block, Cfg, Function, Inst, Op, Region, Slot, Symbol, Type, Value};
+use monobox_runtime::Helper;
+use monobox_runtime::abi::{Counts, Shared};
+use rustc_hash::FxHashMap;
+
+use self::flow::{Meeting, OpenEdge};
+use self::liveness::{LiveSet, Liveness};
+use self::values::{HeldSet, Location};
+use crate::code::Target;
+
+const OUT_OF_BOUNDS: TrapCode = TrapCode::HEAP_OUT_OF_BOUNDS;
+const DIVISION_BY_ZERO: TrapCode = TrapCode::INTEGER_DIVISION_BY_ZERO;
+const FAILED_CAST: TrapCode = TrapCode::unwrap_user(1);
+
+/// The traps that stand for panics, and what each must call.
+pub const PANICS: [(TrapCode, Helper); 3] = [
+    (OUT_OF_BOUNDS, Helper::OutOfBounds),
+    (DIVISION_BY_ZERO, Helper::DivisionByZero),
+    (FAILED_CAST, Helper::FailedCast),
+];
+
+/// What a machine instruction came from. It travels through Cranelift as a source location.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Box,
+    Cast,
+    IndirectCall,
+    Switch,
+}
+
+impl Mark {
+    fn of(op: &Op) -> Option<Mark> {
+        match op {
+            Op::Box(_) | Op::New { boxed: true } => Some(Mark::Box),
+            Op::Cast(_) => Some(Mark::Cast),
+            Op::CallIndirect => Some(Mark::IndirectCall),
+            _ => None,
+        }
+    }
+
+    pub fn from_location(location: SourceLoc) -> Option<Mark> {
+        [Mark::Box, Mark::Cast, Mark::IndirectCall, Mark::Switch].get(location.bits() as usize).copied()
+    }
+
+    pub fn comment(self) -> Option<&'static str> {
+        match self {
+            Mark::Box => Some("box"),
+            Mark::Cast => Some("cast"),
+            Mark::IndirectCall => Some("indirect call"),
+            Mark::Switch => None,
+        }
+    }
+}
+
+/// The stack slots that hold references.
+pub struct RootSlots {
+    /// Each safepoint's stack map says which of these words are in use.
+    pub homes: StackSlot,
+    pub home_count: u32,
+    /// Slots that always start with so many references.
+    pub permanent: Vec<(StackSlot, u32)>,
+}
+
+struct Translator<'a> {
+    body: &'a Function,
+    cfg: &'a Cfg,
+    /// How many loops each block is in.
+    depths: IndexVec<Block, u32>,
+    liveness: Liveness,
+    counts: bool,
+    cursor: FuncCursor<'a>,
+
+    locations: IndexVec<Value, Location<'a>>,
+    held: HeldSet,
+    open_edges: IndexVec<Block, Vec<OpenEdge>>,
+    loop_heads: IndexVec<Block, Option<Meeting>>,
+
+    slots: RootSlots,
+    residents: StackSlot,
+    resident_count: u32,
+    frame_slots: IndexVec<Slot, StackSlot>,
+    safepoints: Vec<ir::Inst>,
+    globals: FxHashMap<Symbol, ir::GlobalValue>,
+    callees: FxHashMap<Target, ir::FuncRef>,
+}
+
+/// `function` must be empty.
+pub fn translate(body: &Function, function: &mut ir::Function, counts: bool) -> RootSlots {
+    let signature = body.signature();
+    let abi = |types: &[Type]| types.iter().map(|&ty| AbiParam::new(clif_type(ty))).collect();
+    function.signature = ir::Signature {
+        params: abi(&signature.params),
+        returns: abi(&signature.results),
+        call_conv: calls::CONVENTION,
+    };
+    // Cranelift keeps locations relative to this, and would otherwise take the first mark for it.
+    function.params.ensure_base_srcloc(SourceLoc::new(0));
+    let [homes, residents] = [0, 0].map(|size| new_slot(function, size));
+    let cfg = Cfg::new(body);
+    let mut translator = Translator {
+        body,
+        cfg: &cfg,
+        depths: loop_depths(body, &cfg),
+        liveness: Liveness::new(body, &cfg),
+        counts,
+        locations: index_vec![Location::Undefined; body.values.len()],
+        held: HeldSet::new(),
+        open_edges: body.blocks.iter().map(|_| Vec::new()).collect(),
+        loop_heads: index_vec![None; body.blocks.len()],
+        slots: RootSlots { homes, home_count: 0, permanent: Vec::new() },
+        residents,
+        resident_count: 0,
+        frame_slots: body.slots.iter().map(|slot| new_slot(function, slot.size)).collect(),
+        safepoints: Vec::new(),
+        globals: FxHashMap::default(),
+        callees: FxHashMap::default(),
+        cursor: FuncCursor::new(function),
+    };
+    let entry = translator.start();
+    for &block in &cfg.order {
+        if block != Function::ENTRY {
+            translator.enter(block);
+        }
+        for (index, inst) in body.blocks[block].insts.iter().enumerate() {
+            let live = if inst.op.can_collect() { translator.liveness.across.remove(&(block, index)) } else { None };
+            translator.set_mark(Mark::of(&inst.op));
+            translator.inst(inst, &live.unwrap_or_default());
+        }
+        translator.set_mark(None);
+        translator.exit(block);
+    }
+    translator.finish(entry)
+}
+
+fn clif_type(ty: Type) -> ir::Type {
+    match ty {
+        Type::I8 => I8,
+        Type::I32 => I32,
+        Type::I64 | Type::Ref => I64,
+        Type::F32 => F32,
+        Type::F64 => F64,
+    }
+}
+
+fn new_slot(function: &mut ir::Function, size: u32) -> StackSlot {
+    function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, size, 3))
+}
+
+fn loop_depths(body: &Function, cfg: &Cfg) -> IndexVec<Block, u32> {
+    let mut depths = index_vec![0; body.blocks.len()];
+    let mut last_seen_from = index_vec![None; body.blocks.len()];
+    for &header in cfg.order.iter().filter(|&&block| cfg.is_loop_header(block)) {
+        let mut work = cfg.preds(header).to_vec();
+        while let Some(block) = work.pop() {
+            if cfg.dominates(header, block) && last_seen_from[block].replace(header) != Some(header) {
+                depths[block] += 1;
+                work.extend(cfg.preds(block));
+            }
+        }
+    }
+    depths
+}
+
+impl<'a> Translator<'a> {
+    fn start(&mut self) -> ir::Block {
+        let entry = self.new_block();
+        self.cursor.goto_bottom(entry);
+        for &param in &self.body.blocks[Function::ENTRY].params {
+            let register = self.cursor.func.dfg.append_block_param(entry, clif_type(self.body.values[param]));
+            self.define(param, register);
+        }
+        entry
+    }
+
+    /// Sizes the slots of references, and clears those that the collector always reads.
+    fn finish(mut self, entry: ir::Block) -> RootSlots {
+        self.cursor.func.sized_stack_slots[self.slots.homes].size = 8 * self.slots.home_count;
+        self.cursor.func.sized_stack_slots[self.residents].size = 8 * self.resident_count;
+        let declared = self.frame_slots.iter().zip(&self.body.slots).map(|(&slot, data)| (slot, data.refs));
+        let mut permanent: Vec<_> = declared.chain([(self.residents, self.resident_count)]).collect();
+        permanent.retain(|&(_, refs)| refs > 0 && !self.safepoints.is_empty());
+        self.cursor.goto_first_insertion_point(entry);
+        for &(slot, refs) in &permanent {
+            let (address, size) = (self.cursor.ins().stack_addr(I64, slot, 0), self.word(8 * u64::from(refs)));
+            self.zero(address, size, Some(8 * u64::from(refs)));
+        }
+        // Cranelift reports only the calls that have an entry.
+        if let Some(&(slot, _)) = permanent.first() {
+            for &call in &self.safepoints {
+                self.cursor.func.dfg.append_user_stack_map_entry(call, UserStackMapEntry { ty: I64, slot, offset: 0 });
+            }
+        }
+        RootSlots { permanent, ..self.slots }
+    }
+
+    fn new_slot(&mut self, size: u32) -> StackSlot {
+        new_slot(self.cursor.func, size)
+    }
+
+    fn set_mark(&mut self, mark: Option<Mark>) {
+        self.cursor.set_srcloc(mark.map_or(SourceLoc::default(), |mark| SourceLoc::new(mark as u32)));
+    }
+
+    /// Adds 1 to the counter at this offset in [`Counts`].
+    fn count(&mut self, counter: usize) {
+        if self.counts {
+            let one = self.word(1);
+            self.count_by(counter, one);
+        }
+    }
+
+    fn count_by(&mut self, counter: usize, amount: ir::Value) {
+        if self.counts {
+            let before = self.load_shared(offset_of!(Shared, counts) + counter);
+            let after = self.cursor.ins().iadd(before, amount);
+            self.store_shared(after, offset_of!(Shared, counts) + counter);
+        }
+    }
+
+    /// `live` is the references that outlive the instruction, if it can collect.
+    fn inst(&mut self, inst: &'a Inst, live: &LiveSet) {
+        let args = &inst.args[..];
+        match &inst.op {
+            op if op.is_constant() => self.locations[inst.results[0]] = Location::Constant(op),
+            Op::Store(access) => self.store_at(*access, args[0], &args[1..], true),
+            Op::Init(access) => self.store_at(*access, args[0], &args[1..], false),
+            Op::Copy { .. } => self.copy(args),
+            Op::Zero => {
+                let (address, size) = (self.get(args[0]), self.get(args[1]));
+                self.zero(address, size, self.constant(args[1]));
+            }
+            Op::BoundsCheck => {
+                let (index, length) = (self.get(args[0]), self.get(args[1]));
+                let is_outside = self.cursor.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, length);
+                self.cursor.ins().trapnz(is_outside, OUT_OF_BOUNDS);
+            }
+            Op::Unbox(layout) => {
+                let object = self.get(args[0]);
+                for (&result, &(offset, ty)) in inst.results.iter().zip(&layout.fields) {
+                    let field = self.load(clif_type(ty), object, offset as i32);
+                    self.define(result, field);
+                }
+            }
+            Op::Cast(target) => {
+                let object = self.get(args[0]);
+                self.cast(*target, object);
+            }
+            Op::SideRelease => {
+                let mark = self.get(args[0]);
+                self.side_release(mark);
+            }
+            Op::Call(_) | Op::CallIndirect | Op::Runtime(_) | Op::NewArray(_) => {
+                let call = match inst.op {
+                    Op::NewArray(fill) => self.new_array(fill, args, live),
+                    _ => self.call(inst, live),
+                };
+                for (index, &result) in inst.results.iter().enumerate() {
+                    self.define(result, self.cursor.func.dfg.inst_results(call)[index]);
+                }
+            }
+            op => {
+                let result = self.value(op, args, self.body.values[inst.results[0]], live);
+                self.define(inst.results[0], result);
+            }
+        }
+    }
+
+    /// Translates an operation that has one result.
+    fn value(&mut self, op: &Op, args: &[Value], ty: Type, live: &LiveSet) -> ir::Value {
+        match op {
+            Op::Unary(op) => self.unary(*op, args[0]),
+            Op::Binary(op) => self.binary(*op, args[0], args[1]),
+            Op::Compare(condition) => self.compare(*condition, args[0], args[1]),
+            Op::Convert(conversion) => self.convert(*conversion, args[0], ty),
+            Op::Load(access) => {
+                if access.region == Region::Evidence {
+                    self.count(offset_of!(Counts, lookups));
+                }
+                let address = self.indexed(*access, args);
+                self.load(clif_type(ty), address, access.offset)
+            }
+            Op::New { boxed } => {
+                if *boxed {
+                    self.count(offset_of!(Counts, boxes));
+                }
+                self.new_object(args[0], args[1], live)
+            }
+            Op::Box(layout) => self.new_box(layout, args, live),
+            Op::SideMark => self.side_mark(),
+            Op::SidePush => self.side_push(args[0], args[1]),
+            _ => match (op, &self.get_all(args)[..]) {
+                (Op::Select, &[condition, x, y]) => self.cursor.ins().select(condition, x, y),
+                (Op::Opaque, &[x]) => self.opaque(x),
+                (Op::Instantiate, key) => self.instantiate(key),
+                (Op::LazyLoad(offset), &[data]) => self.lazy_load(data, *offset as i32),
+                _ => unreachable!("{op:?} does not have one result"),
+            },
+        }
+    }
+}

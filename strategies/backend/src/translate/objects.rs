@@ -1,0 +1,116 @@
+//! Allocation, boxes and casts.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::cursor::Cursor;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{self, InstBuilder};
+use monobox_ir::{BoxCache, BoxLayout, CastTarget, Fill, Symbol, Value};
+use monobox_runtime::Helper;
+use monobox_runtime::abi::{Counts, NURSERY, SMALL_OBJECT, Shared};
+use monobox_runtime::descriptor::{Descriptor, Kind};
+
+use super::flow::OpenEdge;
+use super::liveness::LiveSet;
+use super::{FAILED_CAST, Translator, clif_type};
+
+const NEWEST: usize = offset_of!(Shared, newest);
+
+impl Translator<'_> {
+    /// Room for an object, with nothing written to it.
+    fn allocate(&mut self, size: ir::Value, known_size: Option<u64>, live: &LiveSet) -> ir::Value {
+        self.count(offset_of!(Counts, allocations));
+        self.count_by(offset_of!(Counts, allocated_bytes), size);
+        let newest = self.load_shared(NEWEST);
+        let object = match known_size {
+            Some(size) => self.cursor.ins().iadd_imm_s(newest, -(size as i64)),
+            None => self.cursor.ins().isub(newest, size),
+        };
+        self.store_shared(object, NEWEST);
+        let is_full = self.cursor.ins().icmp_imm_s(IntCC::SignedLessThan, object, NURSERY as i64);
+        let (slow, fast) = (self.new_cold_block(), self.new_block());
+        self.branch_away(is_full, slow, fast);
+        self.cursor.goto_bottom(fast);
+        let fast = self.open_edge(&[object]);
+        self.cursor.goto_bottom(slow);
+        self.safepoint(live, |it| match known_size {
+            Some(size) if size <= SMALL_OBJECT as u64 => it.call_helper(Helper::AllocateSmall, &[], &[]),
+            _ => it.call_helper(Helper::Allocate, &[size], &[]),
+        });
+        let object = self.load_shared(offset_of!(Shared, allocated));
+        self.join(fast, object, live)
+    }
+
+    /// Ends the present path with `result`, and goes on where it meets an earlier one.
+    fn join(&mut self, earlier: OpenEdge, result: ir::Value, live: &LiveSet) -> ir::Value {
+        let present = self.open_edge(&[result]);
+        self.meet(vec![earlier, present], live, false).0[0]
+    }
+
+    pub(super) fn new_object(&mut self, descriptor: Value, size: Value, live: &LiveSet) -> ir::Value {
+        let (known_size, size) = (self.constant(size), self.get(size));
+        let object = self.allocate(size, known_size, live);
+        let descriptor = self.get(descriptor);
+        self.store(descriptor, object, 0);
+        object
+    }
+
+    pub(super) fn new_array(&mut self, fill: Fill, args: &[Value], live: &LiveSet) -> ir::Inst {
+        let helper = if fill == Fill::Scalar { Helper::NewArray } else { Helper::NewArrayFrom };
+        let args = [self.get(args[0]), self.get(args[1]), self.bits_of(args[2])];
+        self.safepoint(live, |it| it.call_helper(helper, &args, &[I64]))
+    }
+
+    pub(super) fn new_box(&mut self, layout: &BoxLayout, fields: &[Value], live: &LiveSet) -> ir::Value {
+        self.count(offset_of!(Counts, boxes));
+        let Some(BoxCache { table, low, count }) = layout.cache else { return self.fill_box(layout, fields, live) };
+        let (ty, value) = (clif_type(self.body.values[fields[0]]), self.get(fields[0]));
+        let index = self.cursor.ins().iadd_imm_s(value, -i64::from(low));
+        let index = self.resize(index, ty, I64);
+        let cached = |it: &mut Self| {
+            let (table, offset) = (it.address_of(Symbol::Data(table)), it.cursor.ins().ishl_imm_u(index, 4));
+            it.cursor.ins().iadd(table, offset)
+        };
+        if u128::from(count) >> ty.bits() > 0 {
+            return cached(self);
+        }
+        let is_cached = self.cursor.ins().icmp_imm_u(IntCC::UnsignedLessThan, index, i64::from(count));
+        let (hit, miss) = (self.new_block(), self.new_block());
+        self.branch_away(is_cached, hit, miss);
+        self.cursor.goto_bottom(hit);
+        let cached = cached(self);
+        let hit = self.open_edge(&[cached]);
+        self.cursor.goto_bottom(miss);
+        let fresh = self.fill_box(layout, fields, live);
+        self.join(hit, fresh, live)
+    }
+
+    fn fill_box(&mut self, layout: &BoxLayout, fields: &[Value], live: &LiveSet) -> ir::Value {
+        let size = self.word(layout.size.into());
+        let object = self.allocate(size, Some(layout.size.into()), live);
+        let descriptor = self.address_of(Symbol::Data(layout.descriptor));
+        self.store(descriptor, object, 0);
+        for (&field, &(offset, _)) in fields.iter().zip(&layout.fields) {
+            let field = self.get(field);
+            self.store(field, object, offset as i32);
+        }
+        object
+    }
+
+    pub(super) fn cast(&mut self, target: CastTarget, object: ir::Value) {
+        self.count(offset_of!(Counts, casts));
+        let fails = match target {
+            CastTarget::Descriptor(descriptor) => {
+                let (expected, header) = (self.address_of(Symbol::Data(descriptor)), self.load(I64, object, 0));
+                self.cursor.ins().icmp(IntCC::NotEqual, expected, header)
+            }
+            CastTarget::Closure => {
+                let header = self.load(I64, object, 0);
+                let kind = self.load(I32, header, offset_of!(Descriptor, kind) as i32);
+                self.cursor.ins().icmp_imm_u(IntCC::NotEqual, kind, Kind::Closure as i64)
+            }
+        };
+        self.cursor.ins().trapnz(fails, FAILED_CAST);
+    }
+}

@@ -1,0 +1,154 @@
+//! Where each value of the IR is, at the point that translation has reached.
+//!
+//! A reference that outlives a safepoint has a home in the frame. It is stored there by the first safepoint that
+//! needs it, and loaded again by the first use after. So what the collector moves is a new value to Cranelift, which
+//! therefore never keeps an address derived from the old one.
+
+use cranelift_codegen::ir::{self, InstBuilder, UserStackMapEntry, types::I64};
+use monobox_ir::{Op, Symbol, Type, Value};
+use smallvec::SmallVec;
+
+use super::liveness::{Life, LiveSet};
+use super::{Translator, clif_type};
+use crate::code::Target;
+
+#[derive(Clone, Copy)]
+pub enum Location<'a> {
+    Undefined,
+    Plain(ir::Value),
+    /// Made again at each use.
+    Constant(&'a Op),
+    /// See [`Held`].
+    Home(u8),
+    /// The word of the residents' slot that holds it.
+    Resident(u32),
+}
+
+/// The state of a reference that has a home. It is in a register, or saved, or both.
+#[derive(Clone, Copy)]
+pub struct Held {
+    pub value: Value,
+    pub register: Option<ir::Value>,
+    pub is_saved: bool,
+}
+
+pub type HeldSet = SmallVec<[Held; 6]>;
+
+impl<'a> Translator<'a> {
+    pub(super) fn define(&mut self, value: Value, register: ir::Value) {
+        let free_home = || {
+            let taken = self.held.iter().fold(0u64, |taken, held| taken | 1 << self.home(held.value));
+            (taken != u64::MAX).then(|| taken.trailing_ones())
+        };
+        self.locations[value] = match self.liveness.lives[value] {
+            Life::Undisturbed => Location::Plain(register),
+            Life::Homed if let Some(home) = free_home() => {
+                self.slots.home_count = self.slots.home_count.max(home + 1);
+                self.held.push(Held { value, register: Some(register), is_saved: false });
+                Location::Home(home as u8)
+            }
+            Life::Homed | Life::Resident => {
+                self.cursor.ins().stack_store(I64, register, self.residents, 8 * self.resident_count as i32);
+                self.resident_count += 1;
+                Location::Resident(self.resident_count - 1)
+            }
+        };
+    }
+
+    pub(super) fn get(&mut self, value: Value) -> ir::Value {
+        match self.locations[value] {
+            Location::Undefined => unreachable!("a definition dominates each use"),
+            Location::Plain(register) => register,
+            Location::Constant(op) => self.materialize(op, self.body.values[value]),
+            Location::Resident(word) => self.cursor.ins().stack_load(I64, I64, self.residents, 8 * word as i32),
+            Location::Home(home) => {
+                let (homes, cursor) = (self.slots.homes, &mut self.cursor);
+                let held = held_mut(&mut self.held, value);
+                *held.register.get_or_insert_with(|| cursor.ins().stack_load(I64, I64, homes, 8 * i32::from(home)))
+            }
+        }
+    }
+
+    pub(super) fn get_all(&mut self, values: &[Value]) -> SmallVec<[ir::Value; 8]> {
+        values.iter().map(|&value| self.get(value)).collect()
+    }
+
+    pub(super) fn constant(&self, value: Value) -> Option<u64> {
+        if let Location::Constant(&Op::Const(bits)) = self.locations[value] { Some(bits) } else { None }
+    }
+
+    /// Whether it is a reference that may point into the heap.
+    pub(super) fn is_movable(&self, value: Value) -> bool {
+        self.body.values[value] == Type::Ref && !matches!(self.locations[value], Location::Constant(_))
+    }
+
+    fn materialize(&mut self, op: &Op, ty: Type) -> ir::Value {
+        match (op, ty) {
+            (&Op::Const(bits), Type::F32) => self.cursor.ins().f32const(f32::from_bits(bits as u32)),
+            (&Op::Const(bits), Type::F64) => self.cursor.ins().f64const(f64::from_bits(bits)),
+            (&Op::Const(bits), _) => self.cursor.ins().iconst(clif_type(ty), bits as i64),
+            (&Op::Address(symbol), _) => self.address_of(symbol),
+            (&Op::SlotAddress(slot), _) => self.cursor.ins().stack_addr(I64, self.frame_slots[slot], 0),
+            _ => unreachable!("{op:?} is no constant"),
+        }
+    }
+
+    pub(super) fn address_of(&mut self, symbol: Symbol) -> ir::Value {
+        let function = &mut *self.cursor.func;
+        let global = *self.globals.entry(symbol).or_insert_with(|| {
+            let name =
+                ir::ExternalName::User(function.declare_imported_user_function(Target::Symbol(symbol).clif_name()));
+            function.create_global_value(ir::GlobalValueData::Symbol {
+                name,
+                offset: 0.into(),
+                colocated: true,
+                tls: false,
+            })
+        });
+        self.cursor.ins().symbol_value(I64, global)
+    }
+
+    pub(super) fn has_home(&self, value: Value) -> bool {
+        matches!(self.locations[value], Location::Home(_))
+    }
+
+    fn home(&self, value: Value) -> u8 {
+        let Location::Home(home) = self.locations[value] else { unreachable!("only a value with a home is held") };
+        home
+    }
+
+    pub(super) fn save(&mut self, value: Value) {
+        let offset = 8 * i32::from(self.home(value));
+        let held = held_mut(&mut self.held, value);
+        if let (false, Some(register)) = (held.is_saved, held.register) {
+            held.is_saved = true;
+            self.cursor.ins().stack_store(I64, register, self.slots.homes, offset);
+        }
+    }
+
+    /// Forgets the references that are not live, which frees their homes.
+    pub(super) fn keep_only(&mut self, live: &LiveSet) {
+        self.held.retain(|held| live.iter().any(|live| live.value == held.value));
+    }
+
+    /// Makes a call during which objects may move. Its arguments must have been fetched.
+    pub(super) fn safepoint(&mut self, live: &LiveSet, call: impl FnOnce(&mut Self) -> ir::Inst) -> ir::Inst {
+        self.keep_only(live);
+        for index in 0..self.held.len() {
+            self.save(self.held[index].value);
+            self.held[index].register = None;
+        }
+        let call = call(self);
+        for held in &self.held {
+            let entry =
+                UserStackMapEntry { ty: I64, slot: self.slots.homes, offset: 8 * u32::from(self.home(held.value)) };
+            self.cursor.func.dfg.append_user_stack_map_entry(call, entry);
+        }
+        self.safepoints.push(call);
+        call
+    }
+}
+
+fn held_mut(set: &mut HeldSet, value: Value) -> &mut Held {
+    set.iter_mut().find(|held| held.value == value).expect("a live reference is held")
+}

@@ -1,0 +1,50 @@
+//! Machine code as text, in Intel's syntax, with names for symbols and labels for jumps.
+
+use std::fmt::Write;
+
+use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, MemorySizeOptions};
+
+use super::decode::Kind;
+use super::{CALL, Tightened, jumps};
+use crate::code::Target;
+
+pub fn disassemble(Tightened { pieces, offsets, .. }: &Tightened, name_of: &dyn Fn(Target) -> String) -> String {
+    let mut formatter = IntelFormatter::new();
+    let options = formatter.options_mut();
+    options.set_space_after_operand_separator(true);
+    options.set_hex_prefix("0x");
+    options.set_hex_suffix("");
+    options.set_uppercase_hex(false);
+    options.set_memory_size_options(MemorySizeOptions::Minimal);
+    let mut labelled: Vec<_> = jumps::targets(pieces).iter().zip(offsets).filter(|it| *it.0).map(|it| *it.1).collect();
+    labelled.dedup();
+    let label = |to: usize| format!(".L{}", labelled.partition_point(|&offset| offset < offsets[to]));
+    let mut text = String::new();
+    for (index, piece) in pieces.iter().enumerate().filter(|(_, piece)| !piece.bytes.is_empty()) {
+        if labelled.binary_search(&offsets[index]).is_ok() {
+            let _ = writeln!(text, "{}:", label(index));
+        }
+        let instruction = Decoder::with_ip(64, &piece.bytes, offsets[index].into(), DecoderOptions::NONE).decode();
+        let mut line = String::new();
+        formatter.format(&instruction, &mut line);
+        let (mnemonic, _) = line.split_once(' ').unwrap_or_default();
+        let with_operand = |name: &str| match (line.split_once('['), line.split_once(']')) {
+            (Some((before, _)), Some((_, after))) => format!("{before}[{name}]{after}"),
+            _ => line.clone(),
+        };
+        let line = match piece.kind {
+            Kind::Plain | Kind::End => line,
+            Kind::Jump { to, .. } => format!("{mnemonic} {}", label(to)),
+            Kind::Relocated(target) if piece.bytes[0] == CALL => format!("call {}", name_of(target)),
+            Kind::Relocated(target) => with_operand(&name_of(target)),
+            Kind::Constant { offset, .. } => with_operand(&format!("constants+{offset}")),
+            Kind::TableAddress { .. } => with_operand("table"),
+            Kind::TableEntry { to, .. } => format!("dd {} - table", label(to)),
+        };
+        let _ = match piece.mark.and_then(|mark| mark.comment()) {
+            Some(comment) => writeln!(text, "    {line:<44} ; {comment}"),
+            None => writeln!(text, "    {line}"),
+        };
+    }
+    text
+}

@@ -1,0 +1,130 @@
+//! All that depends on the processor: Cranelift's settings, a last pass over its machine code, stubs and disassembly.
+
+mod assemble;
+mod decode;
+mod disassemble;
+mod frame;
+mod jumps;
+
+use cranelift_codegen::CompiledCode;
+use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::isa::{self, OwnedTargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use monobox_ir::{Signature, Type};
+use monobox_runtime::Helper;
+use object::{Architecture, elf};
+
+pub use self::assemble::Tightened;
+pub use self::disassemble::disassemble;
+use crate::code::{Code, Relocation, Target};
+use crate::{Cpu, Error, Options};
+
+/// The processor that code is made for, unless it is made for this machine's.
+pub const BASELINE_CPU: &str = "x86-64-v3";
+
+pub const ARCHITECTURE: Architecture = Architecture::X86_64;
+pub const FUNCTION_ALIGNMENT: u64 = 32;
+/// `int3`.
+pub const FILLER: u8 = 0xcc;
+
+pub const DISTANCE: Reloc = Reloc::X86CallPCRel4;
+pub const ELF_ADDRESS: u32 = elf::R_X86_64_64;
+pub const ELF_DISTANCE: u32 = elf::R_X86_64_PC32;
+pub const ELF_CALL: u32 = elf::R_X86_64_PLT32;
+
+const CALL: u8 = 0xe8;
+const JUMP: u8 = 0xe9;
+
+pub fn isa(options: &Options) -> Result<OwnedTargetIsa, Error> {
+    const KNOWN: &str = "Cranelift has this setting";
+    let mut flags = settings::builder();
+    for (name, value) in [
+        ("opt_level", "speed"),
+        ("enable_verifier", if options.verify { "true" } else { "false" }),
+        // The collector walks the stack by frame pointers, and so does a debugger.
+        ("preserve_frame_pointers", "true"),
+        ("unwind_info", "false"),
+        // A large frame must not step over the end of the stack.
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+    ] {
+        flags.set(name, value).expect(KNOWN);
+    }
+    let mut isa = isa::lookup_by_name("x86_64-unknown-linux-gnu").expect("Cranelift is built for its host");
+    match options.cpu {
+        Cpu::Native => cranelift_native::infer_native_flags(&mut isa).map_err(|_| Error::OldCpu)?,
+        Cpu::Baseline if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") => {
+            // Cranelift's preset leaves out AVX itself.
+            [BASELINE_CPU, "has_avx"].into_iter().for_each(|name| isa.enable(name).expect(KNOWN));
+        }
+        Cpu::Baseline => return Err(Error::OldCpu),
+    }
+    Ok(isa.finish(settings::Flags::new(flags)).expect("the settings agree"))
+}
+
+/// Does what Cranelift leaves undone: short jumps, short prologues, and one call for all checks that panic alike.
+pub fn tighten(compiled: &CompiledCode, relocations: &[Relocation]) -> Tightened {
+    let mut routine = decode::decode(compiled, relocations);
+    jumps::simplify(&mut routine);
+    let frame = frame::shorten(&mut routine, compiled);
+    assemble::assemble(routine, frame)
+}
+
+pub fn far_jump(address: usize) -> Vec<u8> {
+    // jmp [rip], and the address.
+    [&[0xff, 0x25, 0, 0, 0, 0], &address.to_le_bytes()[..]].concat()
+}
+
+/// Stands for a function that is not compiled yet.
+pub fn stub(word: u32) -> Code {
+    const PUSH: u8 = 0x68;
+    Code {
+        bytes: [&[PUSH], &word.to_le_bytes()[..], &[JUMP, 0, 0, 0, 0]].concat(),
+        relocations: vec![Relocation { offset: 6, target: Target::Helper(Helper::CallLazy) }],
+        ..Code::default()
+    }
+}
+
+/// # Safety
+/// `stub` is the address of a [`stub`] in writable memory.
+#[expect(unsafe_code, reason = "it patches code")]
+pub unsafe fn redirect_stub(stub: usize, target: usize) {
+    // SAFETY: a stub is longer than a jump.
+    unsafe {
+        (stub as *mut u8).write(JUMP);
+        write_distance(stub + 1, target);
+    }
+}
+
+/// # Safety
+/// `place` is the address of a [`Relocation`] in writable memory.
+#[expect(unsafe_code, reason = "it patches code")]
+pub unsafe fn write_distance(place: usize, target: usize) {
+    // SAFETY: the caller vouches for the four bytes.
+    unsafe { (place as *mut u32).write_unaligned(target.wrapping_sub(place + 4) as u32) }
+}
+
+/// Where the arguments and the results go, under Cranelift's `tail` convention.
+pub fn locations(signature: &Signature) -> (Vec<String>, Vec<String>) {
+    let place = |types: &[Type], registers: &[&str]| {
+        let (mut integers, mut floats, mut stack) = (registers.iter(), 0..8, (16..).step_by(8));
+        let located = types.iter().map(|ty| {
+            let register = match ty.is_float() {
+                true => floats.next().map(|number| format!("xmm{number}")),
+                false => integers.next().map(|name| name.to_string()),
+            };
+            let place = register.or_else(|| stack.next().map(|offset| format!("[rbp+{offset}]")));
+            format!("{} in {}", format!("{ty:?}").to_lowercase(), place.unwrap_or_default())
+        });
+        located.collect()
+    };
+    (
+        place(&signature.params, &["rdi", "rsi", "rdx", "rcx", "r8", "r9"]),
+        place(&signature.results, &["rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10"]),
+    )
+}
+
+/// A place so many words below the frame pointer.
+pub fn frame_place(words: u32) -> String {
+    format!("[rbp-{}]", 8 * words)
+}

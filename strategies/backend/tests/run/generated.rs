@@ -1,0 +1,3 @@
+pub fn programs() -> Vec<(String, String)> {
+    vec![]
+}
