@@ -1,7 +1,10 @@
 //! Exit statuses, and the one place where an error becomes a message and a status.
 
 use std::fmt::Display;
+use std::io;
 use std::process::ExitCode;
+
+use monobox_lang::Diagnostics;
 
 use crate::terminal;
 
@@ -49,6 +52,10 @@ pub fn conclude(outcome: Outcome) -> ExitCode {
 }
 
 fn report(error: &anyhow::Error) -> u8 {
+    if let Some(diagnostics) = error.downcast_ref::<Diagnostics>() {
+        terminal::note(diagnostics.render(terminal::has_colour(io::stderr())).trim_end());
+        return FAILURE;
+    }
     let status = match error.downcast_ref() {
         Some(Stop::ClosedPipe) => return CLOSED_PIPE,
         Some(Stop::Usage(_)) => USAGE,

@@ -1,5 +1,6 @@
 //! The command line. Each command is a file with its `Args` and its `run`.
 
+mod check;
 mod completions;
 mod new;
 
@@ -25,6 +26,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Check(check::Args),
     New(new::Args),
     Completions(completions::Args),
 }
@@ -32,6 +34,7 @@ enum Command {
 impl Cli {
     pub fn run(self) -> Outcome {
         match self.command {
+            Command::Check(args) => check::run(args),
             Command::New(args) => new::run(args),
             Command::Completions(args) => completions::run(args),
         }
