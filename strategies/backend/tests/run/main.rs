@@ -2,6 +2,7 @@
 //!
 //! A program is a file in `programs/`. Its `; prints: ` lines are its output, and a `; panics: ` line is its end.
 
+mod contract;
 mod generated;
 mod objects;
 
@@ -153,6 +154,7 @@ fn main() -> ExitCode {
         return child(&request);
     }
     let mut trials = objects::trials();
+    trials.extend(contract::trials());
     for (name, text) in generated::programs() {
         trials.extend(trials_of(&name, &text));
     }

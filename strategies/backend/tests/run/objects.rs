@@ -1,3 +1,104 @@
-pub fn trials() -> Vec<libtest_mimic::Trial> {
-    vec![]
+//! Object files and listings.
+
+use std::process::Command;
+
+use libtest_mimic::Trial;
+use monobox_backend::{ObjectPlan, list, roots};
+
+use crate::{link, object, options, parse, summary, trial};
+
+pub fn trials() -> Vec<Trial> {
+    vec![
+        trial("one copy of a group is kept, and a global one wins", groups),
+        trial("a marker that is missing stops the link", markers),
+        trial("bytes depend on the seed and not on threads", determinism),
+        trial("folding merges callers of merged functions", folding),
+        trial("listings name symbols and mark costs", listings),
+    ]
+}
+
+const REFERENCES: &str = include_str!("../programs/references.ir");
+const BOXES: &str = include_str!("../programs/boxes.ir");
+
+/// `shared` keeps a cell across an allocation, so it needs its own stack map.
+fn with_shared(addend: i64, rest: &str) -> String {
+    format!(
+        "data @cell = metadata [16, 8]
+fn @shared() -> i64 {{
+  slot padding {{size {}, refs 1}}
+  a: ref = new @cell, 16
+  init mut0 [a + 8], 40
+  b: ref = new @cell, 16
+  x: i64 = load mut0 [a + 8]
+  y: i64 = add x, {addend}
+  return y
+}}
+{rest}",
+        8 * addend
+    )
+}
+
+fn groups() {
+    let main = "entry main @main\nfn @other() extern\nfn @main() {\n call @other()\n return\n}\n";
+    let other = "fn @other() {\n x: i64 = call @shared()\n print_signed x\n return\n}\n";
+    let [main, other, special] =
+        [(1, main, false), (1, other, false), (2, "", true)].map(|(addend, rest, overriding)| {
+            object(&with_shared(addend, rest), &options("stress"), ObjectPlan::default(), overriding).bytes
+        });
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("program");
+    for (objects, printed) in
+        [(&[&main[..], &other][..], "41\n"), (&[&main, &other, &special], "42\n"), (&[&special, &other, &main], "42\n")]
+    {
+        link(objects, &path).unwrap();
+        assert_eq!(summary(&Command::new(&path).output().unwrap()), (printed.into(), String::new(), Some(0)));
+    }
+}
+
+fn markers() {
+    let names = vec!["unit_v1".to_owned()];
+    let user = object(BOXES, &options(""), ObjectPlan { required_markers: names.clone(), ..Default::default() }, false);
+    let unit = object("", &options(""), ObjectPlan { defined_markers: names, ..Default::default() }, false);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("program");
+    assert!(link(&[&user.bytes], &path).unwrap_err().contains("unit_v1"));
+    link(&[&user.bytes, &unit.bytes], &path).unwrap();
+}
+
+fn determinism() {
+    let [plain, parallel, shuffled] =
+        ["", "parallel", "shuffled"].map(|words| object(REFERENCES, &options(words), ObjectPlan::default(), false));
+    assert!(plain.bytes == parallel.bytes && plain.bytes != shuffled.bytes);
+    assert_eq!(plain.sizes, shuffled.sizes);
+    assert_eq!(plain.sizes.code, plain.function_sizes.iter().map(|(_, size)| size).sum());
+}
+
+fn folding() {
+    let pair = |name: &str, leaf: i64| {
+        format!(
+            "fn @{name}_leaf() -> i64 {{\n x: i64 = call @{name}_leaf()\n return {leaf}\n}}
+fn @{name}() -> i64 {{\n x: i64 = call @{name}_leaf()\n return x\n}}\n"
+        )
+    };
+    let text = [pair("a", 1), pair("b", 1), pair("c", 2)].concat();
+    let kept = |words| {
+        let sizes = object(&text, &options(words), ObjectPlan::default(), false).function_sizes;
+        sizes.iter().filter(|(_, size)| *size > 0).count()
+    };
+    assert_eq!((kept(""), kept("fold")), (6, 4));
+}
+
+fn listings() {
+    let mut module = parse(BOXES);
+    let roots = roots(module.entry);
+    let listings = list(&mut module, &roots, &options("")).unwrap();
+    let named = |name| listings.iter().find(|listing| listing.name == name).unwrap();
+    let has_line =
+        |name, parts: &[&str]| named(name).assembly.lines().any(|line| parts.iter().all(|part| line.contains(part)));
+    assert!(has_line("boxed", &["lea", "[int]", "; box"]), "{}", named("boxed").assembly);
+    assert!(has_line("show", &["cmp", "; cast"]), "{}", named("show").assembly);
+    assert!(has_line("show", &["call monobox_failed_cast"]));
+    assert!(named("main").clif.contains("is boxed"));
+    assert!(named("boxed").frame.ends_with("reference slots: none\narguments: i64 in rdi\nresults: ref in rax\n"));
+    assert!(named("main").frame.contains("reference slots: [rbp-"));
 }
