@@ -1,7 +1,24 @@
 //! The results format of monobox, and every table, plot and page made from it.
 //!
-//! This crate knows no compiler. It reads raw samples and counts, and derives all else.
+//! This crate knows no compiler. It reads raw samples and counts, and derives all else:
+//! `model` → `analysis` (ratios and means) → `sections` (text, tables, figures) → `output` (the formats).
 
+mod analysis;
+mod chart;
+mod compare;
+mod document;
+mod error;
+mod lookup;
+mod merge;
 mod model;
+mod output;
+mod sections;
+pub mod stats;
+mod store;
+mod text;
 
+pub use compare::Comparison;
+pub use error::Error;
 pub use model::*;
+pub use output::{File, Format};
+pub use store::{schema, write_atomically};

@@ -40,6 +40,9 @@ pub struct Results {
     pub rebuilds: Vec<Rebuild>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub features: Vec<Feature>,
+    /// The shards that were absent when these results were merged.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing_shards: Vec<u32>,
     /// Remarks on the run as a whole, such as a toolchain that was skipped.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,

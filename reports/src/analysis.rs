@@ -1,0 +1,131 @@
+//! Results seen against one baseline: ratios, their means over workloads, and the course of a sweep.
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+
+use crate::stats::{self, Fit, Ratio};
+use crate::{Error, Metric, Results, Status, Sweep, Workload};
+
+/// The three costs that every comparison gives.
+pub(crate) const MAIN_METRICS: [Metric; 3] = [Metric::RunTime, Metric::CompileTime, Metric::BinarySize];
+
+/// A control has nothing generic to pay for, and a feature is there to be refused.
+const GROUPS_OUTSIDE_MEANS: [&str; 2] = ["controls", "features"];
+
+/// The two strategies that the project is about, which are compared first.
+pub(crate) const MONO: &str = "mono";
+pub(crate) const ERASED: &str = "erased";
+
+pub(crate) struct Analysis<'a> {
+    pub results: &'a Results,
+    pub baseline: &'a str,
+    /// The workloads that enter the means.
+    pub averaged: Vec<&'a Workload>,
+    /// Every strategy that the results name. Its place here decides its colour.
+    pub all_strategies: IndexSet<&'a str>,
+}
+
+/// A geometric mean over workloads, with what must be said beside it.
+pub(crate) struct Mean<'a> {
+    pub ratio: Ratio,
+    pub count: usize,
+    pub lowest: (f64, &'a str),
+    pub highest: (f64, &'a str),
+}
+
+impl<'a> Analysis<'a> {
+    /// Against the first strategy.
+    pub fn new(results: &'a Results) -> Self {
+        let listed = results.strategies.iter().map(|strategy| strategy.name.as_str());
+        let all_strategies: IndexSet<_> = listed.chain(results.sweeps.iter().flat_map(Sweep::strategies)).collect();
+        let all_ran = |workload: &Workload| {
+            results.strategies.iter().all(|strategy| Status::of(workload.cell(&strategy.name)) == Status::Ok)
+        };
+        let is_averaged = |workload: &&Workload| !GROUPS_OUTSIDE_MEANS.contains(&&*workload.group) && all_ran(workload);
+        let averaged = results.workloads.iter().filter(is_averaged).collect();
+        Self { results, baseline: all_strategies.first().unwrap_or(&""), averaged, all_strategies }
+    }
+
+    pub fn against(self, baseline: &str) -> Result<Self, Error> {
+        match self.all_strategies.get(baseline) {
+            Some(baseline) => Ok(Self { baseline, ..self }),
+            None => Err(Error::UnknownBaseline { name: baseline.into(), known: self.all_strategies.iter().join(", ") }),
+        }
+    }
+
+    /// The strategies that the workloads ran under: the baseline, its classic rival, and then the rest.
+    pub fn strategies(&self) -> Vec<&'a str> {
+        let names = self.results.strategies.iter().map(|strategy| strategy.name.as_str());
+        names.sorted_by_key(|&name| (name != self.baseline, name != MONO && name != ERASED)).collect()
+    }
+
+    /// The strategies without the baseline.
+    pub fn rivals(&self) -> Vec<&'a str> {
+        self.strategies().into_iter().filter(|&name| name != self.baseline).collect()
+    }
+
+    pub fn is_just_in_time(&self, strategy: &str) -> bool {
+        self.results.strategy(strategy).is_some_and(|strategy| strategy.just_in_time)
+    }
+
+    pub fn ratio(&self, workload: &Workload, strategy: &str, metric: Metric) -> Option<Ratio> {
+        self.ratio_between(workload, (strategy, self.baseline), metric)
+    }
+
+    pub fn ratio_between(&self, workload: &Workload, (over, under): (&str, &str), metric: Metric) -> Option<Ratio> {
+        self.results.ratio(workload.cell(over)?, workload.cell(under)?, metric)
+    }
+
+    pub fn mean(&self, strategy: &str, metric: Metric) -> Option<Mean<'a>> {
+        self.mean_between(&self.averaged, (strategy, self.baseline), metric)
+    }
+
+    pub fn mean_between(&self, workloads: &[&'a Workload], pair: (&str, &str), metric: Metric) -> Option<Mean<'a>> {
+        let named = |workload: &&'a Workload| Some((self.ratio_between(workload, pair, metric)?, &*workload.name));
+        let ratios = workloads.iter().filter_map(named).collect_vec();
+        // A zero has no logarithm, and a mean without it would flatter the other side.
+        if ratios.iter().any(|(ratio, _)| ratio.value == 0.0) {
+            return None;
+        }
+        let values = ratios.iter().map(|(ratio, name)| (ratio.value, *name));
+        let (lowest, highest) = values.minmax_by(|a, b| a.0.total_cmp(&b.0)).into_option()?;
+        let ratio = Ratio::mean(&ratios.iter().map(|(ratio, _)| *ratio).collect_vec())?;
+        Some(Mean { ratio, count: ratios.len(), lowest, highest })
+    }
+
+    /// The workloads that enter the means, by group.
+    pub fn groups(&self) -> Vec<(&'a str, Vec<&'a Workload>)> {
+        let group = |workload: &&'a Workload| if workload.group.is_empty() { "other" } else { &*workload.group };
+        self.averaged.iter().copied().into_group_map_by(group).into_iter().sorted_by_key(|(name, _)| *name).collect()
+    }
+
+    /// What the ratios of a sweep are taken against.
+    pub fn sweep_baseline(&self, sweep: &'a Sweep) -> &'a str {
+        sweep.strategies().into_iter().find_or_first(|&name| name == self.baseline).unwrap_or(self.baseline)
+    }
+
+    /// Where a strategy and the baseline change places, interpolated between points that tell them apart.
+    pub fn crossings(&self, sweep: &'a Sweep, strategy: &str, metric: Metric) -> Vec<f64> {
+        let baseline = self.sweep_baseline(sweep);
+        let gaps = sweep.points.iter().filter_map(|point| {
+            let baseline = point.cell(baseline)?;
+            let ratio = self.results.ratio(point.cell(strategy)?, baseline, metric).filter(Ratio::differs)?;
+            Some((point.value, (ratio.value - 1.0) * baseline.value(metric)?))
+        });
+        let neighbours = gaps.sorted_by(|a, b| a.0.total_cmp(&b.0)).tuple_windows();
+        let crossed = neighbours.filter(|((_, before), (_, after))| before * after < 0.0);
+        crossed.map(|((from, before), (to, after))| from + (to - from) * before / (before - after)).collect()
+    }
+}
+
+impl Sweep {
+    /// The metric at each value that was measured, in rising order.
+    pub(crate) fn curve(&self, strategy: &str, metric: Metric) -> Vec<(f64, Option<f64>)> {
+        let points = self.points.iter().sorted_by(|a, b| a.value.total_cmp(&b.value));
+        points.map(|point| (point.value, point.cell(strategy).and_then(|cell| cell.value(metric)))).collect()
+    }
+
+    pub(crate) fn fit(&self, strategy: &str, metric: Metric) -> Option<Fit> {
+        stats::fit(&self.curve(strategy, metric).into_iter().filter_map(|(x, y)| Some((x, y?))).collect_vec())
+    }
+}

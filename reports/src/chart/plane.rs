@@ -1,0 +1,141 @@
+//! Charts of one quantity against another: scattered points with their names, and curves.
+
+use itertools::Itertools;
+use plotters::style::text_anchor::HPos;
+
+use super::Series;
+use super::axis::{Axis, Scale};
+use super::scene::{Label, Position, Scene};
+use super::style::{GAP, INK, LINE, MARGIN, MUTED};
+
+const LEAST_WIDTH: f64 = 270.0;
+/// The room for the labels of the upright axis.
+const TICK_WIDTH: f64 = 54.0;
+
+pub(crate) struct Plane {
+    /// What each axis measures, and its title.
+    pub x: (Scale, String),
+    pub y: (Scale, String),
+    pub curves: Vec<Curve>,
+    /// Whether to draw the line on which both quantities are equal.
+    pub diagonal: bool,
+}
+
+pub(crate) struct Curve {
+    pub series: Series,
+    /// A line joins neighbours, and `None` breaks it.
+    pub points: Vec<Option<Point>>,
+}
+
+pub(crate) struct Point {
+    pub x: f64,
+    pub y: f64,
+    pub y_interval: Option<(f64, f64)>,
+    /// Left out where there is no room for it.
+    pub name: Option<String>,
+}
+
+pub(super) fn planes(scene: &mut Scene, legend: &[Series], planes: &[Plane]) {
+    scene.legend_of_series(legend.iter());
+    let per_row = ((scene.room() / LEAST_WIDTH) as usize).min(planes.len()).max(1);
+    let width = scene.room() / per_row as f64;
+    let height = (width * 0.66).min(280.0) + 3.6 * LINE;
+    for row in planes.chunks(per_row) {
+        let top = scene.bottom;
+        for (column, plane) in row.iter().enumerate() {
+            let left = MARGIN + column as f64 * width;
+            plane.draw(scene, Area { left, top, right: left + width - GAP, bottom: top + height });
+        }
+        scene.bottom += height;
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Area {
+    left: f64,
+    top: f64,
+    right: f64,
+    bottom: f64,
+}
+
+impl Area {
+    fn around((x, y): Position, width: f64, height: f64) -> Self {
+        Self { left: x - width / 2.0, top: y - height / 2.0, right: x + width / 2.0, bottom: y + height / 2.0 }
+    }
+
+    fn touches(&self, other: &Area) -> bool {
+        self.left < other.right && other.left < self.right && self.top < other.bottom && other.top < self.bottom
+    }
+
+    fn holds(&self, other: &Area) -> bool {
+        self.left <= other.left && other.right <= self.right && self.top <= other.top && other.bottom <= self.bottom
+    }
+
+    fn nearest(&self, (x, y): Position) -> Position {
+        (x.clamp(self.left, self.right), y.clamp(self.top, self.bottom))
+    }
+}
+
+impl Plane {
+    fn points(&self) -> impl Iterator<Item = &Point> {
+        self.curves.iter().flat_map(|curve| &curve.points).flatten()
+    }
+
+    fn draw(&self, scene: &mut Scene, whole: Area) {
+        let (left, top, bottom) = (whole.left + TICK_WIDTH, whole.top + 1.5 * LINE, whole.bottom - 2.4 * LINE);
+        let plot = Area { left, top, right: whole.right, bottom };
+        let title = |text: String| Label::new(&text).shortened(whole.right - whole.left);
+        scene.text((whole.left, whole.top + LINE / 2.0), HPos::Left, title(format!("↑ {}", self.y.1)));
+        scene.text((whole.right, whole.bottom - LINE / 2.0), HPos::Right, title(format!("{} →", self.x.1)));
+
+        let x_axis = Axis::new(self.x.0, self.points().map(|point| point.x), (plot.left, plot.right));
+        let y_axis = Axis::new(self.y.0, self.points().map(|point| point.y), (plot.bottom, plot.top));
+        x_axis.draw_across(scene, plot.top, plot.bottom, &[plot.bottom + 0.9 * LINE]);
+        y_axis.draw_upward(scene, plot.left, plot.right);
+        if self.diagonal {
+            scene.line(x_axis.overlap(&y_axis).map(|end| (x_axis.place(end), y_axis.place(end))), MUTED, 1.0);
+        }
+
+        let place = |point: &Point| (x_axis.place(point.x), y_axis.place(point.y));
+        for curve in &self.curves {
+            for (from, to) in curve.points.iter().tuple_windows() {
+                if let (Some(from), Some(to)) = (from, to) {
+                    scene.line([place(from), place(to)], curve.series.colour(), 2.0);
+                }
+            }
+            for point in curve.points.iter().flatten() {
+                if let Some(ends) = point.y_interval.map(<[f64; 2]>::from) {
+                    scene.line(ends.map(|end| (place(point).0, y_axis.place(end))), INK, 1.0);
+                }
+                scene.marker(place(point), &curve.series);
+            }
+        }
+        let mut taken = self.points().map(|point| Area::around(place(point), 12.0, 12.0)).collect_vec();
+        for (point, name) in self.points().filter_map(|point| Some((point, point.name.as_ref()?))) {
+            name_point(scene, place(point), Label::new(name).shortened(180.0), &plot, &mut taken);
+        }
+    }
+}
+
+/// Writes a name in the nearest free place, with a line to its point if that is not right beside it.
+fn name_point(scene: &mut Scene, (x, y): Position, label: Label, plot: &Area, taken: &mut Vec<Area>) {
+    const DIRECTIONS: [Position; 8] =
+        [(1.0, 0.0), (-1.0, 0.0), (1.0, -1.0), (-1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (0.0, -1.0), (0.0, 1.0)];
+    let width = label.width();
+    let mut places = [GAP, 2.5 * GAP].into_iter().cartesian_product(DIRECTIONS).map(|(distance, (dx, dy))| {
+        let centre = (x + dx * (distance + width / 2.0), y + dy * (distance + LINE / 2.0));
+        (distance, dx, centre.1, Area::around(centre, width, LINE))
+    });
+    let is_free = |area: &Area| plot.holds(area) && !taken.iter().any(|other| other.touches(area));
+    let Some((distance, side, height, area)) = places.find(|(.., area)| is_free(area)) else { return };
+    if distance > GAP || height != y {
+        let end = area.nearest((x, y));
+        scene.line([Area::around((x, y), 8.0, 8.0).nearest(end), end], MUTED, 1.0);
+    }
+    match side {
+        1.0 => scene.text((area.left, height), HPos::Left, label),
+        -1.0 => scene.text((area.right, height), HPos::Right, label),
+        _ => scene.text((x, height), HPos::Center, label),
+    }
+    taken.push(area);
+}

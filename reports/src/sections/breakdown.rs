@@ -1,0 +1,154 @@
+//! What compile time and size are made of, and the exact counts.
+
+use std::cmp::Reverse;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use super::ratios::{self, details};
+use crate::analysis::Analysis;
+use crate::chart::{Chart, Stack};
+use crate::document::{Block, Entry, Table};
+use crate::text::capitalized;
+use crate::{GenericUse, Metric, Workload};
+
+const PHASES: [Metric; 7] = [
+    Metric::FrontEndTime,
+    Metric::TrainTime,
+    Metric::LowerTime,
+    Metric::OptimizeTime,
+    Metric::CodegenTime,
+    Metric::WriteTime,
+    Metric::LateCompileTime,
+];
+const SECTIONS: [Metric; 4] = [Metric::CodeSize, Metric::MetadataSize, Metric::DataSize, Metric::LateCodeSize];
+const OPERATIONS: [Metric; 5] = [Metric::Bodies, Metric::Boxes, Metric::Casts, Metric::IndirectCalls, Metric::Lookups];
+const MEMORY: [Metric; 5] =
+    [Metric::Allocations, Metric::AllocatedBytes, Metric::Collections, Metric::GcTime, Metric::PeakHeap];
+/// How many generic functions each workload of a suite lists.
+const LARGEST_GENERICS: usize = 5;
+
+pub(super) fn compile_time(analysis: &Analysis) -> Vec<Block> {
+    let mut blocks = ratios::blocks(analysis, Metric::CompileTime);
+    if analysis.has(analysis.baseline, Metric::BackEndTime) {
+        blocks.push(Block::Detail(ratios::table(analysis, Metric::BackEndTime)));
+    }
+    blocks.extend(composition(analysis, Metric::CompileTime, "phase", &PHASES));
+    blocks.extend(details(analysis, &[Metric::LinkTime]));
+    blocks
+}
+
+pub(super) fn size(analysis: &Analysis) -> Vec<Block> {
+    let mut blocks = ratios::blocks(analysis, Metric::BinarySize);
+    blocks.extend(composition(analysis, Metric::BinarySize, "section", &SECTIONS));
+    blocks.extend(details(analysis, &[Metric::CodeSize, Metric::MetadataSize, Metric::FileSize]));
+    blocks.extend(generics(analysis).map(Block::Detail));
+    blocks
+}
+
+pub(super) fn counts(analysis: &Analysis) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for (subject, metrics) in [("Bodies and operations", OPERATIONS), ("Memory", MEMORY)] {
+        blocks.extend(Averages::of(analysis, &metrics).map(|means| Block::Table(means.table(analysis, subject))));
+        blocks.extend(details(analysis, &metrics));
+    }
+    let text = "Counts are exact, and cover the first call in a process of its own. Bodies are those of generic \
+                functions, before inlining. Collector time is per call, from the timed rounds.";
+    if !blocks.is_empty() {
+        blocks.insert(0, Block::Text(text.into()));
+    }
+    blocks
+}
+
+/// Arithmetic means over workloads, since parts must add up to their whole and a count may be zero.
+struct Averages<'a> {
+    /// Those that some strategy has.
+    metrics: Vec<Metric>,
+    rows: Vec<(&'a str, Vec<Option<f64>>)>,
+}
+
+impl<'a> Averages<'a> {
+    fn of(analysis: &Analysis<'a>, metrics: &[Metric]) -> Option<Self> {
+        let average = |strategy: &str, metric| {
+            let values = analysis.averaged.iter().filter_map(|workload| workload.cell(strategy)?.value(metric));
+            values.reduce(|sum, value| sum + value).map(|sum| sum / analysis.averaged.len() as f64)
+        };
+        let ours = analysis.strategies().into_iter().filter(|name| !analysis.results.is_peer(name)).collect_vec();
+        let is_present = |metric: &Metric| ours.iter().any(|strategy| average(strategy, *metric).is_some());
+        let metrics = metrics.iter().copied().filter(is_present).collect_vec();
+        let row = |strategy| (strategy, metrics.iter().map(|&metric| average(strategy, metric)).collect_vec());
+        let rows = ours.iter().copied().map(row).filter(|(_, values)| values.iter().any(Option::is_some)).collect();
+        (!metrics.is_empty()).then_some(Self { metrics, rows })
+    }
+
+    fn table(&self, analysis: &Analysis, subject: &str) -> Table {
+        let caption = format!("{subject}: {}", analysis.scope("arithmetic"));
+        let mut table = Table::new(caption, &["strategy"], self.metrics.iter().map(|metric| metric.label()));
+        for (strategy, values) in &self.rows {
+            let entries = values.iter().zip(&self.metrics).map(|(&value, &metric)| Entry::optional(metric, value));
+            table.push(&[&analysis.starred(strategy)], entries);
+        }
+        table
+    }
+}
+
+fn composition(analysis: &Analysis, whole: Metric, part: &str, parts: &[Metric]) -> Vec<Block> {
+    let Some(averages) = Averages::of(analysis, parts) else { return Vec::new() };
+    let stack = |(strategy, values): &(&str, Vec<Option<f64>>)| Stack {
+        series: analysis.series(strategy),
+        values: values.iter().map(|value| value.unwrap_or(0.0)).collect(),
+    };
+    let chart = Chart::Stacks {
+        parts: averages.metrics.iter().map(|metric| metric.label()).collect(),
+        unit: whole.unit(),
+        stacks: averages.rows.iter().map(stack).collect(),
+    };
+    let title = format!("{} by {part}", capitalized(whole.label()));
+    let table = averages.table(analysis, &title);
+    let (name, subtitle) = (format!("{}-by-{part}", whole.name()), capitalized(&analysis.scope("arithmetic")) + ".");
+    vec![analysis.figure(&name, title, subtitle, chart), Block::Detail(table)]
+}
+
+/// For each generic function its instances, and its bytes and bodies under each strategy.
+pub(super) fn generics(analysis: &Analysis) -> Option<Table> {
+    let workloads = &analysis.results.workloads;
+    let has_census =
+        |strategy: &&str| workloads.iter().flat_map(|it| it.cell(strategy)).any(|it| !it.generics.is_empty());
+    let strategies = analysis.strategies().into_iter().filter(has_census).collect_vec();
+    strategies.first()?;
+    let is_suite = workloads.len() > 1;
+    let mut caption = "Bytes of code for each generic function, with its number of bodies".to_owned();
+    if is_suite {
+        caption += &format!(": the {LARGEST_GENERICS} largest of each workload");
+    }
+    let words = &["workload", "generic"][usize::from(!is_suite)..];
+    let head = ["instances".into()].into_iter().chain(strategies.iter().map(|strategy| analysis.starred(strategy)));
+    let mut table = Table::new(caption, words, head);
+    for workload in workloads {
+        for (name, uses) in census(workload, &strategies).take(if is_suite { LARGEST_GENERICS } else { usize::MAX }) {
+            let instances = uses.iter().flatten().filter_map(|it| it.instances).max();
+            let instances = instances.map_or_else(Entry::undefined, |count| Entry::count(count as f64));
+            let entry = |(it, strategy): (&Option<&GenericUse>, &&str)| match it {
+                Some(it) => Entry::count(it.bytes as f64).noted(it.bodies.to_string()),
+                None => Entry::absent(workload.cell(strategy)),
+            };
+            let entries = [instances].into_iter().chain(uses.iter().zip(&strategies).map(entry));
+            table.push(&[&*workload.name, name][usize::from(!is_suite)..], entries);
+        }
+    }
+    Some(table)
+}
+
+/// Each generic with its use under each strategy, the largest first.
+fn census<'a>(
+    workload: &'a Workload,
+    strategies: &[&str],
+) -> impl Iterator<Item = (&'a str, Vec<Option<&'a GenericUse>>)> {
+    let mut census = IndexMap::new();
+    for (column, strategy) in strategies.iter().enumerate() {
+        for generic in workload.cell(strategy).into_iter().flat_map(|cell| &cell.generics) {
+            census.entry(&*generic.name).or_insert_with(|| vec![None; strategies.len()])[column] = Some(generic);
+        }
+    }
+    census.into_iter().sorted_by_key(|(_, uses)| Reverse(uses.iter().flatten().map(|generic| generic.bytes).max()))
+}

@@ -1,0 +1,104 @@
+//! How the numbers were made, how far they can be trusted, and how to make them again.
+
+use crate::analysis::Analysis;
+use crate::document::{Block, Entry, Table};
+use crate::text::{NOT_AHEAD_OF_TIME, capitalized, number};
+use crate::{Metric, Provenance, Unit};
+
+const DESIGN: &str = "Each workload is one program in the small language Gen. It goes through one front end, one \
+    optimizer, one code generator and one garbage collector, and only the way that generics are implemented changes. \
+    No time is reported for a run whose checksum is wrong.";
+
+const MEASURING: [&str; 5] = [
+    "A round starts a fresh process for each strategy, with the order and padding of its functions shuffled. After \
+     warm-up they run one at a time, in a seeded order and then in reverse.",
+    "Run time is CPU time: the total over a round's calls, divided by them. No collection is forced and no outlier \
+     is dropped, so the collector's work is included.",
+    "A ratio is the geometric mean of the rounds' ratios, with a 95% t-interval on their logarithms. The intervals \
+     are not corrected for their number, so about one in twenty misses.",
+    "Compile time runs from source text to object bytes, on one thread and without linking. The front end is the same \
+     for all, so the ratio is also given without it.",
+    "Binary size is the program's own code, metadata and data. The runtime is left out, so that a constant does not \
+     flatten the ratio.",
+];
+
+const THREATS: [&str; 5] = [
+    "The workloads are small and were written to use generics. A program that spends less of its time in them will \
+     have ratios closer to 1.",
+    "An interval covers the noise of this machine during this run. It does not cover the choice of workloads, of their \
+     sizes, or of the processor.",
+    "The optimizer is the project's own, and Cranelift makes the machine code. Another compiler would remove other \
+     boxes, inline other calls and vectorize loops.",
+    "The cost of boxing depends on the collector and on the size of its nursery.",
+    "Each strategy is a model of a production system and not that system. Only a run with real toolchains as peers \
+     shows how close it comes.",
+];
+
+const DEPARTURES: [&str; 6] = [
+    "All strategies share one garbage collector, although C++ and Rust have none and Swift counts references.",
+    "Nothing is deoptimized, so no strategy speculates on a profile as HotSpot does.",
+    "Under erased a struct stays a value until it goes into a type parameter, although Java has no value types.",
+    "A generic is checked once, so mono lacks the checking of each instance that C++ pays for.",
+    "A closure is not a type argument, so mono does not specialize on one as C++ and Rust do.",
+    "Under shape all types of one layout share a body, whereas Go also separates them by underlying type.",
+];
+
+pub(super) fn method(analysis: &Analysis) -> Vec<Block> {
+    let list = |items: &[&str]| Block::List(items.iter().map(|&item| item.into()).collect());
+    let mut strategies = Table::of_words("The strategies", &["strategy", "what it does"]);
+    for strategy in &analysis.results.strategies {
+        let remark = match (strategy.just_in_time, &strategy.peer) {
+            (false, _) => String::new(),
+            (true, Some(_)) => {
+                format!(" It is {NOT_AHEAD_OF_TIME}, and is credited with the lower of its CPU and wall time.")
+            }
+            (true, None) => {
+                format!(" It is {NOT_AHEAD_OF_TIME}: its compile time and size include what one call compiles.")
+            }
+        };
+        let summary = format!("{}.{remark}", capitalized(strategy.summary.trim_end_matches('.')));
+        strategies.push(&[&strategy.name, summary.trim_start_matches('.')], []);
+    }
+    let mut workloads = Table::new("The workloads", &["workload", "group", "what it shows"], ["n", "rounds"]);
+    for workload in &analysis.results.workloads {
+        let rounds = workload.cells.iter().map(|cell| cell.rounds(Metric::RunTime).len()).max().unwrap_or(0);
+        let numbers = [workload.n as f64, rounds as f64].map(Entry::count);
+        workloads.push(&[&workload.name, &workload.group, &workload.description], numbers);
+    }
+    let tables = [strategies, workloads].into_iter().filter(|table| !table.rows.is_empty());
+    let mut blocks = vec![Block::Text(DESIGN.into()), list(&MEASURING)];
+    blocks.extend([Block::Heading("Threats to validity".into()), list(&THREATS)]);
+    blocks.extend([Block::Heading("Departures from the real systems".into()), list(&DEPARTURES)]);
+    blocks.extend(tables.map(Block::Table));
+    blocks
+}
+
+pub(super) fn this_run(analysis: &Analysis) -> Vec<Block> {
+    let (provenance, options) = (&analysis.results.provenance, &analysis.results.options);
+    let mut facts = vec![("Command", provenance.command.clone()), ("Started", provenance.started.clone())];
+    facts.extend(provenance.facts());
+    facts.extend([("Seed", options.seed.to_string()), ("Least rounds", options.rounds.to_string())]);
+    facts.extend(options.precision.map(|precision| ("Precision", number(precision * 100.0) + "%")));
+    let mut table = Table::of_words("Versions, machine and options", &["what", "value"]);
+    facts.iter().for_each(|(name, value)| table.push(&[name, value], []));
+    let text = "The file results.json holds the sources, the options and every raw sample. From it alone, the command \
+                “monobox reproduce results.json” measures again and says which claims held.";
+    vec![Block::Table(table), Block::Text(text.into())]
+}
+
+impl Provenance {
+    /// The versions and the machine, each with its name.
+    pub(crate) fn facts(&self) -> [(&'static str, String); 9] {
+        [
+            ("Version of monobox", self.version.clone()),
+            ("Commit", self.commit.clone().unwrap_or_else(|| "unknown".into())),
+            ("Code generator", self.backend.clone()),
+            ("Suite hash", self.suite_hash.clone()),
+            ("CPU", self.machine.cpu.clone()),
+            ("Number of cores", self.machine.cores.to_string()),
+            ("Memory", Unit::Bytes.show(self.machine.memory_bytes as f64)),
+            ("System", self.machine.os.clone()),
+            ("Target", self.machine.target.clone()),
+        ]
+    }
+}

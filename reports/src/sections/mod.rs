@@ -1,0 +1,96 @@
+//! What the report says. Each file makes sections from an [`Analysis`], and none knows a format.
+
+mod breakdown;
+mod method;
+mod peers;
+mod problems;
+mod ratios;
+mod rebuilds;
+mod summary;
+mod sweeps;
+mod waterfall;
+
+use crate::analysis::Analysis;
+use crate::chart::{Chart, Figure, Mark, Series};
+use crate::document::{Block, Entry, Section};
+use crate::stats::Ratio;
+use crate::{Cell, Metric};
+
+/// The sections that the results have something for.
+pub(crate) fn report(analysis: &Analysis) -> Vec<Section> {
+    let sections = [
+        ("summary", "Summary", summary::blocks(analysis)),
+        ("run-time", "Run time", ratios::blocks(analysis, Metric::RunTime)),
+        ("compile-time", "Compile time", breakdown::compile_time(analysis)),
+        ("size", "Size", breakdown::size(analysis)),
+        ("counts", "Counts", breakdown::counts(analysis)),
+        ("waterfall", "Waterfall", waterfall::blocks(analysis)),
+        ("sweeps", "Sweeps", sweeps::blocks(analysis)),
+        ("rebuilds", "Rebuilds", rebuilds::blocks(analysis)),
+        ("calibration", "Calibration", peers::blocks(analysis)),
+        ("features", "Features", problems::features(analysis)),
+        ("problems", "Gaps and warnings", problems::blocks(analysis)),
+        ("method", "Method", method::method(analysis)),
+        ("reproduction", "This run", method::this_run(analysis)),
+    ];
+    let filled = sections.into_iter().filter(|(.., blocks)| !blocks.is_empty());
+    filled.map(|(id, title, blocks)| Section { id, title, blocks }).collect()
+}
+
+/// The short form, for a terminal.
+pub(crate) fn brief(analysis: &Analysis) -> Vec<Block> {
+    let mut blocks = ratios::brief(analysis);
+    blocks.extend(summary::brief(analysis));
+    let explained = waterfall::blocks(analysis);
+    let is_explanation = !explained.is_empty() && analysis.results.workloads.len() == 1;
+    blocks.extend(explained);
+    if is_explanation {
+        blocks.extend(breakdown::generics(analysis).map(Block::Table));
+    }
+    blocks.extend(sweeps::brief(analysis));
+    blocks.extend(rebuilds::blocks(analysis));
+    blocks.extend(peers::blocks(analysis));
+    blocks.extend(problems::blocks(analysis));
+    blocks.extend(problems::notices(analysis));
+    blocks
+}
+
+impl Analysis<'_> {
+    fn series(&self, strategy: &str) -> Series {
+        let index = self.all_strategies.get_index_of(strategy).unwrap_or(0);
+        Series { name: strategy.into(), index, just_in_time: self.is_just_in_time(strategy) }
+    }
+
+    fn figure(&self, name: &str, title: String, subtitle: String, chart: Chart) -> Block {
+        Block::Figure(Figure {
+            name: name.replace('_', "-"),
+            title,
+            subtitle,
+            quick: self.results.options.quick,
+            chart,
+        })
+    }
+
+    /// What the means, of the given kind, are over.
+    fn scope(&self, kind: &str) -> String {
+        match self.averaged[..] {
+            [only] => format!("the workload {}", only.name),
+            _ => format!("{kind} means over {} workloads", self.averaged.len()),
+        }
+    }
+
+    /// Whether any workload has the metric under this strategy.
+    fn has(&self, strategy: &str, metric: Metric) -> bool {
+        self.results.workloads.iter().flat_map(|workload| workload.cell(strategy)).any(|it| it.value(metric).is_some())
+    }
+
+    /// A strategy's name in a table. A star marks one that is not ahead-of-time.
+    fn starred(&self, strategy: &str) -> String {
+        if self.is_just_in_time(strategy) { format!("{strategy}*") } else { strategy.into() }
+    }
+}
+
+/// A ratio for a logarithmic axis, or else what a table would say in its place.
+fn mark(cell: Option<&Cell>, ratio: Option<Ratio>) -> Mark {
+    ratio.filter(|ratio| ratio.value > 0.0).ok_or_else(|| Entry::absent(cell).text)
+}

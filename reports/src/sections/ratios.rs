@@ -1,0 +1,147 @@
+//! One metric for each workload, as a chart and as tables.
+
+use itertools::Itertools;
+
+use super::mark;
+use crate::analysis::{Analysis, MAIN_METRICS};
+use crate::chart::{Chart, Panel};
+use crate::document::{Block, Entry, Table, UNDETECTED};
+use crate::text::{NOT_AHEAD_OF_TIME, capitalized, counted};
+use crate::{Metric, Unit, Workload};
+
+pub(super) fn blocks(analysis: &Analysis, metric: Metric) -> Vec<Block> {
+    if analysis.results.workloads.is_empty() {
+        return Vec::new();
+    }
+    if analysis.rivals().is_empty() {
+        return vec![Block::Table(values(analysis, metric))];
+    }
+    let table = table(analysis, metric);
+    let mut blocks = vec![figure(analysis, metric)];
+    if metric == Metric::RunTime {
+        blocks.push(Block::Table(table));
+        blocks.extend(key(analysis));
+    } else {
+        blocks.push(Block::Detail(table));
+    }
+    blocks.push(Block::Detail(values(analysis, metric)));
+    blocks
+}
+
+/// The baseline against its first rival in full, and then the ratios of all.
+pub(super) fn brief(analysis: &Analysis) -> Vec<Block> {
+    let tables = match analysis.rivals()[..] {
+        _ if analysis.results.workloads.is_empty() => Vec::new(),
+        [] => MAIN_METRICS.map(|metric| values(analysis, metric)).into(),
+        [rival] => vec![head_to_head(analysis, rival)],
+        [rival, ..] => {
+            let all = MAIN_METRICS.map(|metric| table(analysis, metric).without_notes());
+            [head_to_head(analysis, rival)].into_iter().chain(all).collect()
+        }
+    };
+    tables.into_iter().map(Block::Table).collect()
+}
+
+/// What the signs in the tables mean.
+pub(super) fn key(analysis: &Analysis) -> Option<Block> {
+    analysis.results.workloads.first().and(analysis.rivals().first())?;
+    let mut text = format!(
+        "A ratio below 1 is faster or smaller than {}. A range is a 95% interval, and {UNDETECTED} marks one that \
+         holds 1: no detectable difference.",
+        analysis.baseline
+    );
+    if analysis.strategies().iter().any(|strategy| analysis.is_just_in_time(strategy)) {
+        text += &format!(" A * marks what is {NOT_AHEAD_OF_TIME}: it compiles while the program runs.");
+    }
+    Some(Block::Text(text))
+}
+
+fn ratio_entry(analysis: &Analysis, workload: &Workload, strategy: &str, metric: Metric) -> Entry {
+    Entry::ratio_of(workload.cell(strategy), analysis.ratio(workload, strategy, metric))
+}
+
+/// Names the row of means, which one workload does not need.
+fn mean_label(analysis: &Analysis) -> Option<String> {
+    (analysis.averaged.len() > 1).then(|| format!("mean of {}", analysis.averaged.len()))
+}
+
+pub(super) fn mean_entry(analysis: &Analysis, strategy: &str, metric: Metric) -> Entry {
+    analysis.mean(strategy, metric).map_or_else(Entry::undefined, |mean| Entry::ratio(mean.ratio))
+}
+
+fn head_to_head(analysis: &Analysis, rival: &str) -> Table {
+    let baseline = analysis.baseline;
+    let caption = format!("{} against {}", analysis.starred(baseline), analysis.starred(rival));
+    let head =
+        MAIN_METRICS.iter().flat_map(|it| [format!("{baseline} {}", it.label()), format!("{rival} / {baseline}")]);
+    let mut table = Table::new(caption, &["workload"], head);
+    for workload in &analysis.results.workloads {
+        let pair =
+            |metric| [Entry::value(workload.cell(baseline), metric), ratio_entry(analysis, workload, rival, metric)];
+        table.push(&[&workload.name], MAIN_METRICS.into_iter().flat_map(pair));
+    }
+    if let Some(label) = mean_label(analysis) {
+        let pair = |metric| [Entry::default(), mean_entry(analysis, rival, metric)];
+        table.push_foot(&[&label], MAIN_METRICS.into_iter().flat_map(pair));
+    }
+    table
+}
+
+pub(super) fn table(analysis: &Analysis, metric: Metric) -> Table {
+    let (baseline, rivals) = (analysis.baseline, analysis.rivals());
+    let caption = format!("{} under {baseline}, and the others' ratios to it", capitalized(metric.label()));
+    let head = [baseline].into_iter().chain(rivals.iter().copied()).map(|strategy| analysis.starred(strategy));
+    let mut table = Table::new(caption, &["workload"], head);
+    for workload in &analysis.results.workloads {
+        let ratios = rivals.iter().map(|rival| ratio_entry(analysis, workload, rival, metric));
+        table.push(&[&workload.name], [Entry::value(workload.cell(baseline), metric)].into_iter().chain(ratios));
+    }
+    if let Some(label) = mean_label(analysis) {
+        let means = rivals.iter().map(|rival| mean_entry(analysis, rival, metric));
+        table.push_foot(&[&label], [Entry::default()].into_iter().chain(means));
+    }
+    table
+}
+
+/// The metric itself, under the strategies that have it.
+pub(super) fn values(analysis: &Analysis, metric: Metric) -> Table {
+    let is_shown = |strategy: &&str| MAIN_METRICS.contains(&metric) || analysis.has(strategy, metric);
+    let strategies = analysis.strategies().into_iter().filter(is_shown).collect_vec();
+    let caption = format!("{}, by workload", capitalized(metric.label()));
+    let mut table = Table::new(caption, &["workload"], strategies.iter().map(|strategy| analysis.starred(strategy)));
+    for workload in &analysis.results.workloads {
+        table.push(&[&workload.name], strategies.iter().map(|strategy| Entry::value(workload.cell(strategy), metric)));
+    }
+    table
+}
+
+/// A folded table for each of the metrics that was measured.
+pub(super) fn details(analysis: &Analysis, metrics: &[Metric]) -> Vec<Block> {
+    let tables = metrics.iter().map(|&metric| values(analysis, metric));
+    tables.filter(|table| table.head.len() > table.word_columns).map(Block::Detail).collect()
+}
+
+fn figure(analysis: &Analysis, metric: Metric) -> Block {
+    let (workloads, mean_label) = (&analysis.results.workloads, mean_label(analysis));
+    let panel = |rival: &str| {
+        let marks =
+            workloads.iter().map(|workload| mark(workload.cell(rival), analysis.ratio(workload, rival, metric)));
+        let mean = analysis.mean(rival, metric).map(|mean| mean.ratio).ok_or(Entry::undefined().text);
+        Panel { series: analysis.series(rival), marks: marks.chain(mean_label.as_ref().map(|_| mean)).collect() }
+    };
+    let panels = analysis.rivals().into_iter().map(panel).collect();
+    let mut subtitle = "Logarithmic scale; left of 1× is ".to_owned();
+    subtitle += match metric.unit() {
+        Unit::Nanoseconds => "faster. A whisker is a 95% interval, drawn where it is wider than its mark.",
+        _ => "smaller. Sizes are exact.",
+    };
+    let outside = workloads.len() - analysis.averaged.len();
+    if mean_label.is_some() && outside > 0 {
+        let outside = counted(outside, "workload");
+        subtitle += &format!(" The geometric mean leaves out {outside}: controls, features and any with a gap.");
+    }
+    let ends_with_mean = mean_label.is_some();
+    let labels = workloads.iter().map(|workload| workload.name.clone()).chain(mean_label).collect();
+    let title = format!("{} relative to {}", capitalized(metric.label()), analysis.baseline);
+    analysis.figure(metric.name(), title, subtitle, Chart::Ratios { labels, panels, ends_with_mean })
+}

@@ -1,0 +1,57 @@
+//! Where a strategy's overhead comes from: measured variants that each add one factor.
+
+use itertools::Itertools;
+
+use super::mark;
+use crate::analysis::Analysis;
+use crate::chart::{Chart, Stage};
+use crate::document::{Block, Entry, Table};
+use crate::{Metric, Step};
+
+const ORDER_MATTERS: &str = "Each step is a measured variant that adds one factor to the step before, so the steps \
+    multiply to the total. The order of the steps matters: the factors interact, and another order would share \
+    out the same total differently.";
+
+pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
+    let explained = analysis.results.workloads.iter().filter(|workload| workload.waterfall.len() > 1);
+    let mut blocks = Vec::new();
+    for (number, workload) in (1..).zip(explained) {
+        let steps = &workload.waterfall;
+        let (from, to) = (&steps[0].cell.strategy, &steps[steps.len() - 1].cell.strategy);
+        let title = format!("Run time of {}, from {from} to {to}", workload.name);
+        let subtitle = format!(
+            "Relative to {from}, on a logarithmic scale. Each step has its own ratio and 95% interval; their order matters."
+        );
+        let table = table(title.clone(), steps);
+        blocks.push(analysis.figure(&format!("waterfall-{number}"), title, subtitle, chart(steps)));
+        blocks.push(Block::Table(table));
+    }
+    if !blocks.is_empty() {
+        blocks.push(Block::Text(ORDER_MATTERS.into()));
+    }
+    blocks
+}
+
+fn chart(steps: &[Step]) -> Chart {
+    let over = |step: &Step, other: &Step| mark(Some(&step.cell), step.cell.over(&other.cell, Metric::RunTime));
+    let stage = |label: &str, step, before| Stage {
+        label: label.into(),
+        total: over(step, &steps[0]),
+        step: over(step, before),
+    };
+    let stages = steps.iter().tuple_windows().map(|(before, step)| stage(&step.label, step, before));
+    Chart::Waterfall(stages.chain([stage("total", &steps[steps.len() - 1], &steps[0])]).collect())
+}
+
+fn table(caption: String, steps: &[Step]) -> Table {
+    let mut table = Table::new(caption, &["step", "variant"], ["run time", "this step", "so far"]);
+    for (index, Step { label, cell }) in steps.iter().enumerate() {
+        let over = |other: usize| match index {
+            0 => Entry::default(),
+            _ => Entry::ratio_of(Some(cell), cell.over(&steps[other].cell, Metric::RunTime)),
+        };
+        let entries = [Entry::value(Some(cell), Metric::RunTime), over(index.saturating_sub(1)), over(0)];
+        table.push(&[label, &cell.strategy], entries);
+    }
+    table
+}

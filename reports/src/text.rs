@@ -1,0 +1,132 @@
+//! Numbers and names as people read them.
+
+use itertools::Itertools;
+
+use crate::Unit;
+use crate::stats::Ratio;
+
+/// The label of every output of a quick run.
+pub(crate) const QUICK: &str = "quick run, not for publication";
+pub(crate) const NOT_AHEAD_OF_TIME: &str = "not ahead-of-time";
+
+/// Text on one line, without the characters that would steer a terminal or break XML.
+pub(crate) fn plain(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+}
+
+/// Three significant digits, or more where the whole part has them.
+fn significant(value: f64) -> String {
+    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
+    match rounded.abs() {
+        0.0 => "0".into(),
+        size if !(1e-4..1e15).contains(&size) => format!("{value:.1e}"),
+        size if size >= 1000.0 => grouped(value),
+        size => format!("{value:.*}", (2.0 - size.log10().floor()) as usize),
+    }
+}
+
+fn grouped(value: f64) -> String {
+    let digits = format!("{:.0}", value.abs());
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",");
+    if value < 0.0 { format!("-{groups}") } else { groups }
+}
+
+/// A number without trailing zeros, as on an axis.
+pub(crate) fn number(value: f64) -> String {
+    let text = significant(value);
+    if text.contains('.') && !text.contains('e') {
+        text.trim_end_matches('0').trim_end_matches('.').into()
+    } else {
+        text
+    }
+}
+
+impl Unit {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Nanoseconds => "ns",
+            Self::Bytes => "bytes",
+            Self::Count => "count",
+        }
+    }
+
+    /// The value in the largest multiple of the unit that it fills, and that multiple's symbol.
+    fn scaled(self, value: f64) -> (f64, &'static str) {
+        let symbols: &[&str] = match self {
+            Self::Nanoseconds => &[" ns", " µs", " ms", " s"],
+            Self::Bytes => &[" B", " kB", " MB", " GB"],
+            Self::Count => &[""],
+        };
+        let fills = |power: &usize| value.abs() >= 0.9995 * 1000f64.powi(*power as i32);
+        let power = (0..symbols.len()).rfind(fills).unwrap_or(0);
+        (value / 1000f64.powi(power as i32), symbols[power])
+    }
+
+    /// A measured value, such as `2.50 ms`.
+    pub(crate) fn show(self, value: f64) -> String {
+        let (scaled, symbol) = self.scaled(value);
+        let is_whole = scaled == value && value.fract() == 0.0;
+        (if is_whole { grouped(value) } else { significant(scaled) }) + symbol
+    }
+
+    /// A round value, such as `2.5 ms`.
+    pub(crate) fn show_round(self, value: f64) -> String {
+        let (scaled, symbol) = self.scaled(value);
+        if value == 0.0 { "0".into() } else { number(scaled) + symbol }
+    }
+}
+
+/// A ratio without its sign. Around 1 it has two decimals, so that columns line up.
+pub(crate) fn factor(value: f64) -> String {
+    if (0.1..1.0).contains(&value) { format!("{value:.2}") } else { significant(value) }
+}
+
+pub(crate) fn times(value: f64) -> String {
+    factor(value) + "×"
+}
+
+pub(crate) fn interval(ratio: &Ratio) -> Option<String> {
+    ratio.interval.map(|(low, high)| format!("{}–{}", factor(low), factor(high)))
+}
+
+/// `1 workload`, `2 workloads`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count as f64), if count == 1 { "" } else { "s" })
+}
+
+/// `a, b and c`. A long list is cut, and says by how much.
+pub(crate) fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    const MOST: usize = 20;
+    let mut items = items.into_iter().map(|item| item.to_string()).collect_vec();
+    if items.len() > MOST {
+        let rest = items.split_off(MOST - 1);
+        items.push(format!("{} more", rest.len()));
+    }
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+pub(crate) fn capitalized(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_keep_three_digits_across_a_change_of_unit() {
+        let shown =
+            [0.0, 0.5, 12.0, 999.4, 999.6, 2500.0, 9996e3, -1500.0, 7.2e12].map(|ns| Unit::Nanoseconds.show(ns));
+        assert_eq!(
+            shown,
+            ["0 ns", "0.500 ns", "12 ns", "999 ns", "1.00 µs", "2.50 µs", "10.0 ms", "-1.50 µs", "7,200 s"]
+        );
+        assert_eq!(Unit::Count.show(1234567.0), "1,234,567");
+        assert_eq!([0.0123, 0.5, 0.999, 1.0, 12.34].map(times), ["0.0123×", "0.50×", "1.00×", "1.00×", "12.3×"]);
+        assert_eq!([0.25, 10.0, 100.0, 1e-10].map(number), ["0.25", "10", "100", "1.0e-10"]);
+    }
+}

@@ -1,0 +1,193 @@
+//! The figures that the tables and the CSV files give.
+
+use expect_test::expect;
+use monobox_reports::*;
+
+use crate::scripted::*;
+
+fn mixed() -> Results {
+    two(vec![
+        pair("stack", "containers", 2.0),
+        pair("map", "containers", 8.0),
+        pair("fft", "numerics", 0.5),
+        pair("plain", "controls", 1.0),
+        workload("special", "numerics", vec![cell("mono", &[1000.0; 3], 800), Cell::refused("erased", "`specialize`")]),
+        workload("later", "numerics", vec![]),
+    ])
+}
+
+#[test]
+fn terminal_gives_means_without_controls_and_gaps() {
+    expect![[r#"
+        mono against erased
+
+        workload      mono       erased / mono     mono       erased / mono     mono   erased
+                       run                      compile                       binary   / mono
+                      time                         time                         size
+        ─────────────────────────────────────────────────────────────────────────────────────
+        stack      1.00 µs   2.00× (2.00–2.00)  1.00 µs   2.00× (2.00–2.00)    800 B    0.50×
+        map        1.00 µs   8.00× (8.00–8.00)  1.00 µs   8.00× (8.00–8.00)    800 B    0.50×
+        fft        1.00 µs   0.50× (0.50–0.50)  1.00 µs   0.50× (0.50–0.50)    800 B    0.50×
+        plain      1.00 µs  ≈1.00× (1.00–1.00)  1.00 µs  ≈1.00× (1.00–1.00)    800 B    0.50×
+        special    1.00 µs             refused  1.00 µs             refused    800 B  refused
+        later      missing             missing  missing             missing  missing  missing
+        ─────────────────────────────────────────────────────────────────────────────────────
+        mean of 3            2.00× (2.00–2.00)            2.00× (2.00–2.00)             0.50×
+
+        Run time relative to mono, by group
+
+        group             erased
+        (workloads)
+        ────────────────────────
+        containers (2)     4.00×
+        numerics (1)       0.50×
+        ────────────────────────
+        all (3)            2.00×
+        lowest workload    0.50×
+        highest workload   8.00×
+
+        Compile time relative to mono, by group
+
+        group             erased
+        (workloads)
+        ────────────────────────
+        containers (2)     4.00×
+        numerics (1)       0.50×
+        ────────────────────────
+        all (3)            2.00×
+        lowest workload    0.50×
+        highest workload   8.00×
+
+        Binary size relative to mono, by group
+
+        group             erased
+        (workloads)
+        ────────────────────────
+        containers (2)     0.50×
+        numerics (1)       0.50×
+        ────────────────────────
+        all (3)            0.50×
+        lowest workload    0.50×
+        highest workload   0.50×
+
+        Ratios to mono: geometric means over 3 workloads
+
+        strategy           run time       compile time  compile  binary
+                                                           time    size
+                                                        without
+                                                            the
+                                                          front
+                                                            end
+        ───────────────────────────────────────────────────────────────
+        erased    2.00× (2.00–2.00)  2.00× (2.00–2.00)      n/a   0.50×
+
+        A mean is geometric, over the 3 of 6 workloads that every strategy ran, without controls and
+        features. Its 95% interval covers measurement noise only: other workloads would give another mean.
+
+        A ratio below 1 is faster or smaller than mono. A range is a 95% interval, and ≈ marks one that
+        holds 1: no detectable difference.
+
+        Over 3 workloads, code takes 2.00× as long to run under erased as under mono (95% interval
+        2.00–2.00, for noise only), from 0.50× on fft to 8.00× on map. Under erased, binary size is 0.50×
+        that of mono (from 0.50× to 0.50×) and compile time is 2.00× that of mono (from 0.50× to 8.00×).
+
+        Cells without a number
+
+        workload  strategy  status   reason
+        ─────────────────────────────────────────
+        special   erased    refused  `specialize`
+        later     all       missing  not measured
+
+        This run is incomplete: it has 2 missing cells.
+    "#]].assert_eq(&mixed().terminal());
+}
+
+#[test]
+fn results_csv_has_the_contracts_columns_and_no_number_for_a_gap() {
+    let cells = vec![cell("mono", &[4.0; 2], 800), cell("erased", &[4.0; 2], 200)];
+    let failed = Cell { status: Status::Failed, ..cell("mono", &[4.0; 2], 800) };
+    let all = two(vec![workload("a", "", cells), workload("b", "", vec![failed, cell("erased", &[4.0], 1)])]);
+    expect![[r#"
+        workload,strategy,metric,unit,value,ratio,ratio_low,ratio_high,status,n,rounds
+        a,mono,run_time,ns,4,1,1,1,ok,100,2
+        a,mono,compile_time,ns,4,1,1,1,ok,100,2
+        a,mono,binary_size,bytes,800,1,,,ok,100,
+        a,erased,run_time,ns,4,1,1,1,ok,100,2
+        a,erased,compile_time,ns,4,1,1,1,ok,100,2
+        a,erased,binary_size,bytes,200,0.25,,,ok,100,
+        b,mono,run_time,ns,,,,,failed,100,
+        b,mono,compile_time,ns,,,,,failed,100,
+        b,mono,binary_size,bytes,,,,,failed,100,
+        b,erased,run_time,ns,4,,,,ok,100,1
+        b,erased,compile_time,ns,4,,,,ok,100,1
+        b,erased,binary_size,bytes,1,,,,ok,100,
+    "#]].assert_eq(&exported(&all, Format::Csv, "results.csv"));
+}
+
+#[test]
+fn another_baseline_inverts_the_ratios() {
+    let files = mixed().export(Format::Csv, Some("erased")).unwrap();
+    assert_holds(str::from_utf8(&files[0].bytes).unwrap(), "stack,mono,binary_size,bytes,800,2,,,ok,100,\n");
+    let error = mixed().export(Format::Csv, Some("shape")).unwrap_err();
+    expect!["`shape` was not measured, so it cannot be the baseline; the results hold: mono, erased"].assert_eq(&error.to_string());
+}
+
+#[test]
+fn compile_ratio_is_also_given_without_the_front_end() {
+    let mut all = two(vec![pair("a", "", 2.0)]);
+    all.workloads[0].cells.iter_mut().for_each(|cell| drop(cell.samples.insert(Metric::FrontEndTime, vec![750.0; 3])));
+    assert_holds(
+        &exported(&all, Format::Markdown, "report.md"),
+        "| erased | 2.00× (2.00–2.00) | 2.00× (2.00–2.00) | 5.00× ",
+    );
+}
+
+#[test]
+fn sweep_gives_its_slope_and_crossing() {
+    let point = |types: u64| {
+        let cells = vec![cell("mono", &[1000.0; 3], 100 * types), cell("erased", &[1000.0; 3], 450 + 10 * types)];
+        SweepPoint { value: types as f64, cells, ..Default::default() }
+    };
+    let mut all = two(vec![]);
+    let points = [10, 1, 2].map(point).into();
+    all.sweeps.push(Sweep { name: "types".into(), unit: "type".into(), points, ..Default::default() });
+    let text = shown(all.terminal());
+    assert_holds(&text, "mono 0 ns 0 ns 100 B (R² 1.00) erased 0 ns 0 ns 10 B (R² 1.00)");
+    assert_holds(&text, "erased crosses mono in binary size near 5.");
+    assert_holds(&exported(&all, Format::Markdown, "report.md"), "100 B and 0 ns under mono, against 10 B and 0 ns");
+}
+
+#[test]
+fn peers_are_compared_as_whole_processes_and_without_a_large_arena() {
+    let names = ["mono", "erased", "g++", "java"];
+    let measured = |name: &str, times: [f64; 4], arena| {
+        let mut cells: Vec<_> = names.iter().zip(times).map(|(name, time)| cell(name, &[time; 2], 1)).collect();
+        cells
+            .iter_mut()
+            .zip([10.0, 10.0, 300.0, 500.0])
+            .for_each(|(it, time)| it.push(Metric::ProcessCompileTime, time));
+        cells[2].exact.insert(Metric::ArenaBytes, arena);
+        workload(name, "", cells)
+    };
+    let workloads = vec![
+        measured("a", [1.0, 2.0, 1.0, 3.0], 0),
+        measured("b", [1.0, 3.0, 1.0, 2.0], 0),
+        measured("c", [1.0, 4.0, 8.0, 40.0], 65_000_000),
+    ];
+    let text = shown(results(&names, workloads).terminal());
+    assert_holds(&text, "a 1 ns 2.00× 30.0× 50.0×");
+    assert_holds(&text, "mono / g++ run time 0.50×");
+    assert_holds(&text, "In c, one call takes more than 64 MB");
+    assert_holds(&text, "mono / g++ run time ≈1.00×");
+    assert_holds(&text, "with java / g++ is 0.50 (Spearman's)");
+}
+
+#[test]
+fn waterfall_steps_multiply_to_the_total() {
+    let mut all = two(vec![pair("a", "", 6.0)]);
+    let step = |(label, strategy, time): (&str, _, _)| Step { label: label.into(), cell: cell(strategy, &[time], 1) };
+    all.workloads[0].waterfall = [("", "mono", 10.0), ("boxes", "x", 30.0), ("casts", "erased", 60.0)].map(step).into();
+    let text = shown(all.terminal());
+    assert_holds(&text, "boxes x 30 ns 3.00× 3.00× casts erased 60 ns 2.00× 6.00×");
+    assert_holds(&text, "The order of the steps matters");
+}
