@@ -61,16 +61,8 @@ impl Use {
     /// `None` for a static, and for a method of a type whose constructor is not known.
     pub fn callee(&self, program: &Program, types: &Types) -> Option<Instance> {
         match self {
-            Use::Function(instance) => {
-                let mut replacements = program.functions[instance.function].specializations.iter();
-                let replacement = replacements.find(|&&f| program.functions[f].specializes.as_ref() == Some(instance));
-                Some(replacement.map_or_else(|| instance.clone(), |&function| plain(function)))
-            }
-            &Use::Method { of, method, receiver } => {
-                let &owner = program.traits[of].impls.get(&types.head(receiver))?;
-                let function = program.impls[owner].functions[method as usize];
-                Some(Instance { function, args: types.args(receiver).clone() })
-            }
+            Use::Function(instance) => Some(program.specialization(instance).map_or_else(|| instance.clone(), plain)),
+            &Use::Method { of, method, receiver } => program.resolve(types, of, method, receiver),
             Use::Static(..) => None,
         }
     }

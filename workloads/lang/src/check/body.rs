@@ -171,8 +171,12 @@ impl<'s> Checker<'s> {
         if found == expected || self.unify(found, expected) {
             return found;
         }
-        let label = format!("expected {}, found {}", self.describe(expected), self.describe(found));
-        self.error(at, format!("mismatched types: {label}"), format!("this is {}", self.describe(found)));
+        let (wanted, given) = (self.describe(expected), self.describe(found));
+        // Only the occurs check keeps such a variable from fitting.
+        let is_infinite =
+            [found, expected].iter().any(|&it| matches!(self.terms.class(it), Some(Class::Any | Class::Diverging)));
+        let fault = if is_infinite { "a type would hold itself" } else { "mismatched types" };
+        self.error(at, format!("{fault}: expected {wanted}, found {given}"), format!("this is {given}"));
         self.terms.poison(found, Class::Diverging);
         self.terms.poison(expected, Class::Diverging);
         self.solve();

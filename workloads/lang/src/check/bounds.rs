@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::Checker;
 use super::terms::{Class, ObligationId, Term, TermList, Terms};
 use crate::syntax::Extent;
-use crate::tree::{FnId, ImplId, TraitId, TypeParam};
+use crate::tree::{FnId, ImplId, StaticId, TraitId, TypeParam};
 use crate::types::Head;
 
 #[derive(Clone)]
@@ -44,11 +44,21 @@ impl Checker<'_> {
         self.solve();
     }
 
+    /// Asks for the bounds of the impl that holds a static, if one does.
+    pub fn require_static(&mut self, id: StaticId, args: &[Term], at: Extent) {
+        if let Some(owner) = self.program.statics[id].owner {
+            self.require_impl(owner, args, at);
+        }
+    }
+
+    fn require_impl(&mut self, id: ImplId, args: &[Term], at: Extent) {
+        push_bounds(&mut self.terms, &mut self.solver, &self.program.impls[id].generics, args, at);
+        self.solve();
+    }
+
     /// Whether an impl's bounds hold at `args`, which are concrete.
     pub fn impl_applies(&mut self, id: ImplId, args: &[Term]) -> bool {
-        self.solver = Solver::default();
-        push_bounds(&mut self.terms, &mut self.solver, &self.program.impls[id].generics, args, Extent::default());
-        self.solve();
+        self.require_impl(id, args, Extent::default());
         std::mem::take(&mut self.solver).unmet.is_empty()
     }
 

@@ -64,8 +64,7 @@ impl Checker<'_> {
             );
             return Err(self.check_leftovers(args.to_vec()));
         }
-        // A mismatch is reported later, when the arguments have said more about the result.
-        self.unify(result, expected);
+        let result = self.fit(result, expected, at);
         let args = args.iter().zip(params).map(|(&arg, &param)| self.check(arg, param));
         let args: Vec<ExprId> = receiver.into_iter().chain(args).collect();
 
@@ -217,8 +216,10 @@ impl Checker<'_> {
             _ if key.is_some_and(|key| self.names.members.contains_key(&key)) => {
                 format!("this member takes no `self`; write `Type::{name}`")
             }
-            (Some(Head::Adt(adt)), _) if self.names.parts.contains_key(&(adt, name)) => {
-                format!("a function in a field is called as `(x.{name})(...)`")
+            (Some(Head::Adt(adt)), _)
+                if self.names.parts.contains_key(&(adt, name)) && self.enum_adt(Head::Adt(adt)).is_none() =>
+            {
+                format!("it is a field; a function in one is called as `(x.{name})(...)`")
             }
             _ => "unknown method".to_owned(),
         };

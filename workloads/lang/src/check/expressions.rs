@@ -55,7 +55,7 @@ impl<'s> Checker<'s> {
             NodeKind::Unit => Ok((ExprKind::Unit, self.terms.unit)),
             NodeKind::Path(ref path) => self.path_value(path),
             NodeKind::Record(ref name, ref fields) => self.record(name, fields, expected),
-            NodeKind::Closure(ref closure) => Ok(self.closure(closure, expected)),
+            NodeKind::Closure(ref closure) => Ok(self.closure(closure, at, expected)),
             NodeKind::Call(callee, ref args) => self.call(callee, args, expected),
             NodeKind::MethodCall(receiver, ref name, ref args) => self.method_call(receiver, name, args, expected),
             NodeKind::Field(base, name) => self.field(base, name),
@@ -121,7 +121,7 @@ impl<'s> Checker<'s> {
         });
         let (ty, adt) = named.map_err(|_| self.check_leftovers(fields.iter().map(|&(_, value)| value)))?;
         let args = self.terms.args(ty);
-        self.unify(ty, expected);
+        let fitted = self.fit(ty, expected, name.name);
 
         let mut given: SmallVec<[bool; 16]> = smallvec![false; self.program.adts[adt].variants[0].fields.len()];
         let mut values = Vec::with_capacity(fields.len());
@@ -147,7 +147,7 @@ impl<'s> Checker<'s> {
             let message = format!("the field `{}` is missing", self.program.adts[adt].variants[0].fields[lacking].name);
             self.error(name.name, message, "every field needs a value");
         }
-        Ok((ExprKind::Construct { variant: 0, fields: values }, ty))
+        Ok((ExprKind::Construct { variant: 0, fields: values }, fitted))
     }
 
     fn field_index(&mut self, ty: Term, adt: Option<AdtId>, name: Extent) -> Checked<u32> {
@@ -198,13 +198,14 @@ impl<'s> Checker<'s> {
         }
     }
 
-    fn closure(&mut self, closure: &ast::Closure, expected: Term) -> (ExprKind, Term) {
+    fn closure(&mut self, closure: &ast::Closure, at: Extent, expected: Term) -> (ExprKind, Term) {
         self.refuse_repeats("parameter", closure.params.iter().map(|param| param.name));
         let written = closure.params.iter().map(|param| &param.ty).chain([&closure.result]);
         let signature: TermList = written.map(|ty| self.written_or_fresh(ty.as_ref())).collect();
         let ty = self.terms.apply(Head::Fn, &signature);
+        let ty = self.fit(ty, expected, at);
         let (&result, params) = signature.split_last().expect("a signature has a result");
-        if !self.unify(ty, expected) || ty == Term::Error {
+        if ty == Term::Error {
             params.iter().for_each(|&param| self.terms.poison(param, Class::Any));
         }
         let (params, body) = self.frame(&closure.params, params, result, closure.body);

@@ -88,8 +88,12 @@ impl<'s> Checker<'s> {
         let function = match (&directive.of_trait, self.names.members.get(&(head, self.text(last.name)))) {
             (None, Some(&Item::Function(function))) => function,
             // A static is made with the code that uses it.
-            (None, Some(_)) => return Ok(Vec::new()),
-            (None, None) => {
+            (None, Some(&Item::Static(id))) => {
+                self.require_static(id, &self.terms.args(ty), last.name);
+                self.report_unmet_bounds();
+                return Ok(Vec::new());
+            }
+            (None, _) => {
                 self.trait_method(ty, head, last.name).and_then(|(id, _)| self.method_of(id, ty, last.name))?
             }
             (Some(of_trait), _) => self.trait_ref(of_trait).and_then(|it| self.method_of(it.id, ty, last.name))?,

@@ -117,12 +117,13 @@ impl<'s> Checker<'s> {
 
     pub fn define(&mut self, at: Extent, item: Item) {
         let (unit, name) = (self.scope.unit_id, self.text(at));
-        if let Some(&(_, earlier)) = self.names.own.get(&(unit, name)) {
-            self.duplicate("item", if earlier.start > at.start { earlier } else { at });
-        } else {
-            self.names.own.insert((unit, name), (item, at));
-            self.names.everywhere.entry(name).or_default().push((unit, item));
-        }
+        let Some((other, other_at)) = self.names.own.insert((unit, name), (item, at)) else {
+            return self.names.everywhere.entry(name).or_default().push((unit, item));
+        };
+        // Items are declared kind by kind, but the first in the source is the one that stays.
+        let (first, second) = if other_at.start < at.start { ((other, other_at), at) } else { ((item, at), other_at) };
+        self.names.own.insert((unit, name), first);
+        self.duplicate("item", second);
     }
 
     pub fn duplicate(&mut self, what: &str, name: Extent) -> Reported {

@@ -30,6 +30,10 @@ impl Checker<'_> {
             return self.type_arguments(last, 0, Omitted::Refused).map(|_| Meaning::Local(local));
         }
         match self.find_item(last.name)? {
+            Some(item @ (Item::Type(_) | Item::Trait(_))) if self.names.variants.contains_key(name) => {
+                let label = format!("the variant of that name is written `Enum::{name}`");
+                Err(self.error(last.name, format!("`{name}` is {}, not a value", item.noun()), label))
+            }
             Some(item) => self.item_meaning(item, TermList::new(), last),
             None if name == "Self" || self.scope.param_indices.contains_key(name) => {
                 Err(self.wrong_kind(last.name, "a type", "a value"))
@@ -116,6 +120,7 @@ impl Checker<'_> {
             Meaning::Local(id) => Ok((ExprKind::Local(id), self.use_local(id))),
             Meaning::Const(index) => self.names.consts[index].clone(),
             Meaning::Static(id, args) => {
+                self.require_static(id, &args, at);
                 self.body.next_has_args(args);
                 Ok((ExprKind::Static(id, Tys::default()), self.names.static_types[id]))
             }

@@ -203,7 +203,7 @@ impl Terms {
         }
     }
 
-    /// Makes two terms equal if it can. What it did before it failed stays done.
+    /// Makes two terms equal if it can. What it did before it failed stays done, so a failure is final.
     pub fn unify(&mut self, a: Term, b: Term) -> bool {
         self.unify_at(a, b, 0)
     }
@@ -259,8 +259,12 @@ impl Terms {
             if (class.min(other_class), class.max(other_class)) == (Class::Integer, Class::Float) {
                 return false;
             }
-            // The shorter list of obligations is the one that moves.
-            let (from, to) = if waiting.len() < other_waiting.len() { (variable, other) } else { (other, variable) };
+            // The shorter list of obligations is the one that moves, and else the newer variable, which fewer terms name.
+            let (from, to) = if (waiting.len(), other) < (other_waiting.len(), variable) {
+                (variable, other)
+            } else {
+                (other, variable)
+            };
             self.narrow(Term::Open(to), class.max(other_class));
             self.set(from, Term::Open(to));
             return true;

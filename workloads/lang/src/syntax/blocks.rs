@@ -23,14 +23,11 @@ impl Parser<'_> {
     }
 
     fn is_between_statements(&self) -> bool {
+        use Kind::*;
         match self.peek() {
-            Kind::Let | Kind::CloseBrace => true,
-            // One that ends its line is not the `;` of an `[x; n]`.
-            Kind::Semicolon => {
-                let rest = &self.source.text[self.here().end as usize..];
-                rest.trim_start_matches([' ', '\t']).starts_with(['\n', '/'])
-            }
-            _ => false,
+            Let | CloseBrace => true,
+            Else | Dot | Comma | CloseParen | CloseBracket => false,
+            _ => matches!(self.previous().kind, Semicolon | CloseBrace) && self.starts_line(),
         }
     }
 
@@ -75,8 +72,7 @@ impl Parser<'_> {
             Kind::While | Kind::Loop | Kind::For => Self::loop_expression,
             _ => return Ok(None),
         };
-        // No bracket stands between the heads of `if if if ..`, and yet they nest.
-        if self.in_head { self.nested(rule) } else { rule(self) }.map(Some)
+        if self.in_head { self.linked(rule) } else { rule(self) }.map(Some)
     }
 
     fn head(&mut self) -> Parsed<NodeId> {

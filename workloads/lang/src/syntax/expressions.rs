@@ -161,12 +161,11 @@ impl Parser<'_> {
     }
 
     fn postfixes(&mut self, first: Extent, mut operand: NodeId) -> Parsed<NodeId> {
-        let mut links = 0;
+        let (mut method_calls, mut other_links) = (0, 0);
         while matches!(self.peek(), Kind::Dot | Kind::OpenParen | Kind::OpenBracket) {
-            // The call of `f(x).m()` starts the chain, and is not a link of it.
-            if self.peek() != Kind::OpenParen || !matches!(self.unit.nodes[operand].kind, NodeKind::Path(_)) {
-                self.link(&mut links)?;
-            }
+            let is_method =
+                self.peek() == Kind::Dot && matches!(self.ahead(2).kind, Kind::OpenParen | Kind::ColonColon);
+            self.link(if is_method { &mut method_calls } else { &mut other_links })?;
             self.tight_before();
             let kind = match self.peek() {
                 Kind::OpenParen => NodeKind::Call(operand, self.arguments()?),
@@ -174,11 +173,10 @@ impl Parser<'_> {
                 _ => {
                     self.take_tight();
                     let name = self.expect(Kind::Name, "a field or method")?;
-                    match self.peek() {
-                        Kind::OpenParen | Kind::ColonColon => {
-                            NodeKind::MethodCall(operand, self.segment(name)?, self.arguments()?)
-                        }
-                        _ => NodeKind::Field(operand, name),
+                    if is_method {
+                        NodeKind::MethodCall(operand, self.segment(name)?, self.arguments()?)
+                    } else {
+                        NodeKind::Field(operand, name)
                     }
                 }
             };
@@ -229,9 +227,11 @@ impl Parser<'_> {
         let mut params = Vec::new();
         if !self.eat(Kind::BarBar) {
             self.take_tight();
-            params = self.separated(Kind::Bar, Self::binding)?;
+            // In `|a||b| x` one token ends this list and starts the next.
+            let mut is_shared = false;
+            params = self.separated(Kind::Bar, |this| this.binding().inspect(|_| is_shared = this.split_bars()))?;
             self.tight_before();
-            self.take();
+            self.position += usize::from(!is_shared);
         }
         let result = self.result_type()?;
         let body = if result.is_some() { self.block()? } else { self.expression()? };
@@ -246,7 +246,7 @@ impl Parser<'_> {
             (Break, _) => NodeKind::Break,
             (Continue, _) => NodeKind::Continue,
             (_, Semicolon | Comma | CloseBrace | CloseParen | CloseBracket) => NodeKind::Return(None),
-            _ => NodeKind::Return(Some(self.nested(Self::expression)?)),
+            _ => NodeKind::Return(Some(self.linked(Self::expression)?)),
         })
     }
 }

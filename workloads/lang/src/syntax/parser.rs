@@ -20,6 +20,7 @@ pub struct Parser<'a> {
     tokens: Vec<Token>,
     pub position: usize,
     depth: u32,
+    open_links: u32,
     /// Before the block of an `if`, `while`, `for` or `match`, where `Name {` does not start a struct.
     pub in_head: bool,
     pub errors: usize,
@@ -31,7 +32,8 @@ pub fn parse(source: &Source, diagnostics: &mut Diagnostics) -> (Unit, Vec<Token
     let tokens = lex(&source.text);
     let mut unit = Unit::default();
     unit.nodes.reserve(tokens.len() / 3);
-    let mut parser = Parser { source, diagnostics, tokens, position: 0, depth: 0, in_head: false, errors: 0, unit };
+    let mut parser =
+        Parser { source, diagnostics, tokens, position: 0, depth: 0, open_links: 0, in_head: false, errors: 0, unit };
     parser.items();
     (parser.unit, parser.tokens)
 }
@@ -45,6 +47,16 @@ impl<'a> Parser<'a> {
         self.tokens[(self.position + distance).min(self.tokens.len() - 1)]
     }
 
+    pub fn previous(&self) -> Token {
+        self.tokens[self.position - 1]
+    }
+
+    /// Whether a line ends between the previous token and the next.
+    pub fn starts_line(&self) -> bool {
+        let start = self.previous().at.end;
+        self.text(Extent { start, end: self.here().start.max(start) }).contains('\n')
+    }
+
     /// Where the next token stands.
     pub fn here(&self) -> Extent {
         self.tokens[self.position].at
@@ -56,12 +68,12 @@ impl<'a> Parser<'a> {
 
     /// From the start of `first` to the end of the last token taken.
     pub fn since(&self, first: Extent) -> Extent {
-        Extent { start: first.start, end: self.tokens[self.position - 1].at.end }
+        Extent { start: first.start, end: self.previous().at.end }
     }
 
     pub fn take(&mut self) -> Extent {
         self.position += 1;
-        self.tokens[self.position - 1].at
+        self.previous().at
     }
 
     pub fn eat(&mut self, kind: Kind) -> bool {
@@ -83,10 +95,8 @@ impl<'a> Parser<'a> {
         if self.eat(Kind::Semicolon) {
             return Ok(());
         }
-        let last = self.tokens[self.position - 1].at;
-        let gap = Extent { start: last.end, end: self.here().start.max(last.end) };
-        if self.text(gap).contains('\n') && self.lexical_error().is_none() {
-            return Err(self.error(last, "expected `;`", "add it after this"));
+        if self.starts_line() && self.lexical_error().is_none() {
+            return Err(self.error(self.previous().at, "expected `;`", "add it after this"));
         }
         Err(self.unexpected("`;`"))
     }
@@ -127,6 +137,25 @@ impl<'a> Parser<'a> {
             return Err(self.error(self.here(), &message, "split it before this"));
         }
         Ok(())
+    }
+
+    /// Parses what nests although no bracket is around it, such as `return return x` or `fn() -> fn() -> T`.
+    pub fn linked<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let mut links = self.open_links;
+        self.link(&mut links)?;
+        self.open_links += 1;
+        let result = crate::deep(|| rule(self));
+        self.open_links -= 1;
+        result
+    }
+
+    /// If the next token is `||`, makes it a `|` and says so.
+    pub fn split_bars(&mut self) -> bool {
+        let is_double = self.peek() == Kind::BarBar;
+        if is_double {
+            self.tokens[self.position].kind = Kind::Bar;
+        }
+        is_double
     }
 
     pub fn with_head<T>(&mut self, in_head: bool, rule: impl FnOnce(&mut Self) -> T) -> T {

@@ -22,7 +22,7 @@ impl Parser<'_> {
             Kind::Fn => {
                 self.take();
                 let params = self.list(Kind::OpenParen, Self::ty)?;
-                TypeKind::Fn(params.into(), self.nested(Self::result_type)?.map(Box::new))
+                TypeKind::Fn(params.into(), self.linked(Self::result_type)?.map(Box::new))
             }
             _ => return Err(self.unexpected("a type")),
         };

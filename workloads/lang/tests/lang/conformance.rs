@@ -47,8 +47,17 @@ pub fn verify(program: &Program) {
 
 #[test]
 fn every_program_gives_its_expected_result() {
+    run_all(str::to_owned);
+}
+
+#[test]
+fn a_byte_order_mark_crlf_and_tabs_change_nothing() {
+    run_all(|text| format!("\u{feff}{}", text.trim_end().replace("\n    ", "\n\t").replace('\n', "\r\n")));
+}
+
+fn run_all(edit: fn(&str) -> String) {
     let mut failures = Vec::new();
-    for (name, text, checked) in programs(str::to_owned) {
+    for (name, text, checked) in programs(edit) {
         let header = |key: &str| text.lines().next().unwrap().strip_prefix(key);
         let expected = match header("// error-line: ") {
             Some(line) => format!("error on line {line}\n"),

@@ -1,0 +1,172 @@
+//! Programs of several units, and the interfaces that stand in for them.
+
+use std::mem::discriminant;
+
+use expect_test::expect;
+use itertools::Itertools;
+use monobox_lang::tree::Program;
+use monobox_lang::{Loader, MemoryLoader, Options, Source, check, check_all, check_text, interface};
+
+use crate::conformance::programs;
+use crate::{check_units, output};
+
+const LIBRARY: Options = Options { needs_entry: false };
+
+fn interface_of(text: &str) -> String {
+    let mut loader = MemoryLoader::from_iter([("other", "")]);
+    let program = check(Source::new("unit.gen", text), &mut loader, LIBRARY).unwrap();
+    interface(&program, program.root)
+}
+
+/// Hands out the interfaces of a program's units.
+struct Interfaces<'a>(&'a Program);
+
+impl Interfaces<'_> {
+    fn get(&self, name: &str) -> Source {
+        let unit = self.0.units.position(|unit| unit.name == name).unwrap();
+        Source { is_interface: true, ..Source::new(format!("{name}.geni"), interface(self.0, unit)) }
+    }
+}
+
+impl Loader for Interfaces<'_> {
+    fn load(&mut self, _importer: &Source, name: &str) -> Result<Source, String> {
+        Ok(self.get(name))
+    }
+}
+
+const SAMPLE: &str = "//! A sample.
+    use other;
+    const LOW : i64 = - 5 ; static calls:u8=0;
+    struct Empty{} class Cell<T>{value:T,next:fn(T,[u8])->Cell<Cell<T>>}
+    enum Option<T>{None,Some(T)}
+    trait Show<T>{fn show(self,mut other:T)->str;}
+    impl<T:Show<T>+Mark>Cell<T>{static made:i32=0;fn get(self)->T{self.value}
+        #[inline]fn shift(self,n:i64)->i64{let f=|x:i64|-x>>1;if !(n>=0){return f(n);}id::<i64>([n;2][0])}}
+    trait Mark{}
+    fn id<T>(x:T)->T{ /* the body */ x }
+    instantiate id::<u8>;
+    specialize fn id<bool>(x:bool)->bool{!x}
+    #[bench(n=3,expect=-3)]fn work(n:i64)->i64{-n}";
+
+#[test]
+fn an_interface_has_only_inline_bodies() {
+    expect![[r#"
+        use other;
+        const LOW: i64 = -5;
+        static calls: u8 = 0;
+        struct Empty {}
+        class Cell<T> { value: T, next: fn(T, [u8]) -> Cell<Cell<T>> }
+        enum Option<T> { None, Some(T) }
+        trait Show<T> {
+            fn show(self, mut other: T) -> str;
+        }
+        impl<T: Show<T> + Mark> Cell<T> {
+            static made: i32 = 0;
+            fn get(self) -> T;
+            #[inline] fn shift(self, n: i64) -> i64 { let f = |x: i64| -x >> 1; if !(n >= 0) { return f(n); } id::<i64>([n; 2][0]) }
+        }
+        trait Mark {}
+        fn id<T>(x: T) -> T;
+        specialize fn id<bool>(x: bool) -> bool;
+        #[bench(n = 3, expect = -3)] fn work(n: i64) -> i64;
+    "#]].assert_eq(&interface_of(SAMPLE));
+}
+
+#[test]
+fn an_interface_changes_only_with_what_importers_need() {
+    let changes = |from, to| SAMPLE.contains(from) && interface_of(&SAMPLE.replace(from, to)) != interface_of(SAMPLE);
+    assert!(
+        !changes("A sample", "Another") && !changes(";", " ;\n") && !changes(">>{", "> > {") && !changes("{!x}", "{x}")
+    );
+    assert!(!changes("id::<u8>", "id::<f32>") && !changes("(", " ( "));
+    assert!(changes("x>>1", "x>>2") && changes("- 5", "6") && changes("[u8]", "[f32]") && changes("+Mark", ""));
+}
+
+#[test]
+fn every_program_checks_against_interfaces_and_they_read_back_unchanged() {
+    for (name, text, checked) in programs(str::to_owned) {
+        let Ok(program) = checked else { continue };
+        let mut interfaces = Interfaces(&program);
+        check(Source::new("main.gen", text), &mut interfaces, Options::default()).unwrap();
+        let root = interfaces.get(&name);
+        let read_back = check(root.clone(), &mut interfaces, Options::default()).unwrap();
+        assert_eq!(interface(&read_back, read_back.root), root.text);
+    }
+}
+
+#[test]
+fn an_inline_body_has_the_same_tree_in_an_interface() {
+    for (name, text, checked) in programs(|text| text.replace("\nfn main(", "\n#[inline] fn main(")) {
+        let Some(program) = checked.ok().filter(|_| text.contains("\nfn main(")) else { continue };
+        let mut interfaces = Interfaces(&program);
+        let read_back = check(interfaces.get(&name), &mut interfaces, Options::default()).unwrap();
+        let [before, after] = [&program, &read_back].map(|it| {
+            let body = it.functions[it.main.unwrap()].body.as_ref().unwrap();
+            body.exprs
+                .iter()
+                .map(|expr| (discriminant(&expr.kind), it.type_name(&it.types, expr.ty, &[""; 0])))
+                .collect_vec()
+        });
+        assert_eq!(before, after, "{name}");
+    }
+}
+
+#[test]
+fn a_unit_that_nothing_imports_may_specialize() {
+    let mut loader = MemoryLoader::from_iter([("name", "fn name<T>() -> str { \"any\" }")]);
+    let root = Source::new("main.gen", "use name; fn main() { print(name::<u8>() + name::<i32>()); }");
+    let extra = Source::new("extra.gen", "use name; specialize fn name<u8>() -> str { \"byte\" } fn main(x: u8) {}");
+    let program = check_all(root, vec![extra.clone(), extra], &mut loader, Options::default()).unwrap();
+    assert_eq!(program.units.iter().map(|unit| &unit.name).join(" "), "name main extra");
+    assert_eq!(output(&program), "byteany\n");
+}
+
+#[test]
+fn a_library_has_no_entry_point() {
+    let text = "fn main(x: u8) {} #[bench(n = 1)] fn a() {} #[bench(n = 2)] fn b() {}";
+    let program = check(Source::new("lib.gen", text), &mut MemoryLoader::default(), LIBRARY).unwrap();
+    assert!(program.main.is_none() && program.bench.is_none());
+}
+
+#[test]
+fn an_own_trait_wins_over_the_imported_one_that_it_hides() {
+    let unit = |text| {
+        format!("trait Name {{ fn name(self) -> str; }} impl Name for u8 {{ fn name(self) -> str {{ \"{text}\" }} }}")
+    };
+    let units = [("main", unit("own") + "use lib; fn main() { print(1u8.name()); }"), ("lib", unit("imported"))];
+    assert_eq!(output(&check_units(&units).unwrap()), "own\n");
+}
+
+#[test]
+fn leading_doc_lines_describe_a_unit() {
+    let program =
+        check_text("\u{feff}// note\r\n//! One.\r\n//!\r\n//!  Two.\r\nfn main() {}\r\n//! Not this.").unwrap();
+    assert_eq!(program.units[program.root].description, "One.\n\n Two.");
+    assert_eq!(program.location(program.functions[program.main.unwrap()].span), "main.gen:5:1");
+}
+
+#[test]
+fn a_directive_names_instances() {
+    let text = "trait Show { fn show(self); } struct S<T> {} fn id<T>() {} fn main() {}
+        impl Show for u8 { fn show(self) {} }
+        impl<T> S<T> { static n: u8 = 0; fn plain() {} fn generic<U>() {} }
+        impl<T: Show> S<T> { fn bounded() {} }
+        impl<T: Show> Show for S<T> { fn show(self) {} }
+        instantiate S::<u8>; instantiate S::<bool>; can_instantiate id::<S<()>>; instantiate S::<u8>::n;
+        do_not_instantiate S::<u8>::generic::<str>; instantiate S::<u8>::show; instantiate <S<S<u8>> as Show>::show;";
+    let program = check_text(text).unwrap();
+    let listing = program.directives.iter().map(|directive| {
+        let names = directive.instances.iter().map(|instance| program.instance_name(&program.types, instance));
+        format!("{} [{}]\n", program.source(directive.span), names.format(", "))
+    });
+    expect![[r#"
+        instantiate S::<u8>; [S::<u8>::plain, S::<u8>::bounded, <S<u8> as Show>::show]
+        instantiate S::<bool>; [S::<bool>::plain]
+        can_instantiate id::<S<()>>; [id::<S<()>>]
+        instantiate S::<u8>::n; []
+        do_not_instantiate S::<u8>::generic::<str>; [S::<u8>::generic::<str>]
+        instantiate S::<u8>::show; [<S<u8> as Show>::show]
+        instantiate <S<S<u8>> as Show>::show; [<S<S<u8>> as Show>::show]
+    "#]]
+    .assert_eq(&listing.collect::<String>());
+}
