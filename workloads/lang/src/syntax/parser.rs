@@ -78,7 +78,10 @@ impl<'a> Parser<'a> {
 
     pub fn eat(&mut self, kind: Kind) -> bool {
         let found = self.peek() == kind;
-        self.position += usize::from(found);
+        // Not `+= usize::from(found)`: rustc 1.95 miscompiles that when it optimizes (rust-lang/rust#158206).
+        if found {
+            self.position += 1;
+        }
         found
     }
 
