@@ -15,6 +15,7 @@ pub use cfg::Cfg;
 pub use function::*;
 pub use module::*;
 pub use op::*;
+pub use query::reachable;
 pub use source::*;
 pub use text::{ParseError, parse, print_data, print_function};
 pub use verify::{VerifyError, verify};

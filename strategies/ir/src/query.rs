@@ -91,3 +91,27 @@ impl Exit {
         }
     }
 }
+
+/// The roots and all that they refer to, each once, in the order found. A lazy word counts as a reference, so the
+/// program must be finite.
+pub fn reachable(source: &mut dyn crate::Source, roots: &[Symbol]) -> Vec<Symbol> {
+    let mut found = Vec::new();
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut pending: std::collections::VecDeque<Symbol> = roots.iter().copied().collect();
+    while let Some(symbol) = pending.pop_front() {
+        if !seen.insert(symbol) {
+            continue;
+        }
+        found.push(symbol);
+        match symbol {
+            Symbol::Func(function) => pending.extend(source.body(function).iter().flat_map(Function::symbols)),
+            Symbol::Data(data) => {
+                pending.extend(source.data(data).iter().flat_map(|data| &data.words).filter_map(|word| match *word {
+                    crate::Word::Address(target) | crate::Word::Lazy(target) => Some(target),
+                    crate::Word::Int(_) => None,
+                }))
+            }
+        }
+    }
+    found
+}

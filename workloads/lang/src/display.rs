@@ -131,7 +131,8 @@ impl Program {
         self.name_at(instance.function, &args)
     }
 
-    fn name_at(&self, id: FnId, args: &[impl AsRef<str>]) -> String {
+    /// A function with a text for each of its generics.
+    pub fn name_at(&self, id: FnId, args: &[impl AsRef<str>]) -> String {
         let function = &self.functions[id];
         if let Some(instance) = &function.specializes {
             return self.instance_name(&self.types, instance);

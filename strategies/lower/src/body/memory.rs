@@ -1,0 +1,222 @@
+//! Values in memory, whether their layout is known now or only at run time.
+
+use monobox_ir::{Access, BinaryOp, Op, Region, Type, Value, Values};
+use monobox_lang::types::Ty;
+use monobox_runtime::metadata::word;
+
+use super::builder::Builder;
+use super::{Lowering, Val};
+use crate::shape::Scalar;
+
+/// A number of bytes: `fixed`, plus a value times a scale.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Offset {
+    pub fixed: i64,
+    pub scaled: Option<(Value, u32)>,
+}
+
+impl From<u64> for Offset {
+    fn from(fixed: u64) -> Offset {
+        Offset { fixed: fixed as i64, scaled: None }
+    }
+}
+
+impl From<Value> for Offset {
+    fn from(value: Value) -> Offset {
+        Offset { fixed: 0, scaled: Some((value, 1)) }
+    }
+}
+
+/// Where a value lies. A base and offsets stay right when the collector moves an object, as an address would not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub base: Value,
+    pub region: Region,
+    pub start: Offset,
+    /// Where its numbers start, if they do not follow its references, as in a field of another value.
+    pub numbers: Option<Offset>,
+    /// Whether the program can change it, so that whoever keeps the value must copy it.
+    pub changes: bool,
+}
+
+impl Place {
+    pub fn on_stack(address: Value) -> Place {
+        Place::at(address, Region::Stack, Offset::default())
+    }
+
+    pub fn at(base: Value, region: Region, start: Offset) -> Place {
+        Place { base, region, start, numbers: None, changes: matches!(region, Region::Mutable(_)) }
+    }
+}
+
+/// Whether an object is still being built, so that its stores need no barrier.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Write {
+    First,
+    Again,
+}
+
+impl Builder {
+    pub fn add_offsets(&mut self, x: Offset, y: Offset) -> Offset {
+        let scaled = match (x.scaled, y.scaled) {
+            (Some(_), Some(_)) => {
+                let [x, y] = [x, y].map(|offset| self.offset_value(Offset { fixed: 0, ..offset }));
+                Some((self.binary(BinaryOp::Add, x, y), 1))
+            }
+            (x, y) => x.or(y),
+        };
+        Offset { fixed: x.fixed + y.fixed, scaled }
+    }
+
+    fn subtract_offsets(&mut self, x: Offset, y: Offset) -> Offset {
+        if y.scaled.is_none() {
+            return Offset { fixed: x.fixed - y.fixed, ..x };
+        }
+        let [x, y] = [x, y].map(|offset| self.offset_value(offset));
+        self.binary(BinaryOp::Sub, x, y).into()
+    }
+
+    pub fn offset_value(&mut self, offset: Offset) -> Value {
+        let Some((value, scale)) = offset.scaled else { return self.int(offset.fixed as u64) };
+        let value = if scale == 1 { value } else { self.with_constant(BinaryOp::Mul, value, scale.into()) };
+        if offset.fixed == 0 { value } else { self.with_constant(BinaryOp::Add, value, offset.fixed as u64) }
+    }
+
+    pub fn load_at(&mut self, place: Place, at: Offset, ty: Type) -> Value {
+        let (access, args) = access(place, at);
+        self.value(Op::Load(access), &args, ty)
+    }
+
+    pub fn store_at(&mut self, place: Place, at: Offset, value: Value, write: Write) {
+        let (access, mut args) = access(place, at);
+        args.insert(0, value);
+        self.effect(if write == Write::First { Op::Init(access) } else { Op::Store(access) }, &args);
+    }
+}
+
+fn access(place: Place, at: Offset) -> (Access, Values) {
+    let access =
+        Access { region: place.region, offset: at.fixed as i32, scale: at.scaled.map_or(0, |(_, scale)| scale) };
+    (access, std::iter::once(place.base).chain(at.scaled.map(|(index, _)| index)).collect())
+}
+
+impl Lowering<'_, '_> {
+    /// New room for one value, for as long as the function runs.
+    pub(super) fn temporary(&mut self, ty: Ty) -> Place {
+        Place::on_stack(match self.shape(ty) {
+            Some(shape) => self.b.slot(shape.layout.size(), shape.layout.refs),
+            None => self.in_prologue(|this| {
+                if this.side_mark.is_none() {
+                    this.side_mark = Some(this.b.value(Op::SideMark, &[], Type::I64));
+                }
+                let extent = [word::SIZE, word::REFS].map(|word| this.metadata_word(ty, word));
+                this.b.value(Op::SidePush, &extent, Type::I64)
+            }),
+        })
+    }
+
+    /// The bytes of a value's references.
+    pub(super) fn reference_bytes(&mut self, ty: Ty) -> Offset {
+        match self.shape(ty) {
+            Some(shape) => (shape.layout.refs * 8).into(),
+            None => Offset { fixed: 0, scaled: Some((self.metadata_word(ty, word::REFS), 8)) },
+        }
+    }
+
+    /// Where the number lies that would be at `offset` if the value were in one piece.
+    pub(super) fn number_at(&mut self, place: Place, ty: Ty, offset: Offset) -> Offset {
+        let Some(numbers) = place.numbers else { return self.b.add_offsets(place.start, offset) };
+        let references = self.reference_bytes(ty);
+        let within = self.b.subtract_offsets(offset, references);
+        self.b.add_offsets(numbers, within)
+    }
+
+    fn scalar_at(&mut self, place: Place, ty: Ty, scalar: Scalar) -> Offset {
+        match scalar.ty {
+            Type::Ref => self.b.add_offsets(place.start, scalar.offset.into()),
+            _ => self.number_at(place, ty, scalar.offset.into()),
+        }
+    }
+
+    /// A value that goes through memory stays where it is.
+    pub(super) fn load(&mut self, place: Place, ty: Ty) -> Val {
+        let Some(shape) = self.register_shape(ty) else { return Val::Memory(place) };
+        let scalars = shape.scalars.iter().map(|&scalar| {
+            let at = self.scalar_at(place, ty, scalar);
+            self.b.load_at(place, at, scalar.ty)
+        });
+        Val::Scalars(scalars.collect())
+    }
+
+    pub(super) fn store(&mut self, place: Place, ty: Ty, val: &Val, write: Write) {
+        match val {
+            Val::Memory(from) => self.copy(place, *from, ty),
+            Val::Scalars(values) => {
+                let shape = self.shape(ty).expect("a value in registers has a known shape");
+                for (&scalar, &value) in shape.scalars.iter().zip(values) {
+                    let at = self.scalar_at(place, ty, scalar);
+                    self.b.store_at(place, at, value, write);
+                }
+            }
+        }
+    }
+
+    fn copy(&mut self, to: Place, from: Place, ty: Ty) {
+        if (to.base, to.start, to.numbers) == (from.base, from.start, from.numbers) {
+            return;
+        }
+        let layout = self.shape(ty).map(|shape| shape.layout);
+        let refs = match layout {
+            Some(layout) => self.b.int(layout.refs),
+            None => self.metadata_word(ty, word::REFS),
+        };
+        let emit = |this: &mut Self, to_offset: Offset, from_offset: Offset, size: Offset, refs: Value| {
+            if size != Offset::default() {
+                let [to_offset, from_offset, size] = [to_offset, from_offset, size].map(|x| this.b.offset_value(x));
+                let op = Op::Copy { to: to.region, from: from.region };
+                this.b.effect(op, &[to.base, to_offset, from.base, from_offset, size, refs]);
+            }
+        };
+        if to.numbers.is_none() && from.numbers.is_none() {
+            // Without the padding at its end, where a field's neighbour may lie.
+            let size = layout.map(|layout| (layout.refs * 8 + layout.data).into());
+            let size = size.unwrap_or_else(|| self.metadata_word(ty, word::SIZE).into());
+            return emit(self, to.start, from.start, size, refs);
+        }
+        let references = self.reference_bytes(ty);
+        emit(self, to.start, from.start, references, refs);
+        let [to_numbers, from_numbers] =
+            [to, from].map(|place| place.numbers.unwrap_or_else(|| self.b.add_offsets(place.start, references)));
+        let size = layout.map_or_else(|| self.metadata_word(ty, word::DATA).into(), |layout| layout.data.into());
+        let none = self.b.int(0);
+        emit(self, to_numbers, from_numbers, size, none);
+    }
+
+    pub(super) fn spill(&mut self, ty: Ty, val: &Val) -> Place {
+        let place = self.temporary(ty);
+        self.store(place, ty, val, Write::Again);
+        place
+    }
+
+    /// The value as it is now, whatever the program goes on to assign.
+    pub(super) fn keep(&mut self, ty: Ty, val: Val) -> Val {
+        match val {
+            Val::Memory(place) if place.changes => Val::Memory(self.spill(ty, &val)),
+            _ => val,
+        }
+    }
+
+    /// The value's address, outside the heap and in one piece.
+    pub(super) fn address_of(&mut self, ty: Ty, val: &Val) -> Value {
+        match *val {
+            Val::Memory(Place { base, region: Region::Stack, start, numbers: None, .. }) => {
+                if start == Offset::default() {
+                    return base;
+                }
+                let offset = self.b.offset_value(start);
+                self.b.binary(BinaryOp::Add, base, offset)
+            }
+            _ => self.spill(ty, val).base,
+        }
+    }
+}

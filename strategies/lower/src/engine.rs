@@ -1,0 +1,327 @@
+//! The engine: hands out the flat IR's functions and data on demand, under one policy.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use monobox_ir::{
+    BenchEntry, Data, DataId, DataKind, Entry, FuncId, Function, Inlining, Region, Signature, Source, Symbol, Word,
+};
+use monobox_lang::reach::{self, plain};
+use monobox_lang::tree::{FnId, ImplId, Inline, Instance, Program};
+use monobox_lang::types::{Head, Prim, Ty, Types};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::assigned::Assigned;
+use crate::body;
+use crate::dictionary::Slots;
+use crate::entity::{Code, Datum};
+use crate::flow::Flow;
+use crate::header::{MethodSlots, cached_range};
+use crate::keys::Keys;
+use crate::policy::{Evidence, Measure, Policy, Setup};
+use crate::refusal::{Feature, Refusal};
+use crate::strategies::Definition;
+use crate::strategy::Strategy;
+use crate::tables::Need;
+
+/// Which calls the optimizer may inline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InlineScope {
+    Program,
+    /// Only `#[inline]` functions cross a unit.
+    Unit,
+    Nothing,
+}
+
+/// Memory that may be written, as far as it can be told apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Storage {
+    Field(Owner, usize),
+    Elements(Owner),
+    Static(monobox_lang::tree::StaticId),
+}
+
+/// The type of an object. Where bodies are shared, two that inline together know only its constructor in common.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Owner {
+    Exact(Ty),
+    Constructor(Head),
+}
+
+pub struct Engine<'p> {
+    pub(crate) program: &'p Program,
+    pub(crate) keys: Keys<'p>,
+    pub(crate) policy: Box<dyn Policy>,
+    pub(crate) evidence: Evidence,
+    inline_scope: InlineScope,
+    codes: IndexSet<Code, FxBuildHasher>,
+    data: IndexSet<Datum, FxBuildHasher>,
+    regions: IndexSet<Storage, FxBuildHasher>,
+    lowered: IndexSet<FuncId, FxBuildHasher>,
+    refusal: Option<Refusal>,
+    /// The evidence that shared bodies compare theirs with.
+    pub(crate) tested_evidence: Vec<DataId>,
+
+    flow: OnceCell<Flow<'p>>,
+    pub(crate) method_slots: OnceCell<Rc<MethodSlots>>,
+    pub(crate) cached_primitives: OnceCell<Vec<Prim>>,
+    pub(crate) dictionary_slots: FxHashMap<Instance, Rc<Slots>>,
+    pub(crate) constant_evidence: FxHashMap<Need, DataId>,
+    pub(crate) instantiated: FxHashMap<DataId, Option<Rc<[Word]>>>,
+    assigned: FxHashMap<FnId, Rc<Assigned>>,
+}
+
+impl<'p> Engine<'p> {
+    /// [`Engine::check`] must pass before anything is lowered.
+    pub fn new(program: &'p Program, strategy: &Strategy, measure: Measure) -> Self {
+        let mut setup = Setup { program, types: program.types.clone(), strategy, measure };
+        let policy = (strategy.definition().policy)(&mut setup);
+        Engine::with_policy(program, setup.types, policy, strategy.inline_scope())
+    }
+
+    /// Refuses a program that needs a feature which the strategy lacks.
+    pub fn check(&mut self, definition: &Definition) -> Result<(), Refusal> {
+        definition.refuses.iter().try_for_each(|&feature| self.refuse_if_used(feature))?;
+        if !definition.ahead_of_time {
+            self.check_exact_types();
+        }
+        self.refusal.clone().map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn with_policy(
+        program: &'p Program,
+        types: Types,
+        policy: Box<dyn Policy>,
+        inline_scope: InlineScope,
+    ) -> Self {
+        Engine {
+            program,
+            keys: Keys::new(program, types, policy.boxing()),
+            evidence: policy.evidence(),
+            policy,
+            inline_scope,
+            codes: Default::default(),
+            data: Default::default(),
+            regions: Default::default(),
+            lowered: Default::default(),
+            refusal: None,
+            tested_evidence: Vec::new(),
+            flow: OnceCell::new(),
+            method_slots: OnceCell::new(),
+            cached_primitives: OnceCell::new(),
+            dictionary_slots: Default::default(),
+            constant_evidence: Default::default(),
+            instantiated: Default::default(),
+            assigned: Default::default(),
+        }
+    }
+
+    fn refuse_if_used(&mut self, feature: Feature) -> Result<(), Refusal> {
+        let program = self.program;
+        let item = match feature {
+            Feature::Specialize => {
+                let mut reached = self.flow().functions.iter().map(|&function| &program.functions[function]);
+                reached.find(|function| !function.specializations.is_empty()).map(|function| &function.name)
+            }
+            Feature::GenericStatic => {
+                let mut reached = self.flow().statics.iter().map(|&id| &program.statics[id]);
+                let is_generic = |owner: ImplId| !program.impls[owner].generics.is_empty();
+                reached.find(|item| item.owner.is_some_and(is_generic)).map(|item| &item.name)
+            }
+            Feature::PolymorphicRecursion => {
+                let instances =
+                    reach::instances(program, &mut self.keys.types, reach::entry_points(program).map(plain));
+                return instances.map(drop).map_err(|cause| Refusal::unbounded(cause, program));
+            }
+        };
+        item.map_or(Ok(()), |item| Err(Refusal::Feature { feature, item: item.clone() }))
+    }
+
+    pub fn entry(&mut self) -> Entry {
+        let program = self.program;
+        let mut root = |function| self.code(Code::Body(plain(function)));
+        let mut entry = Entry {
+            setup: None,
+            main: program.main.map(&mut root),
+            bench: program.bench.map(|bench| BenchEntry {
+                function: root(bench.function),
+                n: bench.n,
+                expect: bench.expect,
+            }),
+        };
+        // Which evidence is tested shows only when the bodies that test it are lowered.
+        if program.functions.indices().any(|function| !self.policy.specialized(function).is_empty()) {
+            self.lower_everything();
+        }
+        if !self.cached_primitives().is_empty() || !self.tested_evidence.is_empty() {
+            entry.setup = Some(self.code(Code::Setup));
+        }
+        entry
+    }
+
+    /// Lowers all that the entry points reach before any inlining. The program must have finitely many bodies.
+    pub fn lower_everything(&mut self) {
+        let roots = reach::entry_points(self.program).map(|root| Symbol::Func(self.code(Code::Body(plain(root)))));
+        let roots: Vec<Symbol> = roots.collect();
+        monobox_ir::reachable(self, &roots);
+    }
+
+    /// The functions that have been lowered so far.
+    pub fn lowered(&self) -> impl Iterator<Item = &Code> {
+        self.lowered.iter().map(|&function| self.code_of(function))
+    }
+
+    /// The first limit that the code lowered so far has passed. That code panics with `out of memory` there.
+    pub fn refusal(&self) -> Option<&Refusal> {
+        self.refusal.as_ref()
+    }
+
+    /// Looks for values past the limit on size among the types that are known without lowering any body.
+    fn check_exact_types(&mut self) {
+        let program = self.program;
+        let bodies = self.reached_functions().filter_map(|function| program.functions[function].body.as_ref());
+        let types: Vec<Ty> = bodies.flat_map(|body| body.exprs.iter().map(|expr| expr.ty)).collect();
+        for ty in types.into_iter().filter(|&ty| !program.types.has_params(ty)) {
+            self.refuse_if_oversized(ty);
+        }
+    }
+
+    /// The functions of which some instance may be reached.
+    pub fn reached_functions(&self) -> impl Iterator<Item = FnId> {
+        self.flow().functions.iter().copied()
+    }
+
+    pub fn code_of(&self, function: FuncId) -> &Code {
+        &self.codes[function.index()]
+    }
+
+    pub fn datum_of(&self, data: DataId) -> &Datum {
+        &self.data[data.index()]
+    }
+
+    pub(crate) fn code(&mut self, code: Code) -> FuncId {
+        FuncId::new(self.codes.insert_full(code).0)
+    }
+
+    pub(crate) fn datum(&mut self, datum: Datum) -> DataId {
+        DataId::new(self.data.insert_full(datum).0)
+    }
+
+    pub(crate) fn region(&mut self, storage: Storage) -> Region {
+        Region::Mutable(self.regions.insert_full(storage).0 as u32)
+    }
+
+    pub(crate) fn owner(&self, key: Ty) -> Owner {
+        if self.evidence == Evidence::None { Owner::Exact(key) } else { Owner::Constructor(self.keys.types.head(key)) }
+    }
+
+    /// The body that serves an instance.
+    pub(crate) fn body_of(&mut self, instance: &Instance) -> Instance {
+        Instance { function: instance.function, args: self.policy.key(&mut self.keys, instance) }
+    }
+
+    pub(crate) fn flow(&self) -> &Flow<'p> {
+        self.flow.get_or_init(|| Flow::new(self.program))
+    }
+
+    pub(crate) fn assigned(&mut self, function: FnId) -> Rc<Assigned> {
+        let body = self.program.functions[function].body.as_ref().expect("only a function with a body is lowered");
+        self.assigned.entry(function).or_insert_with(|| Rc::new(Assigned::new(body))).clone()
+    }
+
+    pub(crate) fn refuse_if_oversized(&mut self, key: Ty) -> bool {
+        let oversized = self.keys.shape(key).is_some_and(|shape| shape.oversized);
+        if oversized && self.refusal.is_none() {
+            self.refusal = Some(Refusal::ValueSize(self.key_name(key)));
+        }
+        oversized
+    }
+
+    pub(crate) fn words(&mut self, data: DataId) -> Vec<Word> {
+        let address = |data| Word::Address(Symbol::Data(data));
+        match self.datum_of(data).clone() {
+            Datum::Text(text) => {
+                let str = self.keys.types.leaf(Head::Str);
+                let head = [address(self.header(str)), Word::Int(text.len() as u64)];
+                let pack = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+                head.into_iter().chain(text.as_bytes().chunks(8).map(pack).map(Word::Int)).collect()
+            }
+            Datum::Static(id, _) => vec![Word::Int(self.program.statics[id].bits)],
+            Datum::Descriptor(descriptor) => descriptor.words().map(Word::Int).to_vec(),
+            Datum::Header(key) => self.header_words(key),
+            Datum::EmptyBox(header) => vec![address(header)],
+            Datum::BoxCache(prim) => vec![Word::Int(0); 2 * cached_range(prim).1 as usize],
+            Datum::Closure(header, entries) => {
+                let entries =
+                    entries.iter().map(|entry| entry.map_or(Word::Int(0), |f| Word::Address(Symbol::Func(f))));
+                std::iter::once(address(header)).chain(entries).collect()
+            }
+            Datum::Dictionary(instance) => self.dictionary_words(&instance),
+            Datum::Leaf(scalar) => Engine::leaf_words(scalar),
+            Datum::TypePattern(constructor) => self.type_pattern_words(constructor),
+            Datum::ClosurePattern { captures, start } => Engine::closure_pattern_words(captures, start),
+            Datum::TablePattern(owner) => self.table_pattern_words(owner),
+            Datum::Instantiated(pattern, arguments) => match self.instantiated_words(pattern, &arguments) {
+                Some(words) => words.to_vec(),
+                None => {
+                    let refusal = Refusal::ValueSize(self.pattern_name(self.datum_of(pattern)));
+                    self.refusal.get_or_insert(refusal);
+                    Vec::new()
+                }
+            },
+            Datum::Seeds(seeds) => self.seed_words(&seeds),
+        }
+    }
+}
+
+impl Source for Engine<'_> {
+    fn name(&self, symbol: Symbol) -> String {
+        match symbol {
+            Symbol::Func(function) => self.code_name(self.code_of(function)),
+            Symbol::Data(data) => self.datum_name(self.datum_of(data)),
+        }
+    }
+
+    fn signature(&mut self, function: FuncId) -> Signature {
+        let code = self.code_of(function).clone();
+        let (convention, hidden) = body::interface(self, &code);
+        convention.signature(&hidden)
+    }
+
+    fn body(&mut self, function: FuncId) -> Option<Function> {
+        let code = self.code_of(function).clone();
+        self.lowered.insert(function);
+        Some(body::lower(self, &code))
+    }
+
+    fn data(&mut self, data: DataId) -> Option<Arc<Data>> {
+        let kind = match self.datum_of(data) {
+            Datum::Static(..) | Datum::BoxCache(_) => DataKind::Variable,
+            Datum::Text(_) | Datum::EmptyBox(_) | Datum::Closure(..) => DataKind::Object,
+            _ => DataKind::Metadata,
+        };
+        Some(Arc::new(Data { kind, words: self.words(data) }))
+    }
+
+    fn inlining(&mut self, caller: FuncId, callee: FuncId) -> Inlining {
+        let declared = |function| self.code_of(function).instance().map(|body| &self.program.functions[body.function]);
+        let attribute = match self.code_of(callee) {
+            Code::Body(body) => self.program.functions[body.function].inline,
+            _ => Inline::Auto,
+        };
+        let unit = |function| declared(function).map(|function| function.span.unit);
+        match (self.inline_scope, attribute) {
+            (InlineScope::Nothing, _) | (_, Inline::Never) => Inlining::Forbidden,
+            (_, Inline::Always) => Inlining::Requested,
+            (InlineScope::Unit, _) if unit(caller) != unit(callee) => Inlining::Forbidden,
+            _ => Inlining::Allowed,
+        }
+    }
+
+    fn instantiate(&mut self, pattern: DataId, arguments: &[DataId]) -> Option<DataId> {
+        self.instantiated_words(pattern, arguments)?;
+        Some(self.datum(Datum::Instantiated(pattern, arguments.to_vec())))
+    }
+}

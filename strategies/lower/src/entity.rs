@@ -1,0 +1,74 @@
+//! What each function and each piece of data of the flat IR stands for. Equal descriptions are one symbol.
+
+use monobox_ir::{DataId, FuncId, Type};
+use monobox_lang::tree::{ExprId, FnId, ImplId, Instance, StaticId};
+use monobox_lang::types::{Prim, Ty, Tys};
+use monobox_runtime::descriptor::Descriptor;
+
+/// In each, an [`Instance`] has a key for its arguments.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Code {
+    Body(Instance),
+    /// The code of a closure, or of a function's name used as a value, that stands in a body.
+    Closure(Instance, ExprId),
+    /// That closure's entry that takes addresses.
+    AddressEntry(Instance, ExprId),
+    /// An impl's method as a header or a table holds it.
+    Bridge(Instance),
+    /// A body without holes as a dictionary holds it: taking a dictionary, which it ignores.
+    Thunk(Instance),
+    Setup,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Datum {
+    Text(String),
+    Static(StaticId, Tys),
+    /// Shared by all objects of one layout.
+    Descriptor(Descriptor),
+    /// The descriptor of one erased type, which casts tell apart, followed by its methods.
+    Header(Ty),
+    /// The one box of a type that has no contents, by its descriptor.
+    EmptyBox(DataId),
+    BoxCache(Prim),
+    /// A closure that captures nothing: its descriptor and entries.
+    Closure(DataId, Vec<Option<FuncId>>),
+    /// Of an instance at exact types.
+    Dictionary(Instance),
+    /// The metadata of a scalar, or of `()`.
+    Leaf(Option<Type>),
+    /// How to lay out a type constructor, which is given with a hole for each argument.
+    TypePattern(Ty),
+    /// How to lay out this many captures, from this offset.
+    ClosurePattern {
+        captures: usize,
+        start: u64,
+    },
+    TablePattern(ImplId),
+    /// Metadata or a method table: a pattern and its arguments.
+    Instantiated(DataId, Vec<DataId>),
+    /// The constants that the runtime must return in place of building their like.
+    Seeds(Vec<DataId>),
+}
+
+impl Code {
+    /// The body that it is, stands in or calls.
+    pub fn instance(&self) -> Option<&Instance> {
+        match self {
+            Code::Body(instance)
+            | Code::Closure(instance, _)
+            | Code::AddressEntry(instance, _)
+            | Code::Bridge(instance)
+            | Code::Thunk(instance) => Some(instance),
+            Code::Setup => None,
+        }
+    }
+
+    /// The generic function of which it is a body.
+    pub fn generic_body(&self) -> Option<FnId> {
+        match self {
+            Code::Body(instance) if !instance.args.is_empty() => Some(instance.function),
+            _ => None,
+        }
+    }
+}
