@@ -1,1 +1,32 @@
-//! Takes a checked Gen program through lowering, optimizer, backend and linker.
+//! Takes a checked Gen program through lowering, optimizer, backend and linker. It is all that the harness sees of them.
+
+mod census;
+mod compile;
+mod image;
+mod listing;
+mod middle;
+mod run;
+
+pub use census::{Census, GenericUse, census};
+pub use compile::{Compiled, Threads, compile, write_executable};
+pub use image::read_image;
+pub use listing::{Listed, Stage, listing};
+pub use monobox_backend::{Action, BASELINE_CPU, CRANELIFT_VERSION, Clock, Sizes, Stats, USAGE};
+pub use monobox_lower::{COMMON_OPTIONS, Choice, Definition, Feature, Refusal, STRATEGIES, Strategy, UnknownStrategy};
+pub use run::{Outcome, RunOptions, run};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("`{strategy}` refuses {refusal}")]
+    Refused { strategy: Strategy, refusal: Refusal },
+    #[error(transparent)]
+    Backend(#[from] monobox_backend::Error),
+    #[error(transparent)]
+    Link(#[from] monobox_link::LinkError),
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: std::path::PathBuf, cause: std::io::Error },
+    #[error("`{strategy}` makes its code as the program runs, and all of it cannot be listed: {cause}")]
+    Endless { strategy: Strategy, cause: Refusal },
+    #[error("{0}")]
+    Image(String),
+}

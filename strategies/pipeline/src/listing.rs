@@ -1,0 +1,65 @@
+//! What the compiler made of a program, as text.
+
+use monobox_backend as backend;
+use monobox_ir::{Source, Symbol, print_data, print_function, reachable};
+use monobox_lang::tree::{FnId, Program};
+use monobox_lower::Strategy;
+
+use crate::Error;
+use crate::middle::{Middle, backend_options};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Ir,
+    Opt,
+    Clif,
+    Asm,
+    Frames,
+}
+
+/// One function, or in the IR also one piece of data.
+pub struct Listed {
+    pub name: String,
+    /// The function that it is a body of, stands in or adapts.
+    pub source: Option<FnId>,
+    pub text: String,
+}
+
+pub fn listing(program: &Program, strategy: &Strategy, stage: Stage) -> Result<Vec<Listed>, Error> {
+    let mut middle = Middle::finite(program, strategy)?;
+    let roots = middle.roots();
+    let texts = match stage {
+        Stage::Ir => flat_ir(middle.engine(), &roots),
+        Stage::Opt => flat_ir(middle.source(), &roots),
+        Stage::Clif | Stage::Asm | Stage::Frames => {
+            let listings = backend::list(middle.source(), &roots, &backend_options(strategy))?;
+            let text = |listing: backend::Listing| match stage {
+                Stage::Clif => listing.clif,
+                Stage::Asm => listing.assembly,
+                _ => listing.frame,
+            };
+            listings.into_iter().map(|listing| (Symbol::Func(listing.function), text(listing))).collect()
+        }
+    };
+    middle.check_limits()?;
+    let engine = middle.engine();
+    let source = |symbol| match symbol {
+        Symbol::Func(function) => engine.code_of(function).instance().map(|body| body.function),
+        Symbol::Data(_) => None,
+    };
+    Ok(texts
+        .into_iter()
+        .map(|(symbol, text)| Listed { name: engine.name(symbol), source: source(symbol), text })
+        .collect())
+}
+
+/// Functions first, then data.
+fn flat_ir(source: &mut dyn Source, roots: &[Symbol]) -> Vec<(Symbol, String)> {
+    let mut symbols = reachable(source, roots);
+    symbols.sort_by_key(|symbol| matches!(symbol, Symbol::Data(_)));
+    let text = |symbol| match symbol {
+        Symbol::Func(id) => Some((symbol, print_function(&source.body(id)?, id, source))),
+        Symbol::Data(id) => Some((symbol, print_data(&*source.data(id)?, id, source))),
+    };
+    symbols.into_iter().filter_map(text).collect()
+}

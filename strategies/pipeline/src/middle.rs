@@ -1,0 +1,165 @@
+//! The engine and the optimizer as one source of flat IR, set up as a strategy's options say.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use monobox_backend::{self as backend, Clock, Cpu, HeapOptions, Link, Linkage, ObjectPlan};
+use monobox_ir::{
+    Data, DataId, Entry, FuncId, Function, Inlining, Signature, Source, Symbol,
+};
+use monobox_lang::tree::Program;
+use monobox_lower::{Engine, Setting, Strategy};
+
+use crate::Error;
+
+/// Test builds check the IR after every pass, and Cranelift's too.
+const VERIFY: bool = cfg!(debug_assertions);
+
+pub struct Middle<'p> {
+    strategy: Strategy,
+    stages: Stages<'p>,
+    pub entry: Entry,
+    /// What the strategy took to make its policy.
+    pub training_time: Duration,
+}
+
+enum Stages<'p> {
+    Lowered(Box<TimedEngine<'p>>),
+    Optimized(Box<TimedEngine<'p>>),
+}
+
+/// Adds the thread's CPU time for some work to a total.
+pub fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
+    let start = Clock::Cpu.nanoseconds();
+    let result = work();
+    *total += Duration::from_nanos(Clock::Cpu.nanoseconds() - start);
+    result
+}
+
+impl<'p> Middle<'p> {
+    pub fn new(program: &'p Program, strategy: &Strategy) -> Result<Self, Error> {
+        let measure = |engine: Engine| {
+            let object = Middle::over(engine, strategy, Duration::ZERO).whole_object(&backend_options(strategy));
+            object.map_or(u64::MAX, |(_, object)| object.sizes.code + object.sizes.metadata + object.sizes.data)
+        };
+        let (mut training_time, mut checking_time) = Default::default();
+        let mut engine = timed(&mut training_time, || Engine::new(program, strategy, &measure));
+        let refusal = timed(&mut checking_time, || engine.check(strategy.definition()));
+        refusal.map_err(|refusal| Error::Refused { strategy: strategy.clone(), refusal })?;
+        Ok(Middle { training_time, ..Middle::over(engine, strategy, checking_time) })
+    }
+
+    fn over(mut engine: Engine<'p>, strategy: &Strategy, mut time: Duration) -> Self {
+        let entry = timed(&mut time, || engine.entry());
+        let engine = TimedEngine { engine, time };
+        let stages = if strategy.is("opt", "on") {
+            Stages::Optimized(Box::new(engine))
+        } else {
+            Stages::Lowered(Box::new(engine))
+        };
+        Middle { strategy: strategy.clone(), stages, entry, training_time: Duration::ZERO }
+    }
+
+    /// What the backend compiles.
+    pub fn source(&mut self) -> &mut dyn Source {
+        match &mut self.stages {
+            Stages::Lowered(engine) => &mut **engine,
+            Stages::Optimized(optimizer) => &mut **optimizer,
+        }
+    }
+
+    fn timed_engine(&mut self) -> &mut TimedEngine<'p> {
+        match &mut self.stages {
+            Stages::Lowered(engine) => engine,
+            Stages::Optimized(optimizer) => optimizer,
+        }
+    }
+
+    pub fn engine(&mut self) -> &mut Engine<'p> {
+        &mut self.timed_engine().engine
+    }
+
+    pub fn lowering_time(&mut self) -> Duration {
+        self.timed_engine().time
+    }
+
+    pub fn roots(&self) -> Vec<Symbol> {
+        backend::roots(self.entry)
+    }
+
+    /// Fails if what has been lowered so far passes a limit.
+    pub fn check_limits(&mut self) -> Result<(), Error> {
+        let refusal = self.engine().refusal().cloned();
+        refusal.map_or(Ok(()), |refusal| Err(Error::Refused { strategy: self.strategy.clone(), refusal }))
+    }
+
+    pub fn module(&mut self, options: &backend::Options) -> Result<backend::Module, Error> {
+        let roots = self.roots();
+        let module = backend::compile(self.source(), &roots, options)?;
+        self.check_limits()?;
+        Ok(module)
+    }
+
+    pub fn write_object(&mut self, module: &backend::Module) -> Result<backend::Object, Error> {
+        let plan = ObjectPlan { entry: Some(self.entry), ..ObjectPlan::default() };
+        let engine = self.engine();
+        Ok(module
+            .write_object(&plan, &mut |symbol| Link { name: link_name(engine, symbol), linkage: Linkage::Local })?)
+    }
+
+    pub fn whole_object(&mut self, options: &backend::Options) -> Result<(backend::Module, backend::Object), Error> {
+        let module = self.module(options)?;
+        let object = self.write_object(&module)?;
+        Ok((module, object))
+    }
+}
+
+fn link_name(engine: &Engine, symbol: Symbol) -> String {
+    match symbol {
+        Symbol::Func(id) => format!("{}.f{}", engine.name(symbol), id.index()),
+        Symbol::Data(id) => format!("{}.d{}", engine.name(symbol), id.index()),
+    }
+}
+
+pub fn backend_options(strategy: &Strategy) -> backend::Options {
+    let Some(Setting::Kib(nursery)) = strategy.setting("nursery") else { unreachable!("every strategy has a nursery") };
+    backend::Options {
+        cpu: if strategy.is("cpu", "native") { Cpu::Native } else { Cpu::Baseline },
+        fold: strategy.is("fold", "on"),
+        verify: VERIFY,
+        heap: HeapOptions { nursery: nursery << 10, stress: false },
+        ..backend::Options::default()
+    }
+}
+
+/// Tells lowering apart from optimizing, although the optimizer calls for it piece by piece.
+struct TimedEngine<'p> {
+    engine: Engine<'p>,
+    time: Duration,
+}
+
+impl Source for TimedEngine<'_> {
+    fn name(&self, symbol: Symbol) -> String {
+        self.engine.name(symbol)
+    }
+
+    fn signature(&mut self, function: FuncId) -> Signature {
+        self.engine.signature(function)
+    }
+
+    fn body(&mut self, function: FuncId) -> Option<Function> {
+        timed(&mut self.time, || self.engine.body(function))
+    }
+
+    fn data(&mut self, data: DataId) -> Option<Arc<Data>> {
+        timed(&mut self.time, || self.engine.data(data))
+    }
+
+    fn inlining(&mut self, caller: FuncId, callee: FuncId) -> Inlining {
+        self.engine.inlining(caller, callee)
+    }
+
+    fn instantiate(&mut self, pattern: DataId, arguments: &[DataId]) -> Option<DataId> {
+        self.engine.instantiate(pattern, arguments)
+    }
+}

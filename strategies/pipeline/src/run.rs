@@ -1,0 +1,48 @@
+//! Compiles a program in memory and runs it.
+
+use monobox_backend::{self as backend, Action, Loading, Stats};
+use monobox_lang::tree::Program;
+use monobox_lower::Strategy;
+
+use crate::Error;
+use crate::middle::{Middle, backend_options};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RunOptions {
+    /// Puts in the counters behind [`Stats`], and counts the bodies.
+    pub count: bool,
+    pub gc_stress: bool,
+    /// Shuffles the order of functions and the padding between them.
+    pub layout_seed: Option<u64>,
+}
+
+pub struct Outcome {
+    pub exit_code: u8,
+    pub stats: Stats,
+    /// Of generic functions, before inlining, if they were counted. Where they are made at run time, those made.
+    pub bodies: Option<u64>,
+}
+
+/// Works once in a process. The program prints to standard output, and a Gen panic ends the process.
+pub fn run(program: &Program, strategy: &Strategy, action: Action, options: &RunOptions) -> Result<Outcome, Error> {
+    let mut middle = Middle::new(program, strategy)?;
+    let loading = if strategy.is_ahead_of_time() { Loading::Eager } else { Loading::Lazy };
+    if strategy.is_ahead_of_time() {
+        // A refusal must come before any output. The optimizer keeps what it makes here.
+        let roots = middle.roots();
+        monobox_ir::reachable(middle.source(), &roots);
+        middle.check_limits()?;
+    }
+    let mut backend = backend_options(strategy);
+    (backend.count, backend.heap.stress, backend.layout_seed) = (options.count, options.gc_stress, options.layout_seed);
+    backend.parallel = strategy.is_ahead_of_time();
+    let entry = middle.entry;
+    let backend::Outcome { exit_code, stats } = backend::run(middle.source(), entry, loading, action, &backend)?;
+    let bodies = options.count.then(|| {
+        if strategy.is_ahead_of_time() {
+            middle.engine().lower_everything();
+        }
+        middle.engine().lowered().filter_map(|code| code.generic_body()).count() as u64
+    });
+    Ok(Outcome { exit_code, stats, bodies })
+}
