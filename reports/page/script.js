@@ -6,9 +6,9 @@
 
 /** The class of each mark, and the lines of IR or assembly that get it. */
 const MARKS = Object.entries({
-  box: /(^|= )\s*(un)?box\b|= new\S* boxed\b|; (un)?box\b/,
-  cast: /^\s*cast\b|; cast\b/,
-  indirect: /\bcall_indirect\b|^[\s\da-f:]*call\s+(qword ptr )?\[?r(?!ip)[a-z\d]{1,2}\b[^;<]*$/,
+  box: /^\s*([^;]*= )?(box|unbox|new_box) |; box$/,
+  cast: /^\s*cast |; cast$/,
+  indirect: /^\s*([^;]*= )?call_indirect |; indirect call$/,
 });
 
 /**

@@ -3,7 +3,7 @@
 //! Sizes and counts must be equal. A time ratio holds unless the interval of new over old, Holm-corrected over all
 //! time claims, lies wholly outside the tolerance. Absolute times are shown and never judged.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::fmt;
 
 use itertools::Itertools;
@@ -100,11 +100,9 @@ impl Judge<'_> {
         let (mut edited, mut not_repeated) = (Vec::new(), Vec::new());
         for old in self.old.programs() {
             let new = new.remove(&(old.kind, old.name.clone()));
-            match (old.workload, &new) {
-                (None, None) => not_repeated.push(old.name),
-                (Some(was), Some(Program { workload: Some(is), .. })) if !is_same_program(was, is) => {
-                    edited.push(old.name);
-                }
+            match &new {
+                None if old.kind != Program::WORKLOAD => not_repeated.push(old.name),
+                Some(new) if !old.is_same_as(new) => edited.push(old.name),
                 _ => self.program(&old, new.as_ref()),
             }
         }
@@ -119,7 +117,7 @@ impl Judge<'_> {
     }
 
     fn program(&mut self, old: &Program, new: Option<&Program>) {
-        let checksums = [Some(old), new].map(|program| program?.workload?.checksum);
+        let checksums = [Some(old), new].map(|program| program?.checksum);
         if let [Some(before), Some(after)] = checksums {
             let verdict = if before == after { Verdict::Held } else { Verdict::Failed };
             self.claim((&old.name, ""), "checksum", [before, after].map(|sum| sum.to_string()), verdict);
@@ -183,7 +181,8 @@ impl Judge<'_> {
         let old = Analysis::new(self.old);
         let Ok(new) = Analysis::new(self.new).against(old.baseline) else { return };
         let [before, after] = [&old, &new].map(|it| it.averaged.iter().sorted_by_key(|it| &it.name).collect_vec());
-        let is_same = |(old, new): (&&&Workload, &&&Workload)| old.name == new.name && is_same_program(old, new);
+        let is_same =
+            |(old, new): (&&&Workload, &&&Workload)| old.name == new.name && old.program().is_same_as(&new.program());
         if before.len() < 2 || before.len() != after.len() || !before.iter().zip(&after).all(is_same) {
             return;
         }
@@ -210,13 +209,6 @@ impl Judge<'_> {
     fn has_same_system(&self) -> bool {
         self.same_machine && self.old.provenance.machine.os == self.new.provenance.machine.os
     }
-}
-
-fn is_same_program(old: &Workload, new: &Workload) -> bool {
-    fn texts(workload: &Workload) -> BTreeSet<&str> {
-        workload.sources.iter().map(|source| &*source.text).collect()
-    }
-    old.n == new.n && texts(old) == texts(new)
 }
 
 fn toolchain<'a>(results: &'a Results, strategy: &str) -> Option<&'a str> {

@@ -122,10 +122,22 @@ impl Table {
         let part = |run: Range<usize>| {
             let rows = |rows: &[Vec<Entry>]| rows.iter().map(|row| columns(row, words, &run)).collect();
             let (caption, head) = (self.caption.clone(), columns(&self.head, words, &run));
-            let table = Table { caption, word_columns: words, head, rows: rows(&self.rows), foot: rows(&self.foot) };
-            (table, columns(&widths, words, &run))
+            let mut widths = columns(&widths, words, &run);
+            let spare = page - room(&widths);
+            widen_for_headings(&mut widths, &head, spare);
+            (Table { caption, word_columns: words, head, rows: rows(&self.rows), foot: rows(&self.foot) }, widths)
         };
         runs.into_iter().map(part).collect()
+    }
+}
+
+/// Spends spare characters on keeping headings on one line, the cheapest first.
+fn widen_for_headings(widths: &mut [usize], head: &[String], mut spare: usize) {
+    let lacking = widths.iter_mut().zip(head).map(|(width, heading)| (heading.width().saturating_sub(*width), width));
+    for (lack, width) in lacking.sorted_by_key(|(lack, _)| *lack) {
+        let added = lack.min(spare);
+        *width += added;
+        spare -= added;
     }
 }
 

@@ -20,5 +20,5 @@ mod text;
 pub use compare::Comparison;
 pub use error::Error;
 pub use model::*;
-pub use output::{File, Format};
+pub use output::{File, Format, Report};
 pub use store::{schema, write_atomically};

@@ -1,20 +1,37 @@
 //! Finding things in results: cells, their values, and the ratio of two of them.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use itertools::Itertools;
 
 use crate::stats::{self, Ratio};
-use crate::text::number;
-use crate::{Cell, Metric, Rebuild, Results, Status, Strategy, Sweep, SweepPoint, Workload};
+
+use crate::{Cell, Metric, Rebuild, Results, Source, Status, Strategy, Sweep, SweepPoint, Workload};
 
 /// Anything that was measured: a workload, its waterfall, a point of a sweep or a rebuild.
+#[derive(Default)]
 pub(crate) struct Program<'a> {
     pub kind: &'static str,
     pub name: String,
     pub cells: Vec<&'a Cell>,
-    /// The workload, if these are its own cells.
-    pub workload: Option<&'a Workload>,
+    /// The strategies that were planned for it and have no cell.
+    pub unmeasured: Vec<&'a str>,
+    pub n: i64,
+    pub checksum: Option<i64>,
+    pub sources: &'a [Source],
+}
+
+impl Program<'_> {
+    /// The kind of a workload's own cells.
+    pub const WORKLOAD: &'static str = "workload";
+
+    /// Whether both are the same work, so that their numbers can be set side by side.
+    pub fn is_same_as(&self, other: &Program) -> bool {
+        let [ours, theirs] =
+            [self, other].map(|it| it.sources.iter().map(|source| &source.text).collect::<HashSet<_>>());
+        self.n == other.n && ours == theirs
+    }
 }
 
 impl Results {
@@ -25,14 +42,8 @@ impl Results {
     /// Whether nothing failed and nothing is missing. A refusal is a result.
     pub fn is_complete(&self) -> bool {
         let is_settled = |cell: &&Cell| matches!(cell.status, Status::Ok | Status::Refused);
-        self.missing_shards.is_empty()
-            && self.workloads.iter().all(|workload| self.unmeasured(workload).is_empty())
-            && self.programs().iter().all(|program| program.cells.iter().all(is_settled))
-    }
-
-    /// The strategies that have no cell.
-    pub(crate) fn unmeasured(&self, workload: &Workload) -> Vec<&str> {
-        self.strategies.iter().map(|strategy| &*strategy.name).filter(|name| workload.cell(name).is_none()).collect()
+        let is_whole = |program: &Program| program.unmeasured.is_empty() && program.cells.iter().all(is_settled);
+        self.missing_shards.is_empty() && self.programs().iter().all(is_whole)
     }
 
     pub(crate) fn is_peer(&self, strategy: &str) -> bool {
@@ -40,23 +51,40 @@ impl Results {
     }
 
     pub(crate) fn programs(&self) -> Vec<Program<'_>> {
-        let mut programs = Vec::new();
-        let mut add = |kind, name, cells, workload| programs.push(Program { kind, name, cells, workload });
-        for workload in &self.workloads {
-            add("workload", workload.name.clone(), workload.cells.iter().collect(), Some(workload));
-        }
-        for workload in self.workloads.iter().filter(|workload| !workload.waterfall.is_empty()) {
-            let cells = workload.waterfall.iter().map(|step| &step.cell).collect();
-            add("waterfall", format!("{} (waterfall)", workload.name), cells, None);
-        }
+        let listed = self.strategies.iter().map(|strategy| &*strategy.name).collect_vec();
+        let own = self.workloads.iter().map(|workload| Program {
+            unmeasured: listed.iter().copied().filter(|name| workload.cell(name).is_none()).collect(),
+            ..workload.program()
+        });
+        let explained = self.workloads.iter().filter(|workload| !workload.waterfall.is_empty());
+        let waterfalls = explained.map(|workload| Program {
+            kind: "waterfall",
+            name: format!("{} (waterfall)", workload.name),
+            cells: workload.waterfall.iter().map(|step| &step.cell).collect(),
+            checksum: None,
+            ..workload.program()
+        });
+        let mut programs = own.chain(waterfalls).collect_vec();
         for sweep in &self.sweeps {
-            for point in &sweep.points {
-                add("sweep", format!("{} = {}", sweep.name, number(point.value)), point.cells.iter().collect(), None);
-            }
+            let measured = sweep.strategies();
+            let planned = if measured.is_empty() { &listed } else { &measured };
+            programs.extend(sweep.points.iter().map(|point| Program {
+                kind: "sweep",
+                name: format!("{} = {}", sweep.name, point.value),
+                cells: point.cells.iter().collect(),
+                unmeasured: planned.iter().copied().filter(|name| point.cell(name).is_none()).collect(),
+                n: point.n,
+                checksum: point.checksum,
+                sources: &point.sources,
+            }));
         }
-        for rebuild in &self.rebuilds {
-            add("rebuild", format!("rebuild of {}", rebuild.name()), vec![&rebuild.cell], None);
-        }
+        programs.extend(self.rebuilds.iter().map(|rebuild| Program {
+            kind: "rebuild",
+            name: format!("rebuild of {}", rebuild.name()),
+            cells: vec![&rebuild.cell],
+            n: rebuild.units.into(),
+            ..Program::default()
+        }));
         programs
     }
 
@@ -68,6 +96,12 @@ impl Results {
 }
 
 impl Workload {
+    pub(crate) fn program(&self) -> Program<'_> {
+        let Self { name, n, checksum, sources, cells, .. } = self;
+        let (name, cells) = (name.clone(), cells.iter().collect());
+        Program { kind: Program::WORKLOAD, name, cells, unmeasured: Vec::new(), n: *n, checksum: *checksum, sources }
+    }
+
     pub fn cell(&self, strategy: &str) -> Option<&Cell> {
         self.cells.iter().find(|cell| cell.strategy == strategy)
     }

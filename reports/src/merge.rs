@@ -40,7 +40,7 @@ fn merge(mut parts: Vec<Results>) -> Result<Results, String> {
         return Err(format!("two shards hold the workload `{name}`"));
     }
     if cpus.len() > 1 {
-        merged.warnings.push(format!("The parts of this run were measured on different CPUs: {}.", listed(&cpus)));
+        merged.warnings.push(format!("the parts of this run were measured on different CPUs: {}", listed(&cpus)));
         merged.provenance.machine.cpu = cpus.join(" / ");
     }
     merged.warnings = merged.warnings.into_iter().unique().collect();

@@ -3,7 +3,7 @@
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde::Deserialize;
@@ -20,11 +20,16 @@ const MOST_SHARDS: u32 = 100_000;
 impl Results {
     /// Reads a results file, or the one that a folder holds.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let path = if path.is_dir() { path.join(RESULTS_FILE) } else { path.to_owned() };
+        let path = Self::file_at(path);
         match fs::read(&path) {
             Ok(bytes) => Self::parse(&bytes, &path),
             Err(cause) => Err(Error::Read { path, cause }),
         }
+    }
+
+    /// The file that [`Results::read`] reads.
+    pub fn file_at(path: &Path) -> PathBuf {
+        if path.is_dir() { path.join(RESULTS_FILE) } else { path.to_owned() }
     }
 
     /// The `path` is for messages only.
@@ -49,7 +54,7 @@ impl Results {
 
     /// Writes `results.json` alone, which is cheap enough to do after every workload.
     pub fn save(&self, folder: &Path) -> Result<(), Error> {
-        write_atomically(&folder.join(RESULTS_FILE), self.json().as_bytes())
+        write(folder.join(RESULTS_FILE), self.json().as_bytes())
     }
 
     pub(crate) fn json(&self) -> String {
@@ -82,7 +87,7 @@ impl Results {
         let swept = self.sweeps.iter().flat_map(|sweep| &sweep.points).map(|point| &point.value);
         let mut numbers = samples.chain(empty_times).flatten().chain(swept);
         match numbers.find(|&&number| number != 0.0 && !SANE_MAGNITUDES.contains(&number)) {
-            Some(number) => Err(format!("{number:e} cannot be a measured value")),
+            Some(number) => Err(format!("{number:?} cannot be a measured value")),
             None => Ok(()),
         }
     }
@@ -92,17 +97,27 @@ fn check_distinct<'a>(what: &str, names: impl Iterator<Item = &'a String>) -> Re
     names.duplicates().next().map_or(Ok(()), |name| Err(format!("{what} `{name}` stands twice")))
 }
 
-/// Writes a file, and any folder above it, so that a reader sees the old contents or the new and never a part.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let write = || -> io::Result<()> {
-        let folder = path.parent().unwrap_or(path);
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-        file.as_file_mut().write_all(bytes)?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().map_err(|cause| Error::Write { path: path.to_owned(), cause })
+/// Writes a file beside its place and then renames it, so that it is either whole or as it was.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    // Renaming over a device such as /dev/null would remove the device.
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let open = |draft: &Path| fs::File::create_new(draft);
+    let mut draft = tempfile::Builder::new().prefix(".monobox-").make_in(path.parent().unwrap_or(path), open)?;
+    draft.as_file_mut().write_all(bytes)?;
+    if let Some(old) = old {
+        draft.as_file().set_permissions(Permissions::from_mode(old.permissions().mode() & 0o666))?;
+    }
+    draft.persist(path)?;
+    Ok(())
+}
+
+/// Writes a file atomically, and first any folder above it.
+pub(crate) fn write(path: PathBuf, bytes: &[u8]) -> Result<(), Error> {
+    let written = fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| write_atomically(&path, bytes));
+    written.map_err(|cause| Error::Write { path, cause })
 }
 
 /// The JSON Schema of `results.json`.

@@ -113,6 +113,11 @@ pub(crate) fn capitalized(text: &str) -> String {
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
+/// Ends with one full stop, unless it is empty.
+pub(crate) fn sentence(text: &str) -> String {
+    if text.is_empty() { String::new() } else { format!("{}.", text.trim_end_matches('.')) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod new;
+mod report;
 
 use clap::{Parser, Subcommand};
 
@@ -27,6 +28,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Report(report::Args),
     New(new::Args),
     Completions(completions::Args),
 }
@@ -35,6 +37,7 @@ impl Cli {
     pub fn run(self) -> Outcome {
         match self.command {
             Command::Check(args) => check::run(args),
+            Command::Report(args) => report::run(args),
             Command::New(args) => new::run(args),
             Command::Completions(args) => completions::run(args),
         }

@@ -66,9 +66,9 @@ impl Axis {
     pub fn draw_across(&self, scene: &mut Scene, top: f64, bottom: f64, heights: &[f64]) {
         for tick in self.ticks(|label| label.width() + GAP) {
             let (x, label) = (self.place(tick), self.label(tick));
-            scene.line([(x, top), (x, bottom)], self.grid_colour(tick), 1.0);
             let half = label.width() / 2.0;
-            if x - half >= self.ends.0 - 1.5 * GAP && x + half <= self.ends.1 + 1.25 * GAP {
+            if is_one(tick) || (x - half >= self.ends.0 - 1.5 * GAP && x + half <= self.ends.1 + 1.25 * GAP) {
+                scene.line([(x, top), (x, bottom)], self.grid_colour(tick), 1.0);
                 heights.iter().for_each(|&y| scene.text((x, y), HPos::Center, label.clone()));
             }
         }

@@ -111,6 +111,9 @@ impl Plane {
             }
         }
         let mut taken = self.points().map(|point| Area::around(place(point), 12.0, 12.0)).collect_vec();
+        // A name that lay on a line at 1 would look struck out.
+        taken.push(Area { top: y_axis.place(1.0), bottom: y_axis.place(1.0), ..plot });
+        taken.push(Area { left: x_axis.place(1.0), right: x_axis.place(1.0), ..plot });
         for (point, name) in self.points().filter_map(|point| Some((point, point.name.as_ref()?))) {
             name_point(scene, place(point), Label::new(name).shortened(180.0), &plot, &mut taken);
         }
@@ -122,13 +125,15 @@ fn name_point(scene: &mut Scene, (x, y): Position, label: Label, plot: &Area, ta
     const DIRECTIONS: [Position; 8] =
         [(1.0, 0.0), (-1.0, 0.0), (1.0, -1.0), (-1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (0.0, -1.0), (0.0, 1.0)];
     let width = label.width();
-    let mut places = [GAP, 2.5 * GAP].into_iter().cartesian_product(DIRECTIONS).map(|(distance, (dx, dy))| {
-        let centre = (x + dx * (distance + width / 2.0), y + dy * (distance + LINE / 2.0));
-        (distance, dx, centre.1, Area::around(centre, width, LINE))
-    });
+    let mut places =
+        [GAP, 2.5 * GAP, 4.0 * GAP].into_iter().cartesian_product(DIRECTIONS).map(|(distance, (dx, dy))| {
+            let centre =
+                (x + dx * (distance + width / 2.0), y + dy * (distance + if dx == 0.0 { LINE / 2.0 } else { 2.0 }));
+            (distance, dx, centre.1, Area::around(centre, width, LINE))
+        });
     let is_free = |area: &Area| plot.holds(area) && !taken.iter().any(|other| other.touches(area));
     let Some((distance, side, height, area)) = places.find(|(.., area)| is_free(area)) else { return };
-    if distance > GAP || height != y {
+    if distance > GAP {
         let end = area.nearest((x, y));
         scene.line([Area::around((x, y), 8.0, 8.0).nearest(end), end], MUTED, 1.0);
     }

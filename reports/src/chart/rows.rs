@@ -174,11 +174,11 @@ fn panel_headings(scene: &mut Scene, panels: &[Panel], starts: impl Iterator<Ite
 
 fn ratio_bar(scene: &mut Scene, axis: &Axis, ratio: &Ratio, y: f64, series: &Series) {
     let x = axis.place(ratio.value);
-    bar(scene, (axis.place(1.0), x), y, 4.0, series.colour());
-    scene.marker((x, y), series);
+    bar(scene, (axis.place(1.0), x), y, 2.0, series.colour());
     if let Some(interval) = ratio.interval.filter(|&(low, high)| axis.place(high) - axis.place(low) > GAP) {
         whisker(scene, axis, interval, y);
     }
+    scene.marker((x, y), series);
 }
 
 pub(super) fn stacks(scene: &mut Scene, parts: &[&str], unit: Unit, stacks: &[Stack]) {

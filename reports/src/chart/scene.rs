@@ -15,6 +15,8 @@ use crate::text::{NOT_AHEAD_OF_TIME, plain};
 
 /// Device pixels to a CSS pixel in a PNG.
 const PNG_SCALE: f64 = 2.0;
+/// plotters sets text on a bitmap this much above the middle that it is given.
+const PNG_TEXT_DROP: f64 = 2.5;
 /// What a browser draws. Text is measured in DejaVu Sans, which is wider, so a label that fits here fits there.
 const FAMILY: &str = "Helvetica, Arial, sans-serif";
 
@@ -180,7 +182,7 @@ impl Scene {
 
     pub fn svg(&self) -> String {
         let mut svg = String::new();
-        self.paint(SVGBackend::with_string(&mut svg, self.size(1.0)).into_drawing_area(), 1.0);
+        self.paint(SVGBackend::with_string(&mut svg, self.size(1.0)).into_drawing_area(), 1.0, 0.0);
         // plotters spells out a default and the font on every element, which doubles the file.
         let font = format!(" font-family=\"{FAMILY}\"");
         svg.replace(" opacity=\"1\"", "").replace(&font, "").replacen("<svg", &format!("<svg{font}"), 1)
@@ -189,7 +191,11 @@ impl Scene {
     pub fn png(&self) -> Vec<u8> {
         let (width, height) = self.size(PNG_SCALE);
         let mut pixels = vec![0; width as usize * height as usize * 3];
-        self.paint(BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area(), PNG_SCALE);
+        self.paint(
+            BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area(),
+            PNG_SCALE,
+            PNG_TEXT_DROP,
+        );
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, width, height);
         encoder.set_color(png::ColorType::Rgb);
@@ -202,7 +208,7 @@ impl Scene {
         ((self.width * scale) as u32, (self.bottom * scale) as u32)
     }
 
-    fn paint<Backend: DrawingBackend>(&self, area: DrawingArea<Backend, Shift>, scale: f64) {
+    fn paint<Backend: DrawingBackend>(&self, area: DrawingArea<Backend, Shift>, scale: f64, text_drop: f64) {
         let pixel = |&(x, y): &Position| ((x * scale).round() as i32, (y * scale).round() as i32);
         let pixels = |points: &[Position]| points.iter().map(pixel).dedup().collect_vec();
         let paint = |shape: &Shape| match shape {
@@ -212,7 +218,7 @@ impl Scene {
             Shape::Area(corners, colour) => area.draw(&Polygon::new(pixels(corners), colour)),
             Shape::Text(at, anchor, label) => {
                 let style = label.font(scale).color(&label.colour).pos(Pos::new(*anchor, VPos::Center));
-                area.draw_text(&label.text, &style, pixel(at))
+                area.draw_text(&label.text, &style, pixel(&(at.0, at.1 + text_drop)))
             }
         };
         let painted = area.fill(&PAPER).and_then(|()| self.shapes.iter().try_for_each(paint));

@@ -70,7 +70,7 @@ metrics! {
     ProcessMemory = "process_memory", Bytes, "whole-process memory";
     /// All of the program's own sections: code, metadata, data, and code compiled at run time.
     BinarySize = "binary_size", Bytes, "binary size";
-    CodeSize = "code_size", Bytes, "code";
+    CodeSize = "code_size", Bytes, "machine code";
     MetadataSize = "metadata_size", Bytes, "metadata";
     DataSize = "data_size", Bytes, "other data";
     /// The part of `binary_size` that is compiled while the program runs.

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use tabled::builder::Builder;
+use tabled::settings::formatting::AlignmentStrategy;
 use tabled::settings::object::Columns;
 use tabled::settings::style::HorizontalLine;
 use tabled::settings::themes::Theme;
@@ -30,7 +31,10 @@ pub(crate) fn render(blocks: &[Block]) -> String {
 }
 
 fn wrapped(text: &str, width: usize) -> String {
-    textwrap::fill(&plain(text), width.max(1))
+    textwrap::fill(
+        &plain(text),
+        textwrap::Options::new(width.max(1)).word_splitter(textwrap::WordSplitter::NoHyphenation),
+    )
 }
 
 fn grid(table: &Table, widths: &[usize]) -> String {
@@ -46,7 +50,7 @@ fn grid(table: &Table, widths: &[usize]) -> String {
         theme.insert_horizontal_line(1 + table.rows.len(), rule);
     }
     let mut grid = builder.build();
-    grid.with(theme).with(Padding::zero()).with(tabled::settings::formatting::AlignmentStrategy::PerLine);
+    grid.with(theme).with(Padding::zero()).with(AlignmentStrategy::PerLine);
     grid.modify(Columns::new(1..), Padding::new(COLUMN_GAP - 1, 0, 0, 0));
     grid.modify(Columns::new(table.word_columns..), Alignment::right());
     grid.to_string().lines().map(str::trim_end).join("\n")

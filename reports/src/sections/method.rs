@@ -2,7 +2,7 @@
 
 use crate::analysis::Analysis;
 use crate::document::{Block, Entry, Table};
-use crate::text::{NOT_AHEAD_OF_TIME, capitalized, number};
+use crate::text::{NOT_AHEAD_OF_TIME, capitalized, number, sentence};
 use crate::{Metric, Provenance, Unit};
 
 const DESIGN: &str = "Each workload is one program in the small language Gen. It goes through one front end, one \
@@ -56,8 +56,7 @@ pub(super) fn method(analysis: &Analysis) -> Vec<Block> {
                 format!(" It is {NOT_AHEAD_OF_TIME}: its compile time and size include what one call compiles.")
             }
         };
-        let summary = format!("{}.{remark}", capitalized(strategy.summary.trim_end_matches('.')));
-        strategies.push(&[&strategy.name, summary.trim_start_matches('.')], []);
+        strategies.push(&[&strategy.name, (capitalized(&sentence(&strategy.summary)) + &remark).trim_start()], []);
     }
     let mut workloads = Table::new("The workloads", &["workload", "group", "what it shows"], ["n", "rounds"]);
     for workload in &analysis.results.workloads {

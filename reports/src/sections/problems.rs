@@ -1,10 +1,11 @@
 //! What was refused, what failed, what is missing, and what was warned of.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use crate::analysis::Analysis;
 use crate::document::{Block, Table};
-use crate::text::{QUICK, capitalized, counted, listed};
+use crate::text::{QUICK, capitalized, counted, listed, sentence};
 use crate::{Results, Status};
 
 /// What must be known before any figure is quoted.
@@ -26,9 +27,9 @@ impl Results {
         if !self.missing_shards.is_empty() {
             notices.push(format!("This run is incomplete. Missing shards: {}.", listed(&self.missing_shards)));
         }
-        let statuses = self.programs().into_iter().flat_map(|it| it.cells).map(|cell| cell.status).collect_vec();
-        let count = |wanted| statuses.iter().filter(|&&status| status == wanted).count();
-        let unmeasured: usize = self.workloads.iter().map(|workload| self.unmeasured(workload).len()).sum();
+        let programs = self.programs();
+        let count = |status| programs.iter().flat_map(|it| &it.cells).filter(|cell| cell.status == status).count();
+        let unmeasured: usize = programs.iter().map(|program| program.unmeasured.len()).sum();
         let gaps = [(count(Status::Failed), "failed cell"), (count(Status::Missing) + unmeasured, "missing cell")];
         let gaps = listed(gaps.into_iter().filter(|(count, _)| *count > 0).map(|(count, gap)| counted(count, gap)));
         if !gaps.is_empty() {
@@ -41,27 +42,29 @@ impl Results {
 pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
     let results = analysis.results;
     let mut gaps = Table::of_words("Cells without a number", &["workload", "strategy", "status", "reason"]);
-    let mut warnings = Table::of_words("Warnings", &["workload", "strategy", "warning"]);
+    let mut warned: IndexMap<&str, Vec<String>> = IndexMap::new();
     for program in results.programs() {
-        for cell in program.cells.iter().filter(|cell| cell.status != Status::Ok) {
+        let absent = program.cells.iter().filter(|cell| cell.status != Status::Ok);
+        for cell in absent {
             gaps.push(&[&program.name, &cell.strategy, cell.status.name(), &cell.reason], []);
         }
-        let remarks = program.cells.iter().flat_map(|cell| cell.warnings.iter().map(|it| (it, &cell.strategy)));
-        for (warning, strategies) in remarks.into_group_map().into_iter().sorted() {
-            warnings.push(&[&program.name, &strategies.iter().join(", "), warning], []);
-        }
-        let unmeasured = program.workload.map(|workload| results.unmeasured(workload)).unwrap_or_default();
-        if !unmeasured.is_empty() {
-            let which = if program.cells.is_empty() { "all".into() } else { unmeasured.join(", ") };
+        if !program.unmeasured.is_empty() {
+            let which = if program.cells.is_empty() { "all".into() } else { program.unmeasured.join(", ") };
             gaps.push(&[&program.name, &which, Status::Missing.name(), "not measured"], []);
         }
+        for warning in program.cells.iter().flat_map(|cell| &cell.warnings).unique() {
+            let cells = program.cells.iter().filter(|cell| cell.warnings.contains(warning));
+            let strategies = cells.map(|cell| &cell.strategy).collect_vec();
+            let is_general = strategies.len() > 1 && strategies.len() == program.cells.len();
+            let which = if is_general { "all".into() } else { strategies.iter().join(", ") };
+            warned.entry(warning).or_default().push(format!("{} ({which})", program.name));
+        }
     }
-    let mut blocks =
-        [gaps, warnings].into_iter().filter(|table| !table.rows.is_empty()).map(Block::Table).collect_vec();
-    if !results.warnings.is_empty() {
-        blocks.push(Block::List(results.warnings.clone()));
-    }
-    blocks
+    let of_cells = warned.iter().map(|(warning, cells)| format!("{} In {}.", sentence(warning), listed(cells)));
+    let warnings = results.warnings.iter().map(|warning| sentence(warning)).chain(of_cells);
+    let warnings = warnings.map(|warning| format!("Warning: {warning}")).collect_vec();
+    let gaps = (!gaps.rows.is_empty()).then_some(Block::Table(gaps));
+    gaps.into_iter().chain((!warnings.is_empty()).then_some(Block::List(warnings))).collect()
 }
 
 pub(super) fn features(analysis: &Analysis) -> Vec<Block> {

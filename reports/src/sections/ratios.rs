@@ -71,9 +71,12 @@ pub(super) fn mean_entry(analysis: &Analysis, strategy: &str, metric: Metric) ->
 
 fn head_to_head(analysis: &Analysis, rival: &str) -> Table {
     let baseline = analysis.baseline;
-    let caption = format!("{} against {}", analysis.starred(baseline), analysis.starred(rival));
-    let head =
-        MAIN_METRICS.iter().flat_map(|it| [format!("{baseline} {}", it.label()), format!("{rival} / {baseline}")]);
+    let caption = format!(
+        "{} against {}: each cost under {baseline}, and the ratio to it",
+        analysis.starred(baseline),
+        analysis.starred(rival)
+    );
+    let head = MAIN_METRICS.iter().flat_map(|it| [it.label().into(), format!("{rival} / {baseline}")]);
     let mut table = Table::new(caption, &["workload"], head);
     for workload in &analysis.results.workloads {
         let pair =

@@ -4,23 +4,27 @@ use itertools::Itertools;
 
 use super::{problems, ratios, sweeps};
 use crate::Metric;
-use crate::analysis::{Analysis, MAIN_METRICS, Mean};
+use crate::analysis::{Analysis, ERASED, MONO, Mean};
 use crate::chart::{Chart, Curve, Plane, Point, Scale};
 use crate::document::{Block, Entry, Table};
 use crate::text::{capitalized, counted, interval, listed, times};
 
 const MEAN_METRICS: [Metric; 4] = [Metric::RunTime, Metric::CompileTime, Metric::BackEndTime, Metric::BinarySize];
+const THE_TWO: &str = "The strategy mono compiles a generic once for each type, as C++ and Rust do. The strategy \
+    erased compiles it once for all types and boxes the values, as Java does.";
 const NO_MEAN: &str = "There is no mean, since no workload but a control or a feature ran under every strategy.";
 
 pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
     let mut blocks = problems::notices(analysis);
-    blocks.extend(answer(analysis).map(Block::Text));
-    blocks.extend(sweeps::cost_per_type(analysis).map(Block::Text));
+    if [MONO, ERASED].iter().all(|name| analysis.results.strategy(name).is_some()) {
+        blocks.push(Block::Text(THE_TWO.into()));
+    }
+    blocks.extend([answer(analysis), sweeps::cost_per_type(analysis)].into_iter().flatten().map(Block::Text));
     if has_means(analysis) {
         blocks.extend([size_against_speed(analysis), Block::Table(means(analysis))]);
         blocks.extend(meaning_of_means(analysis));
         blocks.extend(ratios::key(analysis));
-        blocks.extend(MEAN_METRICS.into_iter().filter_map(|metric| spread(analysis, metric)).map(Block::Table));
+        blocks.extend(spreads(analysis));
     }
     blocks
 }
@@ -28,7 +32,7 @@ pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
 pub(super) fn brief(analysis: &Analysis) -> Vec<Block> {
     let mut blocks = Vec::new();
     if has_means(analysis) && analysis.averaged.len() > 1 {
-        blocks.extend(MAIN_METRICS.into_iter().filter_map(|metric| spread(analysis, metric)).map(Block::Table));
+        blocks.extend(spreads(analysis));
         blocks.push(Block::Table(means(analysis)));
         blocks.extend(meaning_of_means(analysis));
     }
@@ -131,17 +135,31 @@ fn means(analysis: &Analysis) -> Table {
     table
 }
 
-/// The lowest and highest ratio of each strategy, and its mean in each group.
-fn spread(analysis: &Analysis, metric: Metric) -> Option<Table> {
-    let rivals = analysis.rivals();
-    let means = rivals.iter().map(|rival| analysis.mean(rival, metric)).collect_vec();
+/// One table for a single rival, and else one for each metric.
+fn spreads(analysis: &Analysis) -> Vec<Block> {
+    let table = |subject: &str, columns: Vec<_>| {
+        spread(analysis, format!("{subject} relative to {}, by group", analysis.baseline), &columns).map(Block::Table)
+    };
+    match analysis.rivals()[..] {
+        [rival] => {
+            Vec::from_iter(table(rival, MEAN_METRICS.map(|metric| (metric.label().into(), rival, metric)).into()))
+        }
+        ref rivals => {
+            let columns = |metric| rivals.iter().map(|&rival| (analysis.starred(rival), rival, metric)).collect();
+            MEAN_METRICS.into_iter().filter_map(|metric| table(&capitalized(metric.label()), columns(metric))).collect()
+        }
+    }
+}
+
+/// For each column (a heading, a strategy and a metric), each group's mean and the lowest and highest ratio.
+fn spread(analysis: &Analysis, caption: String, columns: &[(String, &str, Metric)]) -> Option<Table> {
+    let means = columns.iter().map(|&(_, rival, metric)| analysis.mean(rival, metric)).collect_vec();
     means.iter().flatten().find(|mean| mean.count > 1)?;
-    let caption = format!("{} relative to {}, by group", capitalized(metric.label()), analysis.baseline);
-    let mut table = Table::new(caption, &["group (workloads)"], rivals.iter().map(|rival| analysis.starred(rival)));
+    let mut table = Table::new(caption, &["group (workloads)"], columns.iter().map(|(heading, ..)| heading));
     let plain = |value: Option<f64>| value.map_or_else(Entry::undefined, |value| Entry::number(times(value), value));
     for (group, workloads) in analysis.groups() {
-        let mean = |rival: &&str| analysis.mean_between(&workloads, (rival, analysis.baseline), metric);
-        let entries = rivals.iter().map(|rival| plain(mean(rival).map(|mean| mean.ratio.value)));
+        let mean = |rival, metric| analysis.mean_between(&workloads, (rival, analysis.baseline), metric);
+        let entries = columns.iter().map(|&(_, rival, metric)| plain(mean(rival, metric).map(|mean| mean.ratio.value)));
         table.push(&[&format!("{group} ({})", workloads.len())], entries);
     }
     let mut foot = |name: &str, value: fn(&Mean) -> f64| {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::analysis::{Analysis, MAIN_METRICS};
 use crate::chart::{Chart, Curve, Plane, Point, Scale};
 use crate::document::{Block, Entry, Table};
-use crate::text::{capitalized, listed, number};
+use crate::text::{capitalized, listed, number, sentence};
 use crate::{Metric, Sweep, Unit};
 
 /// The sweep over the number of types.
@@ -40,16 +40,20 @@ fn each_sweep<'a>(analysis: &Analysis<'a>, blocks: impl Fn(u32, &'a Sweep) -> Ve
 /// What one more type costs the baseline and its first rival.
 pub(super) fn cost_per_type(analysis: &Analysis) -> Option<String> {
     let sweep = analysis.results.sweeps.iter().find(|sweep| sweep.name == TYPES)?;
-    let costs = analysis.strategies().into_iter().take(2).filter_map(|strategy| {
+    let slopes = |strategy: &str| {
         let slope = |metric: Metric| Some(metric.unit().show(sweep.fit(strategy, metric)?.slope));
-        Some(format!("{} and {} under {strategy}", slope(Metric::BinarySize)?, slope(Metric::CompileTime)?))
+        slope(Metric::BinarySize).zip(slope(Metric::CompileTime))
+    };
+    let (size, time) = slopes(analysis.baseline)?;
+    let ours = format!("{size} of binary and {time} of compile time under {}", analysis.baseline);
+    let theirs = analysis.rivals().first().and_then(|rival| {
+        let (size, time) = slopes(rival)?;
+        Some(format!(", against {size} and {time} under {rival}"))
     });
-    let costs = costs.collect_vec().join(", against ");
-    (!costs.is_empty())
-        .then(|| format!("In the sweep over types, each further type adds to size and compile time {costs}."))
+    Some(format!("In the sweep over types, each further type adds {ours}{}.", theirs.unwrap_or_default()))
 }
 
-fn findings<'a>(analysis: &Analysis<'a>, sweep: &'a Sweep) -> [Block; 2] {
+fn findings<'a>(analysis: &Analysis<'a>, sweep: &'a Sweep) -> Vec<Block> {
     let caption = format!("Sweep of {}: the cost of each further {}", sweep.name, sweep.unit);
     let mut slopes = Table::new(caption, &["strategy"], MAIN_METRICS.map(Metric::label));
     let mut crossings = Vec::new();
@@ -69,7 +73,7 @@ fn findings<'a>(analysis: &Analysis<'a>, sweep: &'a Sweep) -> [Block; 2] {
     if crossings.is_empty() && slopes.rows.len() > 1 {
         crossings.push(format!("No curve crosses that of {baseline} within the sweep."));
     }
-    [Block::Table(slopes), Block::List(crossings)]
+    [Block::Table(slopes)].into_iter().chain((!crossings.is_empty()).then_some(Block::List(crossings))).collect()
 }
 
 fn slope(sweep: &Sweep, strategy: &str, metric: Metric) -> Entry {
@@ -104,8 +108,7 @@ fn figure(analysis: &Analysis, number: u32, sweep: &Sweep) -> Block {
     };
     let legend = strategies.iter().map(|strategy| analysis.series(strategy)).collect();
     let chart = Chart::Planes { legend, planes: MAIN_METRICS.map(plane).into() };
-    let description = capitalized(sweep.description.trim_end_matches('.'));
-    let subtitle = format!("{description}. An axis that does not start at 0 is logarithmic.");
+    let subtitle = capitalized(&sentence(&sweep.description)) + " An axis that does not start at 0 is logarithmic.";
     let title = format!("Sweep of {}", sweep.name);
-    analysis.figure(&format!("sweep-{number}"), title, subtitle.trim_start_matches(". ").into(), chart)
+    analysis.figure(&format!("sweep-{number}"), title, subtitle.trim_start().into(), chart)
 }

@@ -32,7 +32,7 @@ async function sourceStartsWith(start) {
 }
 
 async function checkExplorer() {
-  await sourceStartsWith("// <script>alert(1)</script>");
+  await sourceStartsWith("// <script>alert(1)<\u002fscript>");
   check(texts("#left mark").length === 0, "mono has a mark");
   const marks = ["box", "cast", "indirect"].map((kind) => texts(`#right mark.${kind}`).length).join();
   check(marks === "1,1,2", `erased has the marks ${marks}`);

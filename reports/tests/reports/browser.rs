@@ -19,7 +19,7 @@ fn page_works_in_a_browser() {
     fs::write(&file, format!("{page}<script type=\"module\">{}</script>", include_str!("browser.js"))).unwrap();
 
     let mut chromium = Command::new("timeout");
-    chromium.args(["120", "chromium", "--enable-logging=stderr"]);
+    chromium.args(["60", "chromium", "--enable-logging=stderr"]);
     chromium.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]);
     chromium.args(["--disable-background-networking", "--disable-component-update", "--window-size=1200,900"]);
     // Chromium's sandbox does not start as root.

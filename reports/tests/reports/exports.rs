@@ -7,15 +7,13 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::scripted::*;
 
-pub const TEXT_FORMATS: [Format; 6] =
-    [Format::Html, Format::Markdown, Format::Csv, Format::Json, Format::Latex, Format::Svg];
-
 fn awkward() -> Results {
     everything(&["mono", "erased", "reified"], &AWKWARD)
 }
 
 fn texts(results: &Results) -> impl Iterator<Item = (String, String)> {
-    let files = TEXT_FORMATS.into_iter().flat_map(|format| results.export(format, None).unwrap());
+    let formats = Format::ALL.into_iter().filter(|&format| format != Format::Png);
+    let files = formats.flat_map(|format| results.report(None).unwrap().export(format));
     let files = files.map(|file| (file.path, String::from_utf8(file.bytes).unwrap()));
     files.chain([("terminal".into(), results.terminal())])
 }
@@ -29,7 +27,7 @@ fn same_results_give_the_same_bytes() {
 #[test]
 fn png_is_a_picture_that_repeats() {
     let all = two(vec![Workload { group: "controls".into(), ..pair("a", "", 2.0) }]);
-    let files = all.export(Format::Png, None).unwrap();
+    let files = all.report(None).unwrap().export(Format::Png);
     assert_eq!(
         files.iter().map(|file| &file.path).collect::<Vec<_>>(),
         ["run-time.png", "compile-time.png", "binary-size.png"]
@@ -67,7 +65,7 @@ fn names_stay_text() {
 
 #[test]
 fn markdown_links_each_figure_that_it_comes_with() {
-    let files = awkward().export(Format::Markdown, None).unwrap();
+    let files = awkward().report(None).unwrap().export(Format::Markdown);
     let markdown = str::from_utf8(&files[0].bytes).unwrap();
     assert_eq!(markdown.matches("![").count(), files.len() - 1);
     files[1..].iter().for_each(|file| assert_holds(markdown, &format!("]({})", file.path)));
@@ -161,7 +159,7 @@ fn listings_keep_to_their_share_of_the_report() {
 fn latex_compiles() {
     let folder = tempfile::tempdir().unwrap();
     let all = everything(&[&SEVEN[..], &["g++", "java"]].concat(), &AWKWARD);
-    all.export(Format::Latex, None).unwrap()[0].write_into(folder.path()).unwrap();
+    all.report(None).unwrap().export(Format::Latex)[0].write_into(folder.path()).unwrap();
     let mut pdflatex = Command::new("pdflatex");
     let output =
         pdflatex.args(["-interaction=nonstopmode", "-halt-on-error", "report.tex"]).current_dir(&folder).output();

@@ -46,14 +46,32 @@ fn newer_or_damaged_file_gets_one_line() {
         *file.pointer_mut(pointer).unwrap() = value;
         file.to_string()
     };
-    check(r#"{"format_version": 2, "all": "new"}"#, expect!["r.json has format version 2, which is newer than this monobox reads; update monobox"]);
+    check(
+        r#"{"format_version": 2, "all": "new"}"#,
+        expect!["r.json has format version 2, which is newer than this monobox reads; update monobox"],
+    );
     check("", expect!["r.json is damaged, or is not a results file: EOF while parsing a value at line 1 column 0"]);
-    check("{}", expect!["r.json is damaged, or is not a results file: missing field `format_version` at line 1 column 2"]);
+    check(
+        "{}",
+        expect!["r.json is damaged, or is not a results file: missing field `format_version` at line 1 column 2"],
+    );
     check(b"\xff\xfe{\0", expect!["r.json is damaged, or is not a results file: it is not UTF-8 text"]);
-    check(&small().to_string()[..40], expect!["r.json is damaged, or is not a results file: EOF while parsing a string at line 1 column 40"]);
-    check(with("/workloads/0/cells/0/samples/run_time/0", json!(-1)), expect!["r.json is damaged, or is not a results file: -1e0 cannot be a measured value"]);
-    check(with("/workloads/0/cells/0/strategy", json!("erased")), expect!["r.json is damaged, or is not a results file: a cell of `erased` stands twice"]);
-    check(with("/options/shard", json!({"index": 3, "count": 2})), expect!["r.json is damaged, or is not a results file: there is no shard 3 of 2"]);
+    check(
+        &small().to_string()[..40],
+        expect!["r.json is damaged, or is not a results file: EOF while parsing a string at line 1 column 40"],
+    );
+    check(
+        with("/workloads/0/cells/0/samples/run_time/0", json!(-1)),
+        expect!["r.json is damaged, or is not a results file: -1.0 cannot be a measured value"],
+    );
+    check(
+        with("/workloads/0/cells/0/strategy", json!("erased")),
+        expect!["r.json is damaged, or is not a results file: a cell of `erased` stands twice"],
+    );
+    check(
+        with("/options/shard", json!({"index": 3, "count": 2})),
+        expect!["r.json is damaged, or is not a results file: there is no shard 3 of 2"],
+    );
 }
 
 #[test]
@@ -73,6 +91,17 @@ fn saving_replaces_the_file_and_leaves_nothing_else() {
     all.save(&out).unwrap();
     assert!(Results::read(&out).unwrap().is_complete());
     assert_eq!(fs::read_dir(&out).unwrap().count(), 1);
+}
+
+#[test]
+fn planned_sweep_point_is_missing_until_it_is_measured() {
+    let mut all = two(vec![]);
+    all.sweeps.push(Sweep { points: vec![SweepPoint::default()], ..Default::default() });
+    assert!(!all.is_complete());
+    all.sweeps[0].points[0].cells = pair("", "", 1.0).cells;
+    assert!(all.is_complete());
+    all.sweeps[0].points.push(SweepPoint::default());
+    assert_eq!(all.notices(), ["This run is incomplete: it has 2 missing cells."]);
 }
 
 #[test]
@@ -130,7 +159,7 @@ fn mutated_file_gives_a_report_or_a_message() {
         }
         let mutated = parse(file.to_string()).unwrap();
         for format in [Format::Html, Format::Csv, Format::Latex, Format::Markdown] {
-            mutated.export(format, None).unwrap();
+            mutated.report(None).unwrap().export(format);
         }
         let text = mutated.terminal() + &Comparison::new(&original, &mutated, 0.05).to_string();
         assert!(!text.contains("NaN"));

@@ -37,14 +37,37 @@ fn parts_of_different_runs_are_refused() {
         change(&mut second);
         expected.assert_eq(&Results::merge(vec![shard(1), second]).unwrap_err().to_string());
     }
-    check(|it| it.provenance.version = "0.2.0".into(), expect!["cannot merge the results: they have different versions of monobox: `0.1.0` and `0.2.0`"]);
-    check(|it| it.provenance.suite_hash = "f00".into(), expect!["cannot merge the results: they have different suites: `` and `f00`"]);
-    check(|it| it.options.seed = 5, expect!["cannot merge the results: they have different options: `seed 0` and `seed 5`"]);
-    check(|it| it.options.quick = true, expect!["cannot merge the results: they have different options: `no --quick` and `--quick`"]);
-    check(|it| it.strategies.reverse(), expect!["cannot merge the results: they have different strategies: `mono,erased` and `erased,mono`"]);
+    check(
+        |it| it.provenance.version = "0.2.0".into(),
+        expect!["cannot merge the results: they have different versions of monobox: `0.1.0` and `0.2.0`"],
+    );
+    check(
+        |it| it.provenance.suite_hash = "f00".into(),
+        expect!["cannot merge the results: they have different suites: `` and `f00`"],
+    );
+    check(
+        |it| it.options.seed = 5,
+        expect!["cannot merge the results: they have different options: `seed 0` and `seed 5`"],
+    );
+    check(
+        |it| it.options.quick = true,
+        expect!["cannot merge the results: they have different options: `no --quick` and `--quick`"],
+    );
+    check(
+        |it| it.strategies.reverse(),
+        expect!["cannot merge the results: they have different strategies: `mono,erased` and `erased,mono`"],
+    );
     check(|it| *it = shard(1), expect!["cannot merge the results: shard 1 is given twice"]);
-    check(|it| it.options.shard = None, expect!["cannot merge the results: a whole run is not a shard; to set two runs side by side, use `monobox compare`"]);
-    check(|it| it.workloads[0].name = "w1".into(), expect!["cannot merge the results: two shards hold the workload `w1`"]);
+    check(
+        |it| it.options.shard = None,
+        expect![
+            "cannot merge the results: a whole run is not a shard; to set two runs side by side, use `monobox compare`"
+        ],
+    );
+    check(
+        |it| it.workloads[0].name = "w1".into(),
+        expect!["cannot merge the results: two shards hold the workload `w1`"],
+    );
 }
 
 #[test]

@@ -19,67 +19,36 @@ fn mixed() -> Results {
 #[test]
 fn terminal_gives_means_without_controls_and_gaps() {
     expect![[r#"
-        mono against erased
+        mono against erased: each cost under mono, and the ratio to it
 
-        workload      mono       erased / mono     mono       erased / mono     mono   erased
-                       run                      compile                       binary   / mono
-                      time                         time                         size
-        ─────────────────────────────────────────────────────────────────────────────────────
-        stack      1.00 µs   2.00× (2.00–2.00)  1.00 µs   2.00× (2.00–2.00)    800 B    0.50×
-        map        1.00 µs   8.00× (8.00–8.00)  1.00 µs   8.00× (8.00–8.00)    800 B    0.50×
-        fft        1.00 µs   0.50× (0.50–0.50)  1.00 µs   0.50× (0.50–0.50)    800 B    0.50×
-        plain      1.00 µs  ≈1.00× (1.00–1.00)  1.00 µs  ≈1.00× (1.00–1.00)    800 B    0.50×
-        special    1.00 µs             refused  1.00 µs             refused    800 B  refused
-        later      missing             missing  missing             missing  missing  missing
-        ─────────────────────────────────────────────────────────────────────────────────────
-        mean of 3            2.00× (2.00–2.00)            2.00× (2.00–2.00)             0.50×
+        workload   run time       erased / mono  compile time       erased / mono  binary size  erased /
+                                                                                                    mono
+        ────────────────────────────────────────────────────────────────────────────────────────────────
+        stack       1.00 µs   2.00× (2.00–2.00)       1.00 µs   2.00× (2.00–2.00)        800 B     0.50×
+        map         1.00 µs   8.00× (8.00–8.00)       1.00 µs   8.00× (8.00–8.00)        800 B     0.50×
+        fft         1.00 µs   0.50× (0.50–0.50)       1.00 µs   0.50× (0.50–0.50)        800 B     0.50×
+        plain       1.00 µs  ≈1.00× (1.00–1.00)       1.00 µs  ≈1.00× (1.00–1.00)        800 B     0.50×
+        special     1.00 µs             refused       1.00 µs             refused        800 B   refused
+        later       missing             missing       missing             missing      missing   missing
+        ────────────────────────────────────────────────────────────────────────────────────────────────
+        mean of 3             2.00× (2.00–2.00)                 2.00× (2.00–2.00)                  0.50×
 
-        Run time relative to mono, by group
+        erased relative to mono, by group
 
-        group             erased
-        (workloads)
-        ────────────────────────
-        containers (2)     4.00×
-        numerics (1)       0.50×
-        ────────────────────────
-        all (3)            2.00×
-        lowest workload    0.50×
-        highest workload   8.00×
-
-        Compile time relative to mono, by group
-
-        group             erased
-        (workloads)
-        ────────────────────────
-        containers (2)     4.00×
-        numerics (1)       0.50×
-        ────────────────────────
-        all (3)            2.00×
-        lowest workload    0.50×
-        highest workload   8.00×
-
-        Binary size relative to mono, by group
-
-        group             erased
-        (workloads)
-        ────────────────────────
-        containers (2)     0.50×
-        numerics (1)       0.50×
-        ────────────────────────
-        all (3)            0.50×
-        lowest workload    0.50×
-        highest workload   0.50×
+        group (workloads)  run time  compile time  compile time without the front end  binary size
+        ──────────────────────────────────────────────────────────────────────────────────────────
+        containers (2)        4.00×         4.00×                                 n/a        0.50×
+        numerics (1)          0.50×         0.50×                                 n/a        0.50×
+        ──────────────────────────────────────────────────────────────────────────────────────────
+        all (3)               2.00×         2.00×                                 n/a        0.50×
+        lowest workload       0.50×         0.50×                                 n/a        0.50×
+        highest workload      8.00×         8.00×                                 n/a        0.50×
 
         Ratios to mono: geometric means over 3 workloads
 
-        strategy           run time       compile time  compile  binary
-                                                           time    size
-                                                        without
-                                                            the
-                                                          front
-                                                            end
-        ───────────────────────────────────────────────────────────────
-        erased    2.00× (2.00–2.00)  2.00× (2.00–2.00)      n/a   0.50×
+        strategy           run time       compile time  compile time without the front end  binary size
+        ───────────────────────────────────────────────────────────────────────────────────────────────
+        erased    2.00× (2.00–2.00)  2.00× (2.00–2.00)                                 n/a        0.50×
 
         A mean is geometric, over the 3 of 6 workloads that every strategy ran, without controls and
         features. Its 95% interval covers measurement noise only: other workloads would give another mean.
@@ -99,7 +68,8 @@ fn terminal_gives_means_without_controls_and_gaps() {
         later     all       missing  not measured
 
         This run is incomplete: it has 2 missing cells.
-    "#]].assert_eq(&mixed().terminal());
+    "#]]
+    .assert_eq(&mixed().terminal());
 }
 
 #[test]
@@ -121,15 +91,17 @@ fn results_csv_has_the_contracts_columns_and_no_number_for_a_gap() {
         b,erased,run_time,ns,4,,,,ok,100,1
         b,erased,compile_time,ns,4,,,,ok,100,1
         b,erased,binary_size,bytes,1,,,,ok,100,
-    "#]].assert_eq(&exported(&all, Format::Csv, "results.csv"));
+    "#]]
+    .assert_eq(&exported(&all, Format::Csv, "results.csv"));
 }
 
 #[test]
 fn another_baseline_inverts_the_ratios() {
-    let files = mixed().export(Format::Csv, Some("erased")).unwrap();
+    let files = mixed().report(Some("erased")).unwrap().export(Format::Csv);
     assert_holds(str::from_utf8(&files[0].bytes).unwrap(), "stack,mono,binary_size,bytes,800,2,,,ok,100,\n");
-    let error = mixed().export(Format::Csv, Some("shape")).unwrap_err();
-    expect!["`shape` was not measured, so it cannot be the baseline; the results hold: mono, erased"].assert_eq(&error.to_string());
+    let error = mixed().report(Some("shape")).err().unwrap();
+    expect!["`shape` was not measured, so it cannot be the baseline; the results hold: mono, erased"]
+        .assert_eq(&error.to_string());
 }
 
 #[test]
@@ -154,7 +126,10 @@ fn sweep_gives_its_slope_and_crossing() {
     let text = shown(all.terminal());
     assert_holds(&text, "mono 0 ns 0 ns 100 B (R² 1.00) erased 0 ns 0 ns 10 B (R² 1.00)");
     assert_holds(&text, "erased crosses mono in binary size near 5.");
-    assert_holds(&exported(&all, Format::Markdown, "report.md"), "100 B and 0 ns under mono, against 10 B and 0 ns");
+    assert_holds(
+        &exported(&all, Format::Markdown, "report.md"),
+        "100 B of binary and 0 ns of compile time under mono, against 10 B and 0 ns",
+    );
 }
 
 #[test]
@@ -180,6 +155,13 @@ fn peers_are_compared_as_whole_processes_and_without_a_large_arena() {
     assert_holds(&text, "In c, one call takes more than 64 MB");
     assert_holds(&text, "mono / g++ run time ≈1.00×");
     assert_holds(&text, "with java / g++ is 0.50 (Spearman's)");
+}
+
+#[test]
+fn equal_warnings_are_given_once() {
+    let mut all = two(vec![pair("a", "", 2.0), pair("b", "", 2.0)]);
+    all.workloads.iter_mut().flat_map(|it| &mut it.cells).skip(1).for_each(|cell| cell.warnings.push("noisy".into()));
+    assert_holds(&all.terminal(), "- Warning: noisy. In a (erased) and b (all).\n");
 }
 
 #[test]

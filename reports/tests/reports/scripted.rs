@@ -136,7 +136,11 @@ fn listings(workload: &str) -> Listings {
     };
     let bodies = vec![
         body("mono", "  return v0", "  call unbox\n  ret"),
-        body("erased", "  v1 = box v0\n  cast v1\n  v2 = call_indirect v3, v1", "  call rax\n  ret"),
+        body(
+            "erased",
+            "  v1: ref = box v0 {@i64}\n  cast v1 {@i64}\n  v2: ref = call_indirect v3(v1)",
+            "  call rax ; indirect call\n  ret",
+        ),
     ];
     let source = format!("// {workload}\nfn identity<T>(x: T) -> T {{ x }}");
     Listings::pack(&[ListedFunction { name: "identity".into(), source, bodies }])
@@ -144,7 +148,7 @@ fn listings(workload: &str) -> Listings {
 
 /// The text of one file of an export.
 pub fn exported(results: &Results, format: Format, path: &str) -> String {
-    let file = results.export(format, None).unwrap().into_iter().find(|file| file.path == path);
+    let file = results.report(None).unwrap().export(format).into_iter().find(|file| file.path == path);
     String::from_utf8(file.unwrap_or_else(|| panic!("no file {path}")).bytes).unwrap()
 }
 
