@@ -102,7 +102,8 @@ impl Lowering<'_, '_> {
             }
         };
         let (fill, element) = match element.map(|element| self.enter_storage(member, element)) {
-            None => (Fill::Scalar, length),
+            // Nothing is copied from it.
+            None => (Fill::Memory, self.b.slot(0, 0)),
             Some(Val::Scalars(values)) if values.len() == 1 => (Fill::Scalar, values[0]),
             Some(element) => (Fill::Memory, self.address_of(member.stored, &element)),
         };

@@ -1,0 +1,290 @@
+//! Each strategy uses the mechanism that it is named for, as its unoptimized IR shows.
+
+use expect_test::{Expect, expect};
+use itertools::Itertools;
+use monobox_ir::{Function, Op, Region, Source, Symbol, reachable, verify};
+use monobox_lang::check_text;
+use monobox_lang::tree::Program;
+use monobox_lower::{Code, Engine, Refusal, STRATEGIES, Strategy};
+
+struct Lowered {
+    functions: Vec<(Code, String, Function)>,
+}
+
+impl Lowered {
+    /// The names of the bodies of generic functions.
+    fn bodies(&self) -> Vec<&str> {
+        let generic = self.functions.iter().filter(|(code, ..)| code.generic_body().is_some());
+        generic.map(|(_, name, _)| name.as_str()).collect()
+    }
+
+    fn count(&self, is_wanted: impl Fn(&Op) -> bool) -> usize {
+        let blocks = self.functions.iter().flat_map(|(.., function)| &function.blocks);
+        blocks.flat_map(|block| &block.insts).filter(|inst| is_wanted(&inst.op)).count()
+    }
+
+    fn boxes(&self) -> usize {
+        self.count(|op| matches!(op, Op::Box(_) | Op::New { boxed: true }))
+    }
+
+    fn casts(&self) -> usize {
+        self.count(|op| matches!(op, Op::Cast(_)))
+    }
+
+    fn indirect_calls(&self) -> usize {
+        self.count(|op| *op == Op::CallIndirect)
+    }
+}
+
+fn checked_engine<'p>(program: &'p Program, strategy: &str) -> Result<Engine<'p>, Refusal> {
+    let strategy: Strategy = strategy.parse().unwrap();
+    let mut engine = Engine::new(program, &strategy, &|_| unreachable!("no test has a budget"));
+    engine.check(strategy.definition()).map(|()| engine)
+}
+
+fn try_lower(source: &str, strategy: &str) -> Result<Lowered, Refusal> {
+    let program = check_text(source).unwrap_or_else(|errors| panic!("{errors}"));
+    let mut engine = checked_engine(&program, strategy)?;
+    let root = Symbol::Func(engine.entry().main.unwrap());
+    let mut functions = Vec::new();
+    for symbol in reachable(&mut engine, &[root]) {
+        if let Symbol::Func(id) = symbol {
+            let function = engine.body(id).unwrap();
+            verify(&function, id, &mut engine).unwrap();
+            functions.push((engine.code_of(id).clone(), engine.name(symbol), function));
+        }
+    }
+    engine.refusal().cloned().map_or(Ok(Lowered { functions }), Err)
+}
+
+#[track_caller]
+fn lower(source: &str, strategy: &str) -> Lowered {
+    try_lower(source, strategy).unwrap()
+}
+
+/// Checks each strategy's answer, on a line of its own.
+#[track_caller]
+fn check(answer: impl Fn(&str) -> String, expected: Expect) {
+    expected.assert_eq(&STRATEGIES.iter().map(|s| format!("{}: {}\n", s.name, answer(s.name))).join(""));
+}
+
+const FIVE_TYPES: &str = "
+    class A {} class B { b: i64 }
+    #[noinline] fn id<T>(x: T) -> T { x }
+    fn main() { id(1i64); id(1u64); id(1.0f64); id(A {}); id(B { b: 1 }); }";
+
+const SHOW: &str = "
+    trait Show { fn show(self) -> i64; fn unused(self) -> i64; }
+    impl Show for i64 { fn show(self) -> i64 { self } fn unused(self) -> i64 { 0 } }
+    impl Show for i32 { fn show(self) -> i64 { 32 } fn unused(self) -> i64 { 0 } }
+    impl Show for u8 { fn show(self) -> i64 { 8 } fn unused(self) -> i64 { 0 } }
+    struct Pair<A, B> { a: A, b: B }
+    fn show<T: Show>(x: T) -> i64 { x.show() }";
+
+#[test]
+fn identity_at_two_types_has_two_bodies_or_one() {
+    let source = "fn identity<T>(x: T) -> T { x } fn main() { identity(1i32); identity(1f32); identity(2i32); }";
+    assert_eq!(lower(source, "mono").bodies(), ["identity::<i32>", "identity::<f32>"]);
+    assert_eq!(lower(source, "erased").bodies(), ["identity::<T>"]);
+}
+
+#[test]
+fn strategies_share_bodies_as_their_models_do() {
+    check(
+        |strategy| lower(FIVE_TYPES, strategy).bodies().join(", "),
+        expect![[r#"
+            mono: id::<i64>, id::<u64>, id::<f64>, id::<A>, id::<B>
+            erased: id::<T>
+            witness: id::<T>
+            shape: id::<shape(i64)>, id::<shape(f64)>, id::<shape(ref)>
+            reified: id::<i64>, id::<u64>, id::<f64>, id::<shape(ref)>
+            guided: id::<i64>, id::<u64>, id::<f64>, id::<A>, id::<B>
+        "#]],
+    );
+}
+
+#[test]
+fn only_erased_data_has_boxes_and_only_erased_bodies_cast() {
+    let counts = |strategy: &str| {
+        let lowered = lower(FIVE_TYPES, strategy);
+        format!("{} boxes, {} casts", lowered.boxes(), lowered.casts())
+    };
+    check(
+        counts,
+        expect![[r#"
+        mono: 0 boxes, 0 casts
+        erased: 3 boxes, 5 casts
+        witness: 0 boxes, 0 casts
+        shape: 0 boxes, 0 casts
+        reified: 0 boxes, 0 casts
+        guided: 0 boxes, 0 casts
+    "#]],
+    );
+    assert_eq!(counts("erased:casts=off"), "3 boxes, 0 casts");
+
+    let pair = lower("struct W<T> { w: T } fn main() { print(W { w: 1 }.w); }", "mono:box=on");
+    assert_eq!((pair.boxes(), pair.casts()), (1, 0));
+}
+
+#[test]
+fn erased_calls_up_to_two_impls_directly() {
+    let two = format!("{SHOW} fn main() {{ show(1i64); show(1i32); 1u8.show(); }}");
+    let three = format!("{SHOW} fn main() {{ show(1i64); show(1i32); show(1u8); }}");
+    assert_eq!(lower(&two, "erased").indirect_calls(), 0);
+    assert_eq!(lower(&two, "erased:dispatch=table").indirect_calls(), 1);
+    assert_eq!(lower(&three, "erased").indirect_calls(), 1);
+}
+
+#[test]
+fn a_bound_is_met_by_each_strategys_own_evidence() {
+    let source = format!(
+        "{SHOW} class C {{}} impl Show for C {{ fn show(self) -> i64 {{ 1 }} fn unused(self) -> i64 {{ 0 }} }}
+        fn main() {{ show(1i64); show(1i32); show(C {{}}); }}"
+    );
+    let answer = |strategy: &str| {
+        let lowered = lower(&source, strategy);
+        let reads = lowered.count(|op| matches!(op, Op::Load(access) if access.region == Region::Evidence));
+        let lazy = lowered.count(|op| matches!(op, Op::LazyLoad(_)));
+        format!("{} indirect calls, {reads} reads, {lazy} lazy reads", lowered.indirect_calls())
+    };
+    check(
+        answer,
+        expect![[r#"
+        mono: 0 indirect calls, 0 reads, 0 lazy reads
+        erased: 1 indirect calls, 0 reads, 0 lazy reads
+        witness: 1 indirect calls, 1 reads, 0 lazy reads
+        shape: 3 indirect calls, 6 reads, 0 lazy reads
+        reified: 1 indirect calls, 0 reads, 2 lazy reads
+        guided: 0 indirect calls, 0 reads, 0 lazy reads
+    "#]],
+    );
+}
+
+#[test]
+fn an_unused_member_is_never_lowered() {
+    let source = format!("{SHOW} fn main() {{ show(1i64); show(1i32); show(1u8); }}");
+    for strategy in STRATEGIES {
+        let lowered = lower(&source, strategy.name);
+        assert!(lowered.functions.iter().any(|(_, name, _)| name == "<u8 as Show>::show"));
+        assert!(!lowered.functions.iter().any(|(_, name, _)| name.contains("unused")), "{}", strategy.name);
+    }
+}
+
+#[test]
+fn guided_specializes_what_is_hot_and_lets_shared_code_reach_it() {
+    let source = "fn id<T>(x: T) -> T { x } fn cold<T>(x: T) -> T { id(x) }
+        fn main() { for i in 0..1000 { id(i); } cold(1.5); cold(1); }";
+    let lowered = lower(source, "guided");
+    assert_eq!(lowered.bodies().into_iter().sorted().collect_vec(), ["cold::<T>", "id::<T>", "id::<i64>"]);
+    let (.., shared) = lowered.functions.iter().find(|(_, name, _)| name == "id::<T>").unwrap();
+    assert_eq!(shared.symbols().filter(|symbol| matches!(symbol, Symbol::Func(_))).count(), 1);
+}
+
+#[test]
+fn polymorphic_recursion_is_refused_only_where_instances_are_listed() {
+    let through_a_trait = "
+        trait Nest { fn nest(self, n: i64); } struct W<T> { w: T }
+        impl Nest for i64 { fn nest(self, n: i64) { deeper(self, n); } }
+        impl<T> Nest for W<T> { fn nest(self, n: i64) { deeper(self, n); } }
+        fn deeper<T>(x: T, n: i64) { if n > 0 { W { w: x }.nest(n - 1); } }
+        fn main() { 1.nest(3); }";
+    let program = check_text(through_a_trait).unwrap();
+    let answer = |strategy: &str| checked_engine(&program, strategy).err().map_or("accepts".into(), |r| r.to_string());
+    check(
+        answer,
+        expect![[r#"
+        mono: polymorphic-recursion: `deeper` calls itself at ever larger types (polymorphic recursion), so its instances never end
+        erased: accepts
+        witness: accepts
+        shape: polymorphic-recursion: `deeper` calls itself at ever larger types (polymorphic recursion), so its instances never end
+        reified: accepts
+        guided: accepts
+    "#]],
+    );
+}
+
+#[test]
+fn swapped_parameters_and_an_unused_growing_member_are_not_polymorphic_recursion() {
+    let source = "
+        class L<T> { t: T } impl<T> L<T> { fn grow(self) { L { t: self }.grow(); } fn get(self) -> T { self.t } }
+        fn swap<A, B>(a: A, b: B, n: i64) { if n > 0 { swap(b, a, n - 1); } }
+        fn main() { swap(1, true, L { t: 3 }.get()); }";
+    assert_eq!(lower(source, "mono").bodies().len(), 3);
+}
+
+/// `main` holds a value of 8 bytes doubled this many times, in a struct or behind references.
+fn doubling(kind: &str, times: usize) -> String {
+    let lets = "let x = pair(x); ".repeat(times);
+    format!(
+        "{kind} P<A, B> {{ a: A, b: B }} fn pair<T>(x: T) -> P<T, T> {{ P {{ a: x, b: x }} }} fn main() {{ let x = 1; {lets} }}"
+    )
+}
+
+#[test]
+fn a_value_may_fill_the_limit_on_size_but_not_pass_it() {
+    let answer = |times| {
+        move |strategy: &str| match try_lower(&doubling("struct", times), strategy) {
+            Ok(_) => "accepts".into(),
+            Err(refusal) => refusal.to_string().split(':').next().unwrap().to_owned(),
+        }
+    };
+    check(
+        answer(13),
+        expect![[r#"
+        mono: accepts
+        erased: accepts
+        witness: accepts
+        shape: accepts
+        reified: accepts
+        guided: accepts
+    "#]],
+    );
+    check(
+        answer(14),
+        expect![[r#"
+        mono: the limit on a value's size
+        erased: accepts
+        witness: the limit on a value's size
+        shape: the limit on a value's size
+        reified: the limit on a value's size
+        guided: the limit on a value's size
+    "#]],
+    );
+}
+
+#[test]
+fn a_type_that_doubles_costs_its_distinct_parts() {
+    for strategy in STRATEGIES {
+        let lowered = lower(&doubling("class", 200), strategy.name);
+        assert!(lowered.functions.iter().all(|(_, name, _)| name.len() < 500));
+        assert_eq!(try_lower(&doubling("struct", 200), strategy.name).is_ok(), strategy.name == "erased");
+    }
+}
+
+#[test]
+fn a_variant_has_one_canonical_spelling() {
+    let canonical = |text: &str| text.parse::<Strategy>().map_or_else(|error| error.to_string(), |s| s.to_string());
+    let spellings = [
+        "erased:cache=off+casts=off",
+        "erased:casts=on",
+        "mono:nursery=8192kib+inline=unit",
+        "guided:budget=25%",
+        "boxed",
+        "mono:casts=off",
+        "mono:nursery=1KiB",
+        "guided:budget=101%",
+        "mono:",
+        "mono:opt=off+opt=on",
+    ];
+    expect![[r#"
+        erased:casts=off+cache=off
+        erased
+        mono:inline=unit+nursery=8MiB
+        guided:budget=25%
+        unknown strategy `boxed`; the strategies are mono, erased, witness, shape, reified, guided
+        unknown variant `casts=off` of `mono`; its variants are box=off|on, fold=off|on, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, and `+` joins several
+        unknown variant `nursery=1KiB` of `mono`; its variants are box=off|on, fold=off|on, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, and `+` joins several
+        unknown variant `budget=101%` of `guided`; its variants are budget=off|0%..100%, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, and `+` joins several
+        unknown variant `` of `mono`; its variants are box=off|on, fold=off|on, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, and `+` joins several
+        the option `opt` is given twice"#]].assert_eq(&spellings.map(canonical).join("\n"));
+}
