@@ -104,7 +104,7 @@ impl Table {
         let (words, count) = (self.word_columns, self.head.len());
         let room = |widths: &[usize]| widths.iter().map(|width| width + gap).sum::<usize>();
         widths.iter_mut().for_each(|width| *width = page.min(*width));
-        let for_words = page - room(&widths[words..]).min(page * 2 / 3);
+        let for_words = page - room(&widths[words..]).min(page * 3 / 4);
         while room(&widths[..words]) > for_words {
             let widest = widths[..words].iter().position_max().expect("only a column takes room");
             widths[widest] -= 1;

@@ -57,11 +57,6 @@ impl Axis {
         self.ends.0 + share * (self.ends.1 - self.ends.0)
     }
 
-    /// The values that both axes show.
-    pub fn overlap(&self, other: &Axis) -> [f64; 2] {
-        [self.low.max(other.low), self.high.min(other.high)]
-    }
-
     /// Draws grid lines from `top` to `bottom`, with their labels at each of the `heights`.
     pub fn draw_across(&self, scene: &mut Scene, top: f64, bottom: f64, heights: &[f64]) {
         for tick in self.ticks(|label| label.width() + GAP) {

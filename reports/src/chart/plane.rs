@@ -88,12 +88,16 @@ impl Plane {
         scene.text((whole.left, whole.top + LINE / 2.0), HPos::Left, title(format!("↑ {}", self.y.1)));
         scene.text((whole.right, whole.bottom - LINE / 2.0), HPos::Right, title(format!("{} →", self.x.1)));
 
-        let x_axis = Axis::new(self.x.0, self.points().map(|point| point.x), (plot.left, plot.right));
-        let y_axis = Axis::new(self.y.0, self.points().map(|point| point.y), (plot.bottom, plot.top));
+        // With a diagonal both axes cover the same values, so that it runs from corner to corner.
+        let values = |own: fn(&Point) -> f64| {
+            self.points().flat_map(move |point| if self.diagonal { [point.x, point.y] } else { [own(point); 2] })
+        };
+        let x_axis = Axis::new(self.x.0, values(|point| point.x), (plot.left, plot.right));
+        let y_axis = Axis::new(self.y.0, values(|point| point.y), (plot.bottom, plot.top));
         x_axis.draw_across(scene, plot.top, plot.bottom, &[plot.bottom + 0.9 * LINE]);
         y_axis.draw_upward(scene, plot.left, plot.right);
         if self.diagonal {
-            scene.line(x_axis.overlap(&y_axis).map(|end| (x_axis.place(end), y_axis.place(end))), MUTED, 1.0);
+            scene.line([(plot.left, plot.bottom), (plot.right, plot.top)], MUTED, 1.0);
         }
 
         let place = |point: &Point| (x_axis.place(point.x), y_axis.place(point.y));

@@ -70,8 +70,8 @@ metrics! {
     ProcessMemory = "process_memory", Bytes, "whole-process memory";
     /// All of the program's own sections: code, metadata, data, and code compiled at run time.
     BinarySize = "binary_size", Bytes, "binary size";
-    CodeSize = "code_size", Bytes, "machine code";
-    MetadataSize = "metadata_size", Bytes, "metadata";
+    CodeSize = "code_size", Bytes, "code size";
+    MetadataSize = "metadata_size", Bytes, "metadata size";
     DataSize = "data_size", Bytes, "other data";
     /// The part of `binary_size` that is compiled while the program runs.
     LateCodeSize = "late_code_size", Bytes, "compiled at run time";

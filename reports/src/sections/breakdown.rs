@@ -121,11 +121,12 @@ pub(super) fn generics(analysis: &Analysis) -> Option<Table> {
     if is_suite {
         caption += &format!(": the {LARGEST_GENERICS} largest of each workload");
     }
-    let words = &["workload", "generic"][usize::from(!is_suite)..];
+    let (first_column, most) = if is_suite { (0, LARGEST_GENERICS) } else { (1, usize::MAX) };
+    let words = &["workload", "generic"][first_column..];
     let head = ["instances".into()].into_iter().chain(strategies.iter().map(|strategy| analysis.starred(strategy)));
     let mut table = Table::new(caption, words, head);
     for workload in workloads {
-        for (name, uses) in census(workload, &strategies).take(if is_suite { LARGEST_GENERICS } else { usize::MAX }) {
+        for (name, uses) in census(workload, &strategies).take(most) {
             let instances = uses.iter().flatten().filter_map(|it| it.instances).max();
             let instances = instances.map_or_else(Entry::undefined, |count| Entry::count(count as f64));
             let entry = |(it, strategy): (&Option<&GenericUse>, &&str)| match it {
@@ -133,7 +134,7 @@ pub(super) fn generics(analysis: &Analysis) -> Option<Table> {
                 None => Entry::absent(workload.cell(strategy)),
             };
             let entries = [instances].into_iter().chain(uses.iter().zip(&strategies).map(entry));
-            table.push(&[&*workload.name, name][usize::from(!is_suite)..], entries);
+            table.push(&[&*workload.name, name][first_column..], entries);
         }
     }
     Some(table)

@@ -108,7 +108,7 @@ fn calibration(analysis: &Analysis) -> Vec<Block> {
 }
 
 fn toolchains(peers: &[(&str, &Peer)]) -> Table {
-    let caption = "The toolchains. Against them, compile time is that of a whole process on both sides";
+    let caption = "The toolchains, and their time to compile an empty program";
     let mut table = Table::new(caption, &["peer", "version", "compiled with", "run with"], ["empty program"]);
     for (name, peer) in peers {
         let empty = Entry::optional(Metric::CompileTime, stats::typical(&peer.empty_compile_ns));

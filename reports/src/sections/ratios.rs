@@ -9,6 +9,8 @@ use crate::document::{Block, Entry, Table, UNDETECTED};
 use crate::text::{NOT_AHEAD_OF_TIME, capitalized, counted};
 use crate::{Metric, Unit, Workload};
 
+const WHOLE_PROCESS: &str = " Against an outside toolchain, compile time is that of a whole process on both sides.";
+
 pub(super) fn blocks(analysis: &Analysis, metric: Metric) -> Vec<Block> {
     if analysis.results.workloads.is_empty() {
         return Vec::new();
@@ -34,6 +36,10 @@ pub(super) fn brief(analysis: &Analysis) -> Vec<Block> {
         _ if analysis.results.workloads.is_empty() => Vec::new(),
         [] => MAIN_METRICS.map(|metric| values(analysis, metric)).into(),
         [rival] => vec![head_to_head(analysis, rival)],
+        // The table of means has all the ratios of a lone workload.
+        [rival, ..] if analysis.results.workloads.len() == 1 && analysis.averaged.len() == 1 => {
+            vec![head_to_head(analysis, rival)]
+        }
         [rival, ..] => {
             let all = MAIN_METRICS.map(|metric| table(analysis, metric).without_notes());
             [head_to_head(analysis, rival)].into_iter().chain(all).collect()
@@ -53,7 +59,14 @@ pub(super) fn key(analysis: &Analysis) -> Option<Block> {
     if analysis.strategies().iter().any(|strategy| analysis.is_just_in_time(strategy)) {
         text += &format!(" A * marks what is {NOT_AHEAD_OF_TIME}: it compiles while the program runs.");
     }
+    if has_peer(analysis) {
+        text += WHOLE_PROCESS;
+    }
     Some(Block::Text(text))
+}
+
+fn has_peer(analysis: &Analysis) -> bool {
+    analysis.results.strategies.iter().any(|strategy| strategy.peer.is_some())
 }
 
 fn ratio_entry(analysis: &Analysis, workload: &Workload, strategy: &str, metric: Metric) -> Entry {
@@ -138,6 +151,9 @@ fn figure(analysis: &Analysis, metric: Metric) -> Block {
         Unit::Nanoseconds => "faster. A whisker is a 95% interval, drawn where it is wider than its mark.",
         _ => "smaller. Sizes are exact.",
     };
+    if metric == Metric::CompileTime && has_peer(analysis) {
+        subtitle += WHOLE_PROCESS;
+    }
     let outside = workloads.len() - analysis.averaged.len();
     if mean_label.is_some() && outside > 0 {
         let outside = counted(outside, "workload");

@@ -19,7 +19,8 @@ pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
     if [MONO, ERASED].iter().all(|name| analysis.results.strategy(name).is_some()) {
         blocks.push(Block::Text(THE_TWO.into()));
     }
-    blocks.extend([answer(analysis), sweeps::cost_per_type(analysis)].into_iter().flatten().map(Block::Text));
+    let sentences = [answer(analysis), sweeps::cost_per_type(analysis)].into_iter().flatten();
+    blocks.extend(sentences.reduce(|text, more| format!("{text} {more}")).map(Block::Text));
     if has_means(analysis) {
         blocks.extend([size_against_speed(analysis), Block::Table(means(analysis))]);
         blocks.extend(meaning_of_means(analysis));
@@ -31,7 +32,7 @@ pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
 
 pub(super) fn brief(analysis: &Analysis) -> Vec<Block> {
     let mut blocks = Vec::new();
-    if has_means(analysis) && analysis.averaged.len() > 1 {
+    if has_means(analysis) {
         blocks.extend(spreads(analysis));
         blocks.push(Block::Table(means(analysis)));
         blocks.extend(meaning_of_means(analysis));
