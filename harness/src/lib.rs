@@ -6,6 +6,7 @@ pub mod commands;
 pub mod exit;
 pub mod files;
 pub mod measure;
+pub mod peers;
 pub mod source;
 pub mod terminal;
 

@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod new;
 mod report;
+mod translate;
 
 use clap::{Parser, Subcommand};
 
@@ -30,6 +31,7 @@ enum Command {
     Check(check::Args),
     Report(report::Args),
     New(new::Args),
+    Translate(translate::Args),
     Completions(completions::Args),
 }
 
@@ -39,6 +41,7 @@ impl Cli {
             Command::Check(args) => check::run(args),
             Command::Report(args) => report::run(args),
             Command::New(args) => new::run(args),
+            Command::Translate(args) => translate::run(args),
             Command::Completions(args) => completions::run(args),
         }
     }

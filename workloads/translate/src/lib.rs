@@ -72,8 +72,31 @@ pub enum Reason {
     Limit { limit: usize, what: &'static str },
 }
 
-/// The text of [`Language::file_name`]. It holds only what the program's entry points reach.
+/// The text of [`Language::file_name`]: what the program's entry points reach, and then the support code.
 pub fn translate(program: &Program, language: Language) -> Result<String, Refusal> {
+    let support = match language {
+        Language::Cpp => cpp::SUPPORT,
+        Language::Java => java::SUPPORT,
+        Language::Rust => rust::SUPPORT,
+    };
+    Ok(program_part(program, language)? + support)
+}
+
+/// A translation to compile against a build of [`support_library`], so that its time and size are its own.
+pub fn translate_without_support(program: &Program, language: Language) -> Result<String, Refusal> {
+    Ok(program_part(program, language)? + if language == Language::Rust { rust::IMPORT_SUPPORT } else { "" })
+}
+
+/// The support code as a source file of its own: a C++ unit, the Java class `Rt`, or the Rust crate `rt`.
+pub fn support_library(language: Language) -> String {
+    match language {
+        Language::Cpp => [cpp::PRELUDE, cpp::SUPPORT].concat(),
+        Language::Java => [java::LIBRARY_HEAD, java::SUPPORT].concat(),
+        Language::Rust => [rust::LIBRARY_HEAD, rust::SUPPORT].concat(),
+    }
+}
+
+fn program_part(program: &Program, language: Language) -> Result<String, Refusal> {
     match language {
         Language::Cpp => cpp::translate(program),
         Language::Java => java::translate(program),

@@ -2,7 +2,7 @@
 
 use monobox_lang::deep;
 use monobox_lang::reach::{self, MAX_INSTANCES, Unbounded};
-use monobox_lang::tree::{AdtKind, FnId, Instance, Program, Span};
+use monobox_lang::tree::{AdtKind, FnId, Instance, Program, Span, Variant};
 use monobox_lang::types::{Head, Ty, Types};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -63,13 +63,17 @@ fn instantiated_subset(program: &Program) -> Admitted {
     let mut running = FxHashMap::default();
     for Instance { function, args } in instances {
         let mentioned = running.entry(function).or_insert_with(|| mentioned_types(program, function));
-        let fits = sizes.types.substitute_all(mentioned, &args).iter().try_for_each(|&ty| {
-            sizes.check_spelling(ty)?;
-            at_most(VALUE_BYTES, "bytes in one value", sizes.bytes(ty))
-        });
+        let mentioned = sizes.types.substitute_all(mentioned, &args);
+        let fits = mentioned.iter().try_for_each(|&ty| sizes.check_spelling(ty).and_then(|()| sizes.check_values(ty)));
         fits.map_err(|reason| (program.functions[function].span, reason))?;
     }
-    Ok(Subset::new(program, &|id| running.contains_key(&id)))
+    let subset = Subset::new(program, &|id| running.contains_key(&id));
+    // A compiler lays these out whether they are used or not.
+    for id in subset.adts().filter(|&id| program.adts[id].params.is_empty()) {
+        let ty = sizes.types.leaf(Head::Adt(id));
+        sizes.check_values(ty).map_err(|reason| (program.adts[id].span, reason))?;
+    }
+    Ok(subset)
 }
 
 fn mentioned_types(program: &Program, id: FnId) -> Vec<Ty> {
@@ -87,11 +91,18 @@ struct Sizes<'a> {
     types: Types,
     parts: FxHashMap<Ty, usize>,
     bytes: FxHashMap<Ty, usize>,
+    checked: FxHashSet<Ty>,
 }
 
 impl<'a> Sizes<'a> {
     fn new(program: &'a Program, types: Types) -> Sizes<'a> {
-        Sizes { program, types, parts: FxHashMap::default(), bytes: FxHashMap::default() }
+        Sizes {
+            program,
+            types,
+            parts: FxHashMap::default(),
+            bytes: FxHashMap::default(),
+            checked: FxHashSet::default(),
+        }
     }
 
     fn check_spelling(&mut self, ty: Ty) -> Result<(), Reason> {
@@ -108,25 +119,37 @@ impl<'a> Sizes<'a> {
         parts
     }
 
+    /// Checks the values of `ty`, and those that they refer to.
+    fn check_values(&mut self, ty: Ty) -> Result<(), Reason> {
+        if !self.checked.insert(ty) {
+            return Ok(());
+        }
+        let largest = self.variants(ty).into_iter().flatten().chain([ty]).map(|part| self.bytes(part)).max();
+        at_most(VALUE_BYTES, "bytes in one value", largest.unwrap_or(0))?;
+        self.types.args(ty).clone().iter().try_for_each(|&arg| self.check_values(arg))
+    }
+
+    /// The types of each variant's fields.
+    fn variants(&mut self, ty: Ty) -> Vec<Vec<Ty>> {
+        let Head::Adt(id) = self.types.head(ty) else { return Vec::new() };
+        let (args, variants) = (self.types.args(ty).clone(), &self.program.adts[id].variants);
+        let fields =
+            |variant: &Variant| variant.fields.iter().map(|field| self.types.substitute(field.ty, &args)).collect();
+        variants.iter().map(fields).collect()
+    }
+
     /// A lower bound: padding and tags are not counted.
     fn bytes(&mut self, ty: Ty) -> usize {
         if let Some(&known) = self.bytes.get(&ty) {
             return known;
         }
-        let program = self.program;
         let bytes = match self.types.head(ty) {
             Head::Prim(prim) => (prim.bits() as usize).div_ceil(8),
             Head::Unit => 1,
-            Head::Adt(id) if program.adts[id].kind != AdtKind::Class => {
-                let args = self.types.args(ty).clone();
-                let variants = program.adts[id].variants.iter().map(|variant| {
-                    let fields = variant.fields.iter().map(|field| {
-                        let field = self.types.substitute(field.ty, &args);
-                        deep(|| self.bytes(field))
-                    });
-                    fields.fold(0, usize::saturating_add)
-                });
-                variants.fold(1, usize::max)
+            Head::Adt(id) if self.program.adts[id].kind != AdtKind::Class => {
+                let variants = self.variants(ty).into_iter();
+                let sum = |fields: Vec<Ty>| fields.iter().map(|&ty| self.bytes(ty)).fold(0, usize::saturating_add);
+                deep(|| variants.map(sum).fold(1, usize::max))
             }
             _ => 8,
         };

@@ -29,14 +29,8 @@ use crate::{Language, Refusal};
 
 /// clang++ stops at 256 braces, those around a function included.
 const NESTING: usize = 250;
-
-/// The longest chain of `else if` that a language's compiler takes on its default stack, with a margin.
-fn longest_chain(language: Language) -> usize {
-    match language {
-        Language::Java => 500,
-        Language::Cpp | Language::Rust => 1000,
-    }
-}
+/// javac's stack overflows at about 1,500. The other compilers take the longest chain that Gen allows.
+const JAVA_CHAIN: usize = 1000;
 
 /// The parameters of a function. `receiver` is what the language calls `self`, if it does not pass it as any other.
 pub fn parameters(cx: &Context, id: FnId, receiver: Option<&str>) -> Vec<Variable> {
@@ -68,8 +62,9 @@ pub fn statements(cx: &Context, dialect: &impl Dialect, id: FnId, params: &[Vari
     };
     writer.deliver(body.root, &writer.result.clone());
     let extent = extent(&writer.out.lines);
+    let longest_chain = if cx.language == Language::Java { JAVA_CHAIN } else { usize::MAX };
     at_most(NESTING, "levels of nested statements", extent.nesting)
-        .and(at_most(longest_chain(cx.language), "links in a chain of `else if`", extent.recursion))
+        .and(at_most(longest_chain, "links in a chain of `else if`", extent.recursion))
         .map_err(|reason| cx.refuse(function.span, reason))?;
     Ok(writer.out.lines)
 }

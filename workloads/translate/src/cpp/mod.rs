@@ -24,6 +24,9 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     template this thread_local throw true try typedef typeid typename typeof union unsigned using virtual void volatile
     wchar_t while xor xor_eq linux unix i386 main rt u8 i32 i64 u64 f32 f64 Array Fn PrimArray Str Unit Tag tag";
 
+pub const PRELUDE: &str = include_str!("prelude.hpp");
+pub const SUPPORT: &str = include_str!("support.cpp");
+
 pub fn translate(program: &Program) -> Result<String, Refusal> {
     let cx = &Context::new(program, Language::Cpp, RESERVED)?;
     let traits =
@@ -38,12 +41,10 @@ pub fn translate(program: &Program) -> Result<String, Refusal> {
         groups.push(definition(cx, id)?);
     }
     Ok(format!(
-        "{}{}\nnamespace program {{\nnamespace {{\n\n{}\n}}  // namespace\n}}  // namespace program\n\n{}\n\n{}",
+        "{}{PRELUDE}\nnamespace program {{\nnamespace {{\n\n{}\n}}  // namespace\n}}  // namespace program\n\n{}\n",
         cx.banner("//"),
-        include_str!("prelude.hpp"),
         render(&paragraphs(groups)),
         entry(cx),
-        include_str!("support.cpp"),
     ))
 }
 

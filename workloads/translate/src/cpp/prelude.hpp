@@ -10,8 +10,6 @@ static_assert(sizeof(i64) == 8);
 
 namespace rt {
 
-struct Unit {};
-
 [[noreturn, gnu::cold]] void out_of_bounds();
 [[noreturn, gnu::cold]] void division_by_zero();
 [[noreturn, gnu::cold]] void out_of_memory();
@@ -35,6 +33,11 @@ template <class T> T *make(T value) {
 // Checks the length. Even an empty array gets an address of its own.
 [[gnu::malloc]] void *allocate_array(i64 length, u64 element_bytes);
 
+// With no function beside them, so that argument-dependent lookup finds none in place of the program's.
+namespace types {
+
+struct Unit {};
+
 // `Family` only keeps Gen's `Array<P>` and `[P]` apart, for specializations and statics.
 template <class T, int Family = 0> struct Array {
     T *items;
@@ -57,18 +60,6 @@ template <class T, int Family = 0> struct Array {
 template <class P> using PrimArray = Array<P, 1>;
 using Str = Array<const u8>;
 
-inline bool equal(Str a, Str b) { return a.length == b.length && !__builtin_memcmp(a.items, b.items, a.length); }
-Str concat(Str a, Str b);
-Str to_str(i64 value);
-Str to_str(u64 value);
-
-void print(bool value);
-void print(i64 value);
-void print(u64 value);
-void print(f64 value);
-void print(Str text);
-[[noreturn, gnu::cold]] void panic(Str cause);
-
 // A function value: code, and what it captured.
 template <class R, class... Args> struct Fn {
     R (*code)(const void *, Args...);
@@ -84,6 +75,22 @@ template <class R, class... Args> struct Fn {
     }
     R operator()(Args... args) const { return code(captures, args...); }
 };
+
+}  // namespace types
+
+using namespace types;
+
+inline bool equal(Str a, Str b) { return a.length == b.length && !__builtin_memcmp(a.items, b.items, a.length); }
+Str concat(Str a, Str b);
+Str to_str(i64 value);
+Str to_str(u64 value);
+
+void print(bool value);
+void print(i64 value);
+void print(u64 value);
+void print(f64 value);
+void print(Str text);
+[[noreturn, gnu::cold]] void panic(Str cause);
 
 // The storage of an enum that holds one value or none. A pointer needs no flag.
 template <class T> struct Maybe {
@@ -131,4 +138,4 @@ extern Entry entry;
 
 }  // namespace rt
 
-using rt::Array, rt::Fn, rt::PrimArray, rt::Str, rt::Unit;
+using namespace rt::types;

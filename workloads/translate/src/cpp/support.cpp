@@ -1,3 +1,4 @@
+
 // The support code, which is the same for every program. Its headers come last, out of the way of the program's names.
 
 #include <signal.h>
@@ -41,7 +42,7 @@ Str concat(Str a, Str b) {
     return {bytes, a.length + b.length};
 }
 
-[[gnu::noinline]] static Str decimal(u64 magnitude, bool negative) {
+static Str decimal(u64 magnitude, bool negative) {
     i64 length = 1 + negative;
     for (u64 rest = magnitude; rest >= 10; rest /= 10) length++;
     u8 *bytes = static_cast<u8 *>(allocate(length));
@@ -53,11 +54,11 @@ Str concat(Str a, Str b) {
 Str to_str(i64 value) { return decimal(value < 0 ? 0 - u64(value) : value, value < 0); }
 Str to_str(u64 value) { return decimal(value, false); }
 
-[[gnu::noinline]] void print(bool value) { if (!serving) puts(value ? "true" : "false"); }
-[[gnu::noinline]] void print(i64 value) { if (!serving) printf("%ld\n", value); }
-[[gnu::noinline]] void print(u64 value) { if (!serving) printf("%lu\n", value); }
-[[gnu::noinline]] void print(f64 value) { if (!serving) printf(value == value ? "%.9f\n" : "nan\n", value); }
-[[gnu::noinline]] void print(Str text) {
+void print(bool value) { if (!serving) puts(value ? "true" : "false"); }
+void print(i64 value) { if (!serving) printf("%ld\n", value); }
+void print(u64 value) { if (!serving) printf("%lu\n", value); }
+void print(f64 value) { if (!serving) printf(value == value ? "%.9f\n" : "nan\n", value); }
+void print(Str text) {
     if (serving) return;
     fwrite(text.items, 1, text.length, stdout);
     putchar('\n');
@@ -88,7 +89,7 @@ static i64 arena_peak;
 static Maybe<i64> first_checksum;
 
 // Calls the bench function `calls` times, and returns its checksum.
-[[gnu::noinline]] static i64 repeat(i64 n, i64 calls) {
+static i64 repeat(i64 n, i64 calls) {
     while (calls-- > 0) {
         i64 checksum = opaque(entry.bench)(n);
         if (!first_checksum.present) first_checksum = {checksum, true};

@@ -41,7 +41,7 @@ fn interface(java: Java, id: TraitId) -> Line {
 pub fn class(java: Java, head: Head) -> Result<Option<Line>, Refusal> {
     let cx = java.cx;
     let (java, ty, data) = match head {
-        Head::Prim(prim) => (java, cx.leaf(head), primitive_box(prim)),
+        Head::Prim(prim) if cx.subset.boxed.contains(&prim) => (java, cx.leaf(head), primitive_box(prim)),
         Head::Str => (java, cx.leaf(head), record("Str", &[("byte[]".into(), "value".into())], "final ", None)),
         Head::Unit => (java, cx.leaf(head), vec!["static final Unit VALUE = new Unit();".into()]),
         Head::Adt(id) => {
@@ -52,7 +52,8 @@ pub fn class(java: Java, head: Head) -> Result<Option<Line>, Refusal> {
         _ => return Ok(None),
     };
     let of_traits = cx.subset.traits.iter().filter_map(|&id| cx.program.impl_of(id, head));
-    let mut impls: Vec<&Impl> = of_traits.map(|id| &cx.program.impls[id]).collect();
+    let mut impls: Vec<&Impl> =
+        of_traits.filter(|id| cx.subset.trait_impls.contains(id)).map(|id| &cx.program.impls[id]).collect();
     let mut modifier = "final";
     if let Head::Adt(id) = head {
         impls.splice(0..0, cx.inherent_impls(id));

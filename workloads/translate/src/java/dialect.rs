@@ -157,7 +157,7 @@ impl Dialect for Java<'_> {
 
     fn load(&self, place: &Place) -> Code {
         match *place {
-            Place::Static(id, _) => Code::atom(&self.cx.names.statics[&id]),
+            Place::Static(id, _) => Code::atom(format!("Main.{}", self.cx.names.statics[&id])),
             Place::Field { object, of, index } => object.member(self.cx.part(of, index)),
             Place::Element { array, of, index } => {
                 let element = self.element(array, of, index);

@@ -27,7 +27,14 @@ const RESERVED: &str = "abstract assert boolean break byte case catch char class
     package permits private protected public record return sealed short static strictfp super switch synchronized this
     throw throws transient true try var void volatile while yield clone equals finalize getClass hashCode notify
     notifyAll toString wait java main of tag Bool Double F32 F64 Fn I32 I64 Long Main Math Object Rt Str String
-    SuppressWarnings Texts U8 U64 Unit CACHE VALUE";
+    SuppressWarnings Texts U8 U64 Unit CACHE NO VALUE YES";
+
+pub const SUPPORT: &str = include_str!("Rt.java");
+/// What the support code needs to know of a program.
+pub const LIBRARY_HEAD: &str = "final class Main {
+    static final class Str { final byte[] value; Str(byte[] value) { this.value = value; } }
+}
+";
 
 /// A constant of a class file holds at most 65,535 bytes, and a character may take two.
 const TEXT_PIECE: usize = 16 << 10;
@@ -48,7 +55,7 @@ pub fn translate(program: &Program) -> Result<String, Refusal> {
     }
     groups.extend([texts(java)?, vec![entry(java)]]);
     let main = Line::block("@SuppressWarnings(\"unchecked\")\npublic final class Main", paragraphs(groups));
-    Ok(format!("{}{}{}", cx.banner("//"), render(&[main]), include_str!("Support.java")))
+    Ok(cx.banner("//") + &render(&[main]))
 }
 
 fn statics(java: Java) -> Vec<Line> {

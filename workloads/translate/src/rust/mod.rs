@@ -17,11 +17,12 @@ use crate::lines::{Line, paragraphs, render};
 use crate::{Language, Refusal, body};
 
 /// Gen reserves Rust's keywords itself.
-const RESERVED: &str = "main rt std u32 i128 Array Cell Fn Infallible PhantomData Phantom Str Value phantom";
+const RESERVED: &str =
+    "main rt std bool u8 i32 u32 i64 u64 i128 f32 f64 Array Cell Fn Infallible PhantomData Phantom Str Value phantom";
 
 /// Without the prelude, none of its names can get in the way of the program's.
 const PREAMBLE: &str = "#![no_implicit_prelude]
-#![allow(warnings)]
+#![allow(warnings, bindings_with_variant_name)]
 #![recursion_limit = \"512\"]
 
 use ::std::{self, cell::Cell, convert::Infallible, marker::PhantomData, ops::Fn};
@@ -29,6 +30,10 @@ use ::std::{self, cell::Cell, convert::Infallible, marker::PhantomData, ops::Fn}
 use rt::{Array, Str, Value};
 
 ";
+
+pub const SUPPORT: &str = include_str!("support.rs.txt");
+pub const LIBRARY_HEAD: &str = "pub use rt::*;\n";
+pub const IMPORT_SUPPORT: &str = "\nuse ::rt;\n";
 
 pub fn translate(program: &Program) -> Result<String, Refusal> {
     let cx = &Context::new(program, Language::Rust, RESERVED)?;
@@ -48,7 +53,7 @@ pub fn translate(program: &Program) -> Result<String, Refusal> {
         groups.push(function(rust, id)?);
     }
     groups.push(vec![entry(cx)]);
-    Ok(format!("{}{PREAMBLE}{}{}", cx.banner("//!"), render(&paragraphs(groups)), include_str!("support.rs.txt")))
+    Ok(format!("{}{PREAMBLE}{}", cx.banner("//!"), render(&paragraphs(groups))))
 }
 
 fn entry(cx: &Context) -> Line {

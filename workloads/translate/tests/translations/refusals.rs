@@ -57,24 +57,28 @@ fn types_that_double() {
     "#]],
     );
     let structs = repeated(60, |i| format!("struct S{} {{ a: S{i}, b: S{i} }}", i + 1));
-    check(&format!("struct S0 {{ x: i64 }} fn main() {{ Array::<S60>::empty(); }} {structs}"), expect![[""]]);
+    check(
+        &format!("struct S0 {{ x: i64 }} fn main() {{ Array::<S60>::empty(); }} {structs}"),
+        expect![[r#"
+        main.gen:1:22: the translation to C++ refuses what passes a limit of its toolchain: more than 65536 bytes in one value
+        main.gen:1:22: the translation to Rust refuses what passes a limit of its toolchain: more than 65536 bytes in one value
+    "#]],
+    );
 }
 
 fn bodies_that_are_too_large() {
     let chain = |links| repeated(links, |i| format!("if x == {i} {{ print({i}); }} else "));
     check(
-        &format!("fn main() {{ let x = 1; {} {{}} }}", chain(600)),
+        &format!("fn main() {{ let x = 1; {} {{}} }}", chain(1100)),
         expect![[r#"
-        main.gen:1:1: the translation to Java refuses what passes a limit of its toolchain: more than 500 links in a chain of `else if`
-    "#]],
+            main.gen:1:1: the translation to Java refuses what passes a limit of its toolchain: more than 1000 links in a chain of `else if`
+        "#]],
     );
     check(
         &format!("fn main() {{ let x = 1; {} {{}} }}", chain(4000)),
         expect![[r#"
-        main.gen:1:1: the translation to C++ refuses what passes a limit of its toolchain: more than 1000 links in a chain of `else if`
-        main.gen:1:1: the translation to Java refuses what passes a limit of its toolchain: more than 65535 bytes of code in one method, by estimate
-        main.gen:1:1: the translation to Rust refuses what passes a limit of its toolchain: more than 1000 links in a chain of `else if`
-    "#]],
+            main.gen:1:1: the translation to Java refuses what passes a limit of its toolchain: more than 65535 bytes of code in one method, by estimate
+        "#]],
     );
     let fields = repeated(128, |i| format!("f{i}: i64,"));
     check(

@@ -1,0 +1,58 @@
+//! `monobox translate`: a program as C++, Java or Rust source.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use monobox_translate::{Language, translate};
+
+use crate::source::SourceArgs;
+use crate::{Outcome, exit, files, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  monobox translate mine.gen --to cpp -o out     Then: g++ -std=c++20 -O2 out/main.cpp -o mine
+  monobox translate mine.gen --to java -o out    Then: javac out/Main.java && java -cp out Main
+  monobox translate mine.gen --to rust -o out    Then: rustc --edition 2021 -O out/main.rs -o mine";
+
+/// Write a program as C++, Java or Rust source that acts as its executable does
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+
+    /// The language to write
+    #[arg(long, value_name = "LANGUAGE")]
+    to: Target,
+
+    /// The folder to write into; it is made if need be
+    #[arg(short, long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Target {
+    /// main.cpp, in C++20
+    #[value(alias = "c++")]
+    Cpp,
+    /// Main.java, in Java 17
+    Java,
+    /// main.rs, in Rust 2021
+    Rust,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let language = match args.to {
+        Target::Cpp => Language::Cpp,
+        Target::Java => Language::Java,
+        Target::Rust => Language::Rust,
+    };
+    let loaded = args.source.load()?;
+    let text = translate(&loaded.program, language).map_err(exit::refusal)?;
+    let path = args.out.join(language.file_name());
+    loaded.check_output(&path)?;
+    files::create_folder(&args.out)?;
+    files::write(&path, text)?;
+    terminal::note(format_args!("wrote {}", path.display()));
+    Ok(ExitCode::SUCCESS)
+}
