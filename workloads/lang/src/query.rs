@@ -20,7 +20,8 @@ impl Program {
     /// The `specialize` item that replaces an instance.
     pub fn specialization(&self, instance: &Instance) -> Option<FnId> {
         let candidates = &self.functions[instance.function].specializations;
-        candidates.iter().copied().find(|&id| self.functions[id].specializes.as_ref() == Some(instance))
+        let replaced_args = |&id: &FnId| self.functions[id].specializes.as_ref().map(|replaced| &replaced.args);
+        candidates.binary_search_by_key(&Some(&instance.args), replaced_args).ok().map(|index| candidates[index])
     }
 
     /// The text that a span covers.

@@ -159,7 +159,7 @@ pub struct Function {
     pub inline: Inline,
     /// For a `specialize` item, which has no generics: the instance that it replaces.
     pub specializes: Option<Instance>,
-    /// The `specialize` items that replace an instance of this function.
+    /// The `specialize` items that replace an instance of this function, sorted by its arguments.
     pub specializations: Vec<FnId>,
     /// Absent only in a unit that was read from its interface.
     pub body: Option<Body>,

@@ -26,7 +26,9 @@ impl Checker<'_> {
     pub fn block(&mut self, statements: &[Statement], tail: Option<NodeId>, at: Extent, expected: Term) -> Typed {
         let ((statements, tail), diverges) = self.branch(|this| {
             this.scoped(|this| {
-                (statements.iter().map(|it| this.statement(it)).collect(), tail.map(|tail| this.check(tail, expected)))
+                let checked =
+                    statements.iter().map_while(|it| (!this.diagnostics.is_full()).then(|| this.statement(it)));
+                (checked.collect(), tail.map(|tail| this.check(tail, expected)))
             })
         });
         self.body.diverges |= diverges;

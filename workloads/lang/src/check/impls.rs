@@ -1,5 +1,7 @@
 //! Declares impls and their members, and enforces the rules that keep a constructor to one impl of a trait.
 
+use std::collections::hash_map::Entry;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -93,11 +95,9 @@ impl<'s> Checker<'s> {
     }
 
     fn declare_member(&mut self, head: Head, name: Extent, member: Item) {
-        let key = (head, self.text(name));
-        if self.names.members.contains_key(&key) {
-            self.duplicate("member", name);
-        } else {
-            self.names.members.insert(key, member);
+        match self.names.members.entry((head, self.text(name))) {
+            Entry::Vacant(entry) => _ = entry.insert(member),
+            Entry::Occupied(_) => _ = self.duplicate("member", name),
         }
     }
 

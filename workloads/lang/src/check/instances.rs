@@ -1,6 +1,6 @@
 //! The items that name an instance: `specialize`, and the instantiation directives.
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
 
 use super::names::Item;
 use super::terms::Term;
@@ -13,19 +13,21 @@ use crate::types::Head;
 
 impl<'s> Checker<'s> {
     pub fn declare_specializations(&mut self) {
-        let mut replaced = FxHashSet::default();
+        let mut replaced = BTreeMap::new();
         self.for_each(
             |unit| &unit.specializations,
             |this, item| {
                 let id = this.declare_function(item, None);
                 let Ok(instance) = this.specialized_instance(id, &item.name) else { return };
-                if !replaced.insert(instance.clone()) {
+                if replaced.insert((instance.function, instance.args.clone()), id).is_some() {
                     this.error(item.name.name, "this instance is specialized twice", "the program has another");
                 }
-                this.program.functions[instance.function].specializations.push(id);
                 this.program.functions[id].specializes = Some(instance);
             },
         );
+        for ((general, _), id) in replaced {
+            self.program.functions[general].specializations.push(id);
+        }
     }
 
     fn specialized_instance(&mut self, id: FnId, name: &Segment) -> Checked<Instance> {

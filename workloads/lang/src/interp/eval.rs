@@ -188,8 +188,8 @@ impl<'a> Interpreter<'a> {
         match place {
             Place::Local(slot) => self.locals[slot] = value,
             Place::Static(slot) => self.statics[slot] = value.bits(),
-            Place::Field(object, index) => object.set_field(index, value),
-            Place::Element(array, index) => array.set_field(array.position(index)?, value),
+            Place::Field(object, index) => self.links.store(&object, index, value),
+            Place::Element(array, index) => self.links.store(&array, array.position(index)?, value),
         }
         Ok(Value::UNIT)
     }

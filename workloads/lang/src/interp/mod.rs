@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use crate::tree::{ExprId, FnId, Instance, Program, StaticId};
 use crate::types::{Types, Tys};
 use calls::{Routine, RoutineId};
-use value::Value;
+use value::{Links, Value};
 
 /// The interpreter's own stack. Only the part that a program uses costs memory.
 const STACK_BYTES: usize = 512 << 20;
@@ -80,6 +80,7 @@ pub struct Interpreter<'a> {
     top: usize,
     depth: u32,
     returned: Value,
+    links: Links,
     steps: u64,
     next_check: u64,
     budget: u64,
@@ -101,6 +102,7 @@ impl<'a> Interpreter<'a> {
             top: 0,
             depth: 0,
             returned: Value::UNIT,
+            links: Links::default(),
             steps: 0,
             next_check: 0,
             budget: u64::MAX,
@@ -140,6 +142,7 @@ impl<'a> Interpreter<'a> {
     fn enter(&mut self, function: FnId, args: &[Value]) -> Result<Value, Stop> {
         let result = stacker::grow(STACK_BYTES, || self.call_entry(function, args));
         (self.locals, self.top, self.depth, self.next_check) = (Vec::new(), 0, 0, 0);
+        self.links.cut();
         self.out.flush()?;
         result.map_err(|exit| match exit {
             Exit::Stop(stop) => *stop,

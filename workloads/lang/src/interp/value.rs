@@ -1,9 +1,9 @@
 //! Values at run time, and the count of the memory that they hold.
 //!
-//! Objects are reference-counted, so a cycle that has become garbage stays in the count.
+//! Objects are reference-counted, so a cycle that has become garbage stays in the count until the run ends.
 
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use super::calls::RoutineId;
 use super::{Exit, Flow, panic};
@@ -67,7 +67,8 @@ pub enum Tag {
 
 pub struct Object {
     pub tag: Tag,
-    pub fields: RefCell<Vec<Value>>,
+    fields: RefCell<Vec<Value>>,
+    is_in_links: Cell<bool>,
     _charge: Charge,
 }
 
@@ -80,7 +81,7 @@ impl Value {
 
     pub fn new_object(tag: Tag, fields: Vec<Value>) -> Value {
         let _charge = Charge::new(size_of_val(&fields[..]));
-        Value::Object(Rc::new(Object { tag, fields: RefCell::new(fields), _charge }))
+        Value::Object(Rc::new(Object { tag, fields: RefCell::new(fields), is_in_links: Cell::new(false), _charge }))
     }
 
     pub fn bits(&self) -> u64 {
@@ -97,10 +98,6 @@ impl Value {
 
     pub fn field(&self, index: usize) -> Value {
         self.object().fields.borrow()[index].clone()
-    }
-
-    pub fn set_field(&self, index: usize, value: Value) {
-        self.object().fields.borrow_mut()[index] = value;
     }
 
     /// Which variant an enum's value is.
@@ -125,6 +122,31 @@ impl Value {
     /// `index` as a position in this array or `str`.
     pub fn position(&self, index: u64) -> Flow<usize> {
         if index < self.len() as u64 { Ok(index as usize) } else { Err(panic("index out of bounds")) }
+    }
+}
+
+/// The objects that have been assigned a reference to an object. Every cycle passes through one.
+#[derive(Default)]
+pub struct Links(Vec<Weak<Object>>);
+
+impl Links {
+    /// Assigns to a field or element.
+    pub fn store(&mut self, target: &Value, index: usize, value: Value) {
+        if let (Value::Object(object), Value::Object(_)) = (target, &value)
+            && !object.is_in_links.replace(true)
+        {
+            if self.0.len() == self.0.capacity() {
+                self.0.retain(|object| object.strong_count() > 0);
+                self.0.reserve(self.0.len());
+            }
+            self.0.push(Rc::downgrade(object));
+        }
+        target.object().fields.borrow_mut()[index] = value;
+    }
+
+    /// Frees all cycles. It is for the end of a run, which no object outlives, since statics are primitives.
+    pub fn cut(&mut self) {
+        self.0.drain(..).filter_map(|object| object.upgrade()).for_each(|object| drop(object.fields.take()));
     }
 }
 

@@ -164,7 +164,7 @@ pub enum NodeKind {
     Record(Box<Segment>, Box<[(Extent, NodeId)]>),
     Closure(Box<Closure>),
     Call(NodeId, Box<[NodeId]>),
-    MethodCall(NodeId, Segment, Box<[NodeId]>),
+    MethodCall(NodeId, Box<Segment>, Box<[NodeId]>),
     Field(NodeId, Extent),
     Index(NodeId, NodeId),
     /// `[x; n]`.

@@ -174,7 +174,7 @@ impl Parser<'_> {
                     self.take_tight();
                     let name = self.expect(Kind::Name, "a field or method")?;
                     if is_method {
-                        NodeKind::MethodCall(operand, self.segment(name)?, self.arguments()?)
+                        NodeKind::MethodCall(operand, Box::new(self.segment(name)?), self.arguments()?)
                     } else {
                         NodeKind::Field(operand, name)
                     }

@@ -35,6 +35,7 @@ pub fn parse(source: &Source, diagnostics: &mut Diagnostics) -> (Unit, Vec<Token
     let mut parser =
         Parser { source, diagnostics, tokens, position: 0, depth: 0, open_links: 0, in_head: false, errors: 0, unit };
     parser.items();
+    parser.unit.nodes.shrink_to_fit();
     (parser.unit, parser.tokens)
 }
 

@@ -1,6 +1,6 @@
 //! The lexer. It reports nothing itself: what is wrong becomes a token that no rule of the parser accepts.
 
-use logos::{Filter, Lexer, Logos};
+use logos::{Lexer, Logos};
 use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::Extent;
@@ -17,8 +17,6 @@ pub struct Token {
 /// `>` is always a token of its own, since it may close a type; the parser joins `>>`, `>=` and `>>=`.
 #[rustfmt::skip]
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\n\r\x0b\x0c]+")]
-#[logos(skip r"//[^\n]*")]
 pub enum Kind {
     #[token("(")] OpenParen,
     #[token(")")] CloseParen,
@@ -72,7 +70,12 @@ pub enum Kind {
     /// A keyword of Rust that Gen has no use for.
     Reserved,
 
-    #[token("/*", block_comment)] UnclosedComment,
+    /// White space or a comment. Logos could skip it, but recurs once for each in a row.
+    #[regex(r"[ \t\n\r\x0b\x0c]+")]
+    #[regex(r"//[^\n]*")]
+    #[token("/*", block_comment)] Blank,
+
+    UnclosedComment,
     UnclosedString,
     Stray,
     End,
@@ -82,7 +85,7 @@ pub enum Kind {
 pub fn lex(text: &str) -> Vec<Token> {
     let token = |kind, at| Token { kind, at, tight_before: false, tight_after: false };
     let mut tokens = Vec::with_capacity(text.len() / 4);
-    for (kind, range) in Kind::lexer(text).spanned() {
+    for (kind, range) in Kind::lexer(text).spanned().filter(|&(kind, _)| kind != Ok(Kind::Blank)) {
         tokens.push(token(kind.unwrap_or(Kind::Stray), Extent { start: range.start as u32, end: range.end as u32 }));
     }
     // An error at the end is shown at the last token, not on a blank line below it.
@@ -99,13 +102,13 @@ fn starts_name(c: char) -> bool {
     c == '_' || is_xid_start(c)
 }
 
-fn word(lexer: &mut Lexer<Kind>) -> Filter<Kind> {
+fn word(lexer: &mut Lexer<Kind>) -> Kind {
     if !lexer.slice().starts_with(starts_name) {
         let is_space = lexer.slice().starts_with(['\u{85}', '\u{200e}', '\u{200f}', '\u{2028}', '\u{2029}']);
-        return if is_space { Filter::Skip } else { Filter::Emit(Kind::Stray) };
+        return if is_space { Kind::Blank } else { Kind::Stray };
     }
     take_while(lexer, is_xid_continue);
-    Filter::Emit(match lexer.slice() {
+    match lexer.slice() {
         "as" => Kind::As,
         "break" => Kind::Break,
         "const" => Kind::Const,
@@ -136,7 +139,7 @@ fn word(lexer: &mut Lexer<Kind>) -> Filter<Kind> {
         | "mod" | "move" | "override" | "priv" | "pub" | "ref" | "super" | "try" | "type" | "typeof" | "unsafe"
         | "unsized" | "virtual" | "where" | "yield" => Kind::Reserved,
         _ => Kind::Name,
-    })
+    }
 }
 
 /// Finds where a number ends; the parser judges what it holds.
@@ -170,7 +173,7 @@ fn string(lexer: &mut Lexer<Kind>) -> Kind {
     Kind::UnclosedString
 }
 
-fn block_comment(lexer: &mut Lexer<Kind>) -> Filter<()> {
+fn block_comment(lexer: &mut Lexer<Kind>) -> Kind {
     let rest = lexer.remainder().as_bytes();
     let (mut depth, mut offset) = (1, 0);
     while depth > 0 && offset < rest.len() {
@@ -181,5 +184,5 @@ fn block_comment(lexer: &mut Lexer<Kind>) -> Filter<()> {
         };
     }
     lexer.bump(offset);
-    if depth == 0 { Filter::Skip } else { Filter::Emit(()) }
+    if depth == 0 { Kind::Blank } else { Kind::UnclosedComment }
 }

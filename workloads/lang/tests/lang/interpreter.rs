@@ -125,3 +125,20 @@ fn a_long_list_is_dropped_without_recursion() {
         fn main() { let mut list = None; for i in 0..1_000_000 { list = Some(Link { next: list }); } print(\"built\"); }";
     assert_eq!(run(text), "built\n");
 }
+
+#[test]
+fn cycles_do_not_outlive_a_call() {
+    // Each call takes two fifths of the heap.
+    let text = "class Node { bulk: str, next: fn() }
+        #[bench(n = 1)] fn tie(n: i64) -> i64 {
+            let node = Node { bulk: \"abc\", next: || {} };
+            node.next = || { node; };
+            for i in 0..27 { node.bulk += node.bulk; }
+            node.bulk.len()
+        }";
+    let program = check_text(text).unwrap();
+    let mut interpreter = Interpreter::new(&program, io::sink());
+    for _ in 0..3 {
+        assert_eq!(interpreter.call_bench(1).unwrap(), 3 << 27);
+    }
+}

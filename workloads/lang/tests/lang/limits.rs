@@ -84,6 +84,7 @@ fn chains() {
 fn unit_size() {
     let program = |size: usize| "fn main() {} //".to_owned() + &"x".repeat(size - 15);
     run(&program(MAX_UNIT_BYTES));
+    run(&("// a\n/* b */\u{2028}".repeat(500_000) + "fn main() {}"));
     assert_eq!(refusal(&program(MAX_UNIT_BYTES + 1)), "the unit's size is over the limit of 16 MiB");
 }
 
@@ -139,6 +140,13 @@ fn many_variants_and_nested_types() {
     let structs = lines(10_000, |i| format!("struct S{i} {{ a: S{0}, b: S{0} }}", i + 1));
     let main = format!("fn main() {{ print(match V999(1) {{ {arms} }}); }}");
     assert_eq!(run(&format!("enum E {{ {variants} }} {structs} struct S10000 {{}} {main}")), "1000\n");
+}
+
+#[test]
+fn many_specializations() {
+    let items = lines(1000, |i| format!("struct S{i} {{}} specialize fn f<S{}>() -> i64 {{ {i} }}", 999 - i));
+    let main = "fn main() { print(f::<S0>()); print(f::<S990>()); print(f::<u8>()); }";
+    assert_eq!(run(&format!("fn f<T>() -> i64 {{ -1 }} {items} {main}")), "999\n9\n-1\n");
 }
 
 #[test]
