@@ -74,6 +74,15 @@ impl Exit {
         }
     }
 
+    /// The position of the edge that a branch or switch takes when its operand has these bits.
+    pub fn choice(&self, bits: u64) -> Option<usize> {
+        match self {
+            Exit::Branch(..) => Some(usize::from(bits == 0)),
+            Exit::Switch(_, edges) => usize::try_from(bits).ok().filter(|&index| index < edges.len()),
+            _ => None,
+        }
+    }
+
     /// The operands, and the arguments of every edge.
     pub fn uses(&self) -> impl Iterator<Item = Value> + '_ {
         self.operands().iter().chain(self.edges().iter().flat_map(|edge| &edge.args)).copied()

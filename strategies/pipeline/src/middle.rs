@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use monobox_backend::{self as backend, Clock, Cpu, HeapOptions, Link, Linkage, ObjectPlan};
 use monobox_ir::{
-    Data, DataId, Entry, FuncId, Function, Inlining, Signature, Source, Symbol,
+    Data, DataId, Entry, FuncId, Function, Inlining, Optimizer, OptimizerOptions, Signature, Source, Symbol,
 };
 use monobox_lang::tree::Program;
 use monobox_lower::{Engine, Setting, Strategy};
@@ -25,7 +25,7 @@ pub struct Middle<'p> {
 
 enum Stages<'p> {
     Lowered(Box<TimedEngine<'p>>),
-    Optimized(Box<TimedEngine<'p>>),
+    Optimized(Box<Optimizer<TimedEngine<'p>>>),
 }
 
 /// Adds the thread's CPU time for some work to a total.
@@ -53,7 +53,7 @@ impl<'p> Middle<'p> {
         let entry = timed(&mut time, || engine.entry());
         let engine = TimedEngine { engine, time };
         let stages = if strategy.is("opt", "on") {
-            Stages::Optimized(Box::new(engine))
+            Stages::Optimized(Box::new(Optimizer::new(engine, OptimizerOptions { verify: VERIFY })))
         } else {
             Stages::Lowered(Box::new(engine))
         };
@@ -71,7 +71,7 @@ impl<'p> Middle<'p> {
     fn timed_engine(&mut self) -> &mut TimedEngine<'p> {
         match &mut self.stages {
             Stages::Lowered(engine) => engine,
-            Stages::Optimized(optimizer) => optimizer,
+            Stages::Optimized(optimizer) => optimizer.source_mut(),
         }
     }
 

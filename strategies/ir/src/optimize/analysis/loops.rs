@@ -1,0 +1,101 @@
+//! The natural loops of a function, and how they nest.
+
+use index_vec::{IndexVec, index_vec};
+
+use crate::{Block, Cfg, Exit, Function};
+
+pub struct Loop {
+    pub header: Block,
+    /// In the graph's order, those of inner loops included.
+    pub blocks: Vec<Block>,
+    /// 1 for an outermost loop.
+    pub depth: u32,
+    pub parent: Option<usize>,
+}
+
+impl Loop {
+    /// The blocks that jump back to the header.
+    pub fn latches<'a>(&self, cfg: &'a Cfg) -> impl Iterator<Item = Block> + use<'a> {
+        let header = self.header;
+        cfg.preds(header).iter().copied().filter(move |&pred| cfg.dominates(header, pred))
+    }
+
+    /// The only way in, if that block leads nowhere else.
+    pub fn preheader(&self, function: &Function, cfg: &Cfg) -> Option<Block> {
+        let mut entries = cfg.preds(self.header).iter().filter(|&&pred| !cfg.dominates(self.header, pred));
+        let first = *entries.next()?;
+        (entries.next().is_none() && matches!(function.blocks[first].exit, Exit::Jump(_))).then_some(first)
+    }
+}
+
+pub struct Loops {
+    /// Inner loops come before those around them.
+    pub all: Vec<Loop>,
+    innermost: IndexVec<Block, Option<usize>>,
+}
+
+impl Loops {
+    pub fn new(function: &Function, cfg: &Cfg) -> Loops {
+        let mut loops = Loops { all: Vec::new(), innermost: index_vec![None; function.blocks.len()] };
+        for &header in cfg.order.iter().rev() {
+            let found = Loop { header, blocks: Vec::new(), depth: 1, parent: None };
+            let latches: Vec<Block> = found.latches(cfg).collect();
+            if !latches.is_empty() {
+                loops.add(found, latches, cfg);
+            }
+        }
+        for index in (0..loops.all.len()).rev() {
+            loops.all[index].depth += loops.all[index].parent.map_or(0, |parent| loops.all[parent].depth);
+        }
+        for &block in &cfg.order {
+            let mut next = loops.innermost[block];
+            while let Some(index) = next {
+                loops.all[index].blocks.push(block);
+                next = loops.all[index].parent;
+            }
+        }
+        loops
+    }
+
+    /// Walks back from the latches to the header, stepping over inner loops.
+    fn add(&mut self, found: Loop, mut pending: Vec<Block>, cfg: &Cfg) {
+        let index = self.all.len();
+        self.innermost[found.header] = Some(index);
+        self.all.push(found);
+        while let Some(block) = pending.pop() {
+            match self.around(block).last() {
+                None => {
+                    self.innermost[block] = Some(index);
+                    pending.extend(cfg.preds(block));
+                }
+                Some(inner) if inner != index => {
+                    self.all[inner].parent = Some(index);
+                    pending.extend(cfg.preds(self.all[inner].header));
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// The loops that hold the block, from the inside out.
+    fn around(&self, block: Block) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.index_of(block), |&index| self.all[index].parent)
+    }
+
+    /// The place in [`Loops::all`] of the innermost loop that holds the block.
+    pub fn index_of(&self, block: Block) -> Option<usize> {
+        *self.innermost.get(block)?
+    }
+
+    pub fn innermost(&self, block: Block) -> Option<&Loop> {
+        self.index_of(block).map(|index| &self.all[index])
+    }
+
+    pub fn depth(&self, block: Block) -> u32 {
+        self.innermost(block).map_or(0, |it| it.depth)
+    }
+
+    pub fn contains(&self, outer: &Loop, block: Block) -> bool {
+        self.around(block).any(|index| self.all[index].header == outer.header)
+    }
+}

@@ -1,0 +1,70 @@
+//! What the passes want to know about a function. Nothing here changes one.
+
+mod defs;
+mod loops;
+mod scopes;
+mod writes;
+
+pub use defs::{Def, Defs};
+pub use loops::{Loop, Loops};
+pub use scopes::Scopes;
+pub use writes::Writes;
+
+use index_vec::{IndexVec, index_vec};
+use itertools::Itertools;
+
+use crate::{Access, BinaryOp, Block, Cfg, Condition, Edge, Exit, Function, Inst, Op, Region};
+
+/// The instructions of the reachable blocks, each after those that dominate it.
+pub fn insts<'a>(function: &'a Function, cfg: &'a Cfg) -> impl Iterator<Item = &'a Inst> {
+    cfg.order.iter().flat_map(|&block| &function.blocks[block].insts)
+}
+
+/// The edges that lead to a block, each with the block that it leaves.
+pub fn incoming<'a>(function: &'a Function, cfg: &'a Cfg, to: Block) -> impl Iterator<Item = (Block, &'a Edge)> {
+    cfg.preds(to).iter().dedup().flat_map(move |&pred| {
+        function.blocks[pred].exit.edges().iter().filter(move |edge| edge.to == to).map(move |edge| (pred, edge))
+    })
+}
+
+/// The blocks from which the program can only stop.
+pub fn doomed_blocks(function: &Function, cfg: &Cfg) -> IndexVec<Block, bool> {
+    let mut doomed = index_vec![false; function.blocks.len()];
+    for &block in cfg.order.iter().rev() {
+        let exit = &function.blocks[block].exit;
+        doomed[block] = !matches!(exit, Exit::Return(_)) && exit.edges().iter().all(|edge| doomed[edge.to]);
+    }
+    doomed
+}
+
+pub fn is_division(op: &Op) -> bool {
+    use BinaryOp::{SignedDiv, SignedRem, UnsignedDiv, UnsignedRem};
+    matches!(op, Op::Binary(SignedDiv | SignedRem | UnsignedDiv | UnsignedRem))
+}
+
+/// Whether it may run anywhere that its arguments exist: it reads no memory, has no effect and cannot fail.
+pub fn is_arithmetic(op: &Op) -> bool {
+    let computes = matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Convert(_) | Op::Select);
+    op.is_constant() || computes && !is_division(op)
+}
+
+/// Whether it only reads memory that never changes.
+pub fn reads_fixed_memory(op: &Op) -> bool {
+    matches!(op, Op::Load(Access { region: Region::Fixed | Region::Length | Region::Evidence, .. }))
+        || matches!(op, Op::Unbox(_) | Op::Instantiate | Op::LazyLoad(_))
+}
+
+/// The comparison of integers that gives the opposite answer when its arguments are exchanged.
+pub fn opposite(condition: Condition) -> Condition {
+    match condition {
+        Condition::Eq => Condition::Ne,
+        Condition::Ne => Condition::Eq,
+        Condition::Lt => Condition::Le,
+        Condition::Le => Condition::Lt,
+        Condition::UnsignedLt => Condition::UnsignedLe,
+        Condition::UnsignedLe => Condition::UnsignedLt,
+    }
+}
+
+/// The load of an object's header.
+pub const HEADER: Op = Op::Load(Access { region: Region::Fixed, offset: 0, scale: 0 });

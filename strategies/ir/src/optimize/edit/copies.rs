@@ -1,0 +1,81 @@
+//! Spells out a `Copy` or `Zero` of constant size as loads and stores.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Builder;
+use crate::optimize::analysis::Defs;
+use crate::{Access, Function, Inst, Op, Region, Type, Value};
+
+/// One end of a transfer.
+#[derive(Clone, Copy)]
+pub struct Side {
+    region: Region,
+    pub base: Value,
+    /// The offset, if it is known only at run time.
+    pub index: Option<Value>,
+    offset: u32,
+}
+
+impl Side {
+    fn place(&self, offset: u32) -> (Access, SmallVec<[Value; 3]>) {
+        let access =
+            Access { region: self.region, offset: (self.offset + offset) as i32, scale: self.index.is_some().into() };
+        (access, [self.base].into_iter().chain(self.index).collect())
+    }
+}
+
+pub struct Transfer {
+    pub to: Side,
+    /// `None` for a `Zero`.
+    pub from: Option<Side>,
+    pub size: u32,
+    refs: u32,
+}
+
+impl Transfer {
+    /// `None` unless the instruction is a `Copy` or `Zero` that can be spelled out.
+    pub fn of(inst: &Inst, function: &Function, defs: &Defs) -> Option<Transfer> {
+        let small = |value| defs.constant(function, value).and_then(|bits| u16::try_from(bits).ok()).map(u32::from);
+        let side = |region, base, offset| match small(offset) {
+            Some(offset) => Side { region, base, index: None, offset },
+            None => Side { region, base, index: Some(offset), offset: 0 },
+        };
+        match (&inst.op, inst.args.as_slice()) {
+            (&Op::Copy { to, from }, &[target, to_offset, source, from_offset, size, refs]) => {
+                let is_fresh = matches!(defs.op(function, target), Some(Op::New { .. }));
+                let (size, refs) = (small(size)?, small(refs)?);
+                let (to, from) = (side(to, target, to_offset), Some(side(from, source, from_offset)));
+                (is_fresh || is_writable(to.region)).then_some(Transfer { to, from, size, refs })
+            }
+            (Op::Zero, &[address, size]) => {
+                // Only a slot says which of the words are references.
+                let &Op::SlotAddress(slot) = defs.op(function, address)? else { return None };
+                let to = Side { region: Region::Stack, base: address, index: None, offset: 0 };
+                Some(Transfer { to, from: None, size: small(size)?, refs: function.slots[slot].refs })
+            }
+            _ => None,
+        }
+    }
+
+    pub fn expand(&self, builder: &mut Builder) {
+        let mut done = 0;
+        while done < self.size {
+            let starts = (self.to.offset + done) | self.from.map_or(0, |from| from.offset + done);
+            let fits = |ty: &Type| starts.is_multiple_of(ty.bytes()) && done + ty.bytes() <= self.size;
+            let number = [Type::I64, Type::I32].into_iter().find(fits).unwrap_or(Type::I8);
+            let ty = if done / 8 < self.refs { Type::Ref } else { number };
+            let mut args: SmallVec<[Value; 3]> = smallvec![match self.from.map(|from| from.place(done)) {
+                Some((access, place)) => builder.value(Op::Load(access), &place, ty),
+                None => builder.constant(0, ty),
+            }];
+            let (access, place) = self.to.place(done);
+            args.extend(place);
+            builder.effect(if is_writable(access.region) { Op::Store(access) } else { Op::Init(access) }, &args);
+            done += ty.bytes();
+        }
+    }
+}
+
+fn is_writable(region: Region) -> bool {
+    matches!(region, Region::Stack | Region::Mutable(_))
+}

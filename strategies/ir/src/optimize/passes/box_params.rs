@@ -1,0 +1,112 @@
+//! Carries the contents of boxes through a block parameter that only ever receives fresh boxes of one layout.
+//!
+//! Reads and casts of the parameter then need no box. Code after a loop gets a box of its own, so that an
+//! accumulator is boxed once rather than on every turn. The old parameter dies if nothing else wants it.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::smallvec;
+
+use super::Change;
+use crate::optimize::analysis::{Defs, HEADER, Loops, incoming, insts};
+use crate::optimize::context::Context;
+use crate::optimize::edit::{Builder, Replacements, add_param, edit_incoming, map_uses};
+use crate::{Block, BoxLayout, CastTarget, Cfg, Function, Op, Symbol, Type, Value, Values};
+
+struct Carried {
+    block: Block,
+    layout: Arc<BoxLayout>,
+    contents: Values,
+}
+
+pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
+    if cfg.order.len() == 1 || !insts(function, cfg).any(|inst| matches!(inst.op, Op::Box(_))) {
+        return Change::None;
+    }
+    let defs = Defs::new(function, cfg);
+    let params = box_params(function, cfg, &defs);
+    if params.is_empty() {
+        return Change::None;
+    }
+    let mut carried = FxHashMap::default();
+    for (block, index, layout) in &params {
+        let contents = layout.fields.iter().map(|&(_, ty)| add_param(function, *block, ty)).collect();
+        carried.insert(
+            function.blocks[*block].params[*index],
+            Carried { block: *block, layout: layout.clone(), contents },
+        );
+    }
+    for &(block, index, _) in &params {
+        let contents =
+            |arg| defs.inst(function, arg).map_or_else(|| carried[&arg].contents.clone(), |made| made.args.clone());
+        let passed: Vec<Values> = incoming(function, cfg, block).map(|(_, edge)| contents(edge.args[index])).collect();
+        let mut passed = passed.into_iter();
+        edit_incoming(function, cfg, block, |_, edge| edge.args.extend(passed.next().into_iter().flatten()));
+    }
+    Change::Code.when(use_contents(function, cfg, &carried))
+}
+
+/// Each one's block, position and layout. They are assumed to qualify until an argument shows otherwise.
+fn box_params(function: &Function, cfg: &Cfg, defs: &Defs) -> Vec<(Block, usize, Arc<BoxLayout>)> {
+    let mut layouts: FxHashMap<Value, &Arc<BoxLayout>> = FxHashMap::default();
+    let layout_of = |layouts: &FxHashMap<_, _>, value| match defs.op(function, value) {
+        Some(Op::Box(layout)) => Some(layout),
+        _ => layouts.get(&value).copied(),
+    };
+    let args = |block, index: usize| incoming(function, cfg, block).map(move |(_, edge)| edge.args[index]);
+    let mut params = Vec::new();
+    for &block in &cfg.order[1..] {
+        for (index, &param) in function.blocks[block].params.iter().enumerate() {
+            if let Some(layout) = args(block, index).next().and_then(|arg| layout_of(&layouts, arg)) {
+                layouts.insert(param, layout);
+                params.push((block, index, layout.clone()));
+            }
+        }
+    }
+    let mut again = true;
+    while std::mem::take(&mut again) {
+        params.retain(|&(block, index, ref layout)| {
+            let agree = args(block, index).all(|arg| layout_of(&layouts, arg) == Some(layout));
+            again |= !agree && layouts.remove(&function.blocks[block].params[index]).is_some();
+            agree
+        });
+    }
+    params
+}
+
+fn use_contents(function: &mut Function, cfg: &Cfg, carried: &FxHashMap<Value, Carried>) -> bool {
+    let loops = Loops::new(function, cfg);
+    let mut replacements = Replacements::default();
+    let mut changed = false;
+    for &block in &cfg.order {
+        let data = &mut function.blocks[block];
+        data.insts.retain_mut(|inst| {
+            let Some(Carried { layout, contents, .. }) = inst.args.first().and_then(|arg| carried.get(arg)) else {
+                return true;
+            };
+            match &inst.op {
+                Op::Unbox(wanted) if wanted == layout => replacements.set_all(&inst.results, contents),
+                Op::Cast(target) if *target == CastTarget::Descriptor(layout.descriptor) => {}
+                op if *op == HEADER => {
+                    (inst.op, inst.args) = (Op::Address(Symbol::Data(layout.descriptor)), smallvec![])
+                }
+                _ => return true,
+            }
+            changed = true;
+            inst.op.is_constant()
+        });
+        let mut boxes = Vec::new();
+        let mut builder = Builder { values: &mut function.values, insts: &mut boxes };
+        map_uses(data, |value| match carried.get(&value) {
+            Some(it) if loops.depth(block) < loops.depth(it.block) => {
+                builder.value(Op::Box(it.layout.clone()), &it.contents, Type::Ref)
+            }
+            _ => value,
+        });
+        changed |= !boxes.is_empty();
+        data.insts.splice(..0, boxes);
+    }
+    replacements.apply(function);
+    changed
+}

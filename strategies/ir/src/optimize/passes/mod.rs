@@ -1,0 +1,69 @@
+//! The passes, one to a file. Each keeps the function valid, and takes time about linear in its size.
+
+mod box_params;
+mod copy_loops;
+mod dead_code;
+mod hoist;
+pub mod inline;
+mod loads;
+mod params;
+mod preheaders;
+mod promote;
+mod ranges;
+mod rotate;
+mod select;
+mod simplify;
+mod sink;
+mod thread;
+mod tidy;
+
+use super::context::Context;
+use crate::{Cfg, Function};
+
+/// How much a pass has changed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Change {
+    /// Nothing that gives another pass more to do.
+    None,
+    Code,
+    /// Edges or blocks, so the graph is out of date.
+    Graph,
+}
+
+impl Change {
+    fn when(self, changed: bool) -> Change {
+        if changed { self } else { Change::None }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Pass {
+    pub name: &'static str,
+    pub run: fn(&mut Function, &Cfg, &mut Context) -> Change,
+}
+
+macro_rules! passes {
+    ($($constant:ident = $module:ident,)*) => {
+        $(pub const $constant: Pass = Pass { name: stringify!($module), run: $module::run };)*
+        pub const ALL: &[Pass] = &[$($constant),*];
+    };
+}
+
+passes! {
+    BOX_PARAMS = box_params,
+    COPY_LOOPS = copy_loops,
+    DEAD_CODE = dead_code,
+    HOIST = hoist,
+    INLINE = inline,
+    LOADS = loads,
+    PARAMS = params,
+    PREHEADERS = preheaders,
+    PROMOTE = promote,
+    RANGES = ranges,
+    ROTATE = rotate,
+    SELECT = select,
+    SIMPLIFY = simplify,
+    SINK = sink,
+    THREAD = thread,
+    TIDY = tidy,
+}

@@ -1,0 +1,52 @@
+//! If-conversion: a branch that only picks between a few cheap values becomes `Select`s, which are never mispredicted.
+
+use super::Change;
+use crate::optimize::analysis::is_arithmetic;
+use crate::optimize::context::Context;
+use crate::optimize::edit::Builder;
+use crate::{Block, Cfg, Edge, Exit, Function, Inst, Op};
+
+/// The most instructions, the selects among them, that may take the place of a branch.
+const MAX_INSTS: usize = 5;
+
+pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
+    let mut changed = false;
+    for &block in cfg.order.iter().rev() {
+        let Exit::Branch(condition, edges) = &function.blocks[block].exit else { continue };
+        let condition = *condition;
+        let [(then_arm, then), (else_arm, otherwise)] = edges.each_ref().map(|edge| follow(edge, function, cfg));
+        let arms = [then_arm, else_arm].into_iter().flatten();
+        let work: usize = arms.clone().map(|arm| function.blocks[arm].insts.len()).sum();
+        let picked = || then.args.iter().zip(&otherwise.args).filter(|(a, b)| a != b).map(|(&a, _)| function.values[a]);
+        // The processor has no conditional move of floats, only their minimum and maximum.
+        let limit = if picked().any(|ty| ty.is_float()) { 1 } else { MAX_INSTS };
+        if then.to != otherwise.to || work + picked().count() > limit {
+            continue;
+        }
+        let (mut edge, others) = (then.clone(), otherwise.args.clone());
+        let moved: Vec<Inst> = arms.flat_map(|arm| std::mem::take(&mut function.blocks[arm].insts)).collect();
+        let mut builder = Builder::at_end(function, block);
+        builder.insts.extend(moved);
+        for (arg, other) in edge.args.iter_mut().zip(others).filter(|(arg, other)| *arg != other) {
+            *arg = builder.value(Op::Select, &[condition, *arg, other], builder.values[other]);
+        }
+        function.blocks[block].exit = Exit::Jump(edge);
+        changed = true;
+    }
+    Change::Graph.when(changed)
+}
+
+/// Steps over the edge's target, if only this edge leads there and its work can be done in any case.
+fn follow<'a>(edge: &'a Edge, function: &'a Function, cfg: &Cfg) -> (Option<Block>, &'a Edge) {
+    let arm = &function.blocks[edge.to];
+    let is_cheap =
+        |inst: &Inst| is_arithmetic(&inst.op) && !inst.results.iter().any(|&it| function.values[it].is_float());
+    match &arm.exit {
+        Exit::Jump(next)
+            if cfg.preds(edge.to).len() == 1 && arm.params.is_empty() && arm.insts.iter().all(is_cheap) =>
+        {
+            (Some(edge.to), next)
+        }
+        _ => (None, edge),
+    }
+}

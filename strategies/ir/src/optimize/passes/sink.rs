@@ -1,0 +1,90 @@
+//! Moves allocations and lookups down to the paths that need them, but never into a loop.
+
+use index_vec::{IndexVec, index_vec};
+
+use super::Change;
+use crate::optimize::analysis::{Defs, Loops, insts};
+use crate::optimize::context::Context;
+use crate::{Access, Block, Cfg, Function, Inst, Op, Region, Value};
+
+pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
+    if cfg.order.len() == 1 || !insts(function, cfg).any(|inst| subject(inst).is_some()) {
+        return Change::None;
+    }
+    let mut sinker = Sinker {
+        cfg,
+        loops: Loops::new(function, cfg),
+        is_movable: movable_values(function, cfg),
+        needed: index_vec![None; function.values.len()],
+    };
+    let mut arrivals: IndexVec<Block, Vec<Inst>> = index_vec![Vec::new(); function.blocks.len()];
+    // Going backwards, all uses are known by the time that their definition is met.
+    for &block in cfg.order.iter().rev() {
+        let data = &mut function.blocks[block];
+        data.exit.uses().for_each(|value| sinker.need(value, block));
+        for inst in data.insts.drain(..).rev() {
+            let subject = subject(&inst);
+            let target = subject.and_then(|value| sinker.target(value, block)).unwrap_or(block);
+            inst.args.iter().filter(|&&arg| Some(arg) != subject).for_each(|&arg| sinker.need(arg, target));
+            arrivals[target].push(inst);
+        }
+    }
+    for &block in &cfg.order {
+        function.blocks[block].insts.extend(arrivals[block].drain(..).rev());
+    }
+    Change::None
+}
+
+/// The value with which the instruction may move: its result, or the object that it fills.
+fn subject(inst: &Inst) -> Option<Value> {
+    match inst.op {
+        Op::Box(_) | Op::New { .. } | Op::Instantiate | Op::LazyLoad(_) => Some(inst.results[0]),
+        Op::Load(Access { region: Region::Evidence, .. }) => Some(inst.results[0]),
+        Op::Init(_) => Some(inst.args[1]),
+        _ => None,
+    }
+}
+
+/// An object moves with all its `Init`s or not at all, so they must be in its block, and nothing else there may use it.
+fn movable_values(function: &Function, cfg: &Cfg) -> IndexVec<Value, bool> {
+    let defs = Defs::new(function, cfg);
+    let mut is_movable = index_vec![false; function.values.len()];
+    for &block in &cfg.order {
+        for inst in &function.blocks[block].insts {
+            let is_init = matches!(inst.op, Op::Init(_));
+            let is_far_init = is_init && defs.block(inst.args[1]) != Some(block);
+            for (index, &arg) in inst.args.iter().enumerate() {
+                let is_near_object =
+                    matches!(defs.op(function, arg), Some(Op::New { .. })) && defs.block(arg) == Some(block);
+                is_movable[arg] &= !is_far_init && (!is_near_object || is_init && index == 1);
+            }
+            inst.results.iter().for_each(|&result| is_movable[result] = subject(inst).is_some());
+        }
+    }
+    is_movable
+}
+
+struct Sinker<'a> {
+    cfg: &'a Cfg,
+    loops: Loops,
+    is_movable: IndexVec<Value, bool>,
+    /// The lowest block that dominates the uses met so far.
+    needed: IndexVec<Value, Option<Block>>,
+}
+
+impl Sinker<'_> {
+    fn need(&mut self, value: Value, block: Block) {
+        if self.is_movable[value] {
+            let mut above = std::iter::successors(self.needed[value].or(Some(block)), |&it| self.cfg.idom(it));
+            self.needed[value] = above.find(|&it| self.cfg.dominates(it, block));
+        }
+    }
+
+    fn target(&self, value: Value, home: Block) -> Option<Block> {
+        let mut target = self.needed[value]?;
+        while let Some(entered) = self.loops.innermost(target).filter(|it| !self.loops.contains(it, home)) {
+            target = self.cfg.idom(entered.header)?;
+        }
+        Some(target)
+    }
+}

@@ -1,0 +1,101 @@
+//! The order of the passes.
+
+use std::sync::Arc;
+
+use super::OptimizerOptions;
+use super::context::Context;
+use super::edit::compact;
+use super::passes::inline::{Template, inline_tiny_calls};
+use super::passes::*;
+use crate::{Cfg, FuncId, Function, Source, print_function, verify};
+
+/// How many levels of calls are inlined at most. Each level of a chain of iterators that is found by its header takes one.
+const MAX_LEVELS: usize = 24;
+/// How often the passes that feed each other are repeated at most.
+const MAX_REPEATS: usize = 10;
+
+/// The work that is done once for a function, whether it is then compiled or inlined.
+pub fn prepare(mut function: Function, context: &mut Context) -> Template {
+    let inlined = inline_tiny_calls(&mut function, context);
+    check(&function, context.root, context.source, context.options, "inlining tiny calls");
+    let mut job = Job::new(function, context);
+    job.clean();
+    let body = job.finish();
+    Template::new(context.root, Arc::new(body), inlined)
+}
+
+/// From a prepared function to the one that is compiled.
+pub fn optimize(function: Function, context: &mut Context) -> Function {
+    let mut job = Job::new(function, context);
+    let mut levels = 0;
+    while levels < MAX_LEVELS && job.run(&[INLINE]) {
+        job.clean();
+        levels += 1;
+    }
+    // Only now may it be known what the remaining calls write.
+    let is_stale = levels == 0 && job.run(&[LOADS]);
+    if job.run(&[RANGES]) || is_stale {
+        job.clean();
+    }
+    if job.cfg.order.iter().any(|&block| job.cfg.is_loop_header(block)) {
+        job.run(&[PREHEADERS, ROTATE, PREHEADERS, HOIST, LOADS, PARAMS, SIMPLIFY, DEAD_CODE, TIDY]);
+        if job.run(&[COPY_LOOPS]) {
+            job.run(&[PARAMS, SIMPLIFY, RANGES]);
+            job.clean();
+        }
+    }
+    // Hoisting must not see the selects: it relies on a reference's kind being tested by a branch of its own.
+    if job.run(&[SELECT]) {
+        job.run(&[TIDY, SELECT, SIMPLIFY, TIDY]);
+    }
+    job.run(&[DEAD_CODE, SINK]);
+    job.finish()
+}
+
+/// With verification on, stops at a function that breaks a rule.
+pub fn check(function: &Function, id: FuncId, source: &mut dyn Source, options: OptimizerOptions, after: &str) {
+    if let Some(Err(error)) = options.verify.then(|| verify(function, id, source)) {
+        panic!("invalid IR after {after}: {error}\n{}", print_function(function, id, source));
+    }
+}
+
+pub struct Job<'a, 'b> {
+    function: Function,
+    cfg: Cfg,
+    context: &'a mut Context<'b>,
+}
+
+impl<'a, 'b> Job<'a, 'b> {
+    pub fn new(function: Function, context: &'a mut Context<'b>) -> Self {
+        Job { cfg: Cfg::new(&function), function, context }
+    }
+
+    /// Returns whether any of them changed something.
+    pub fn run(&mut self, passes: &[Pass]) -> bool {
+        let mut changed = false;
+        for pass in passes {
+            let change = (pass.run)(&mut self.function, &self.cfg, self.context);
+            check(&self.function, self.context.root, self.context.source, self.context.options, pass.name);
+            if change == Change::Graph {
+                self.cfg = Cfg::new(&self.function);
+            }
+            changed |= change != Change::None;
+        }
+        changed
+    }
+
+    fn clean(&mut self) {
+        for repeat in 1.. {
+            self.run(&[TIDY, PARAMS]);
+            let folded = self.run(&[SIMPLIFY, DEAD_CODE]);
+            if repeat == MAX_REPEATS || !(self.run(&[THREAD, PROMOTE, LOADS, BOX_PARAMS]) || folded) {
+                break;
+            }
+        }
+        self.run(&[DEAD_CODE, TIDY]);
+    }
+
+    pub fn finish(self) -> Function {
+        compact(self.function, &self.cfg)
+    }
+}
