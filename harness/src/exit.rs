@@ -60,6 +60,7 @@ fn report(error: &anyhow::Error) -> u8 {
         Some(Stop::ClosedPipe) => return CLOSED_PIPE,
         Some(Stop::Usage(_)) => USAGE,
         Some(Stop::Refusal(_)) => REFUSAL,
+        None if matches!(error.downcast_ref(), Some(monobox_pipeline::Error::Refused { .. })) => REFUSAL,
         None => FAILURE,
     };
     terminal::note(format_args!("error: {error:#}"));

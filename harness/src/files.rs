@@ -2,9 +2,8 @@
 //!
 //! Invariant: a file is written beside its place and then renamed, so it is either whole or as it was.
 
-use std::fs::{self, Permissions};
-use std::io::Write;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
@@ -27,22 +26,7 @@ pub fn decode(bytes: Vec<u8>, path: &Path) -> Result<String> {
 }
 
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    replace(path, bytes.as_ref()).with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    // Renaming over a device such as /dev/null would remove the device.
-    if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-        return fs::write(path, bytes);
-    }
-    let open = |draft: &Path| fs::File::create_new(draft);
-    let mut draft = tempfile::Builder::new().prefix(".monobox-").make_in(folder_of(path), open)?;
-    draft.as_file_mut().write_all(bytes)?;
-    if let Ok(old) = fs::metadata(path) {
-        draft.as_file().set_permissions(Permissions::from_mode(old.mode() & 0o666))?;
-    }
-    draft.persist(path)?;
-    Ok(())
+    monobox_reports::write_atomically(path, bytes.as_ref()).with_context(|| format!("cannot write {}", path.display()))
 }
 
 pub fn create_folder(path: &Path) -> Result<()> {

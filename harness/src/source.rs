@@ -56,6 +56,9 @@ impl IncludeArgs {
         }
         let mut loader = FileLoader { folders: &self.folders, inputs: Vec::new() };
         let root = loader.read(path)?;
+        if options.needs_entry && root.text.trim().is_empty() {
+            bail!("{}:1:1: the file is empty; a program needs `main` or a #[bench] function", path.display());
+        }
         let program = monobox_lang::check(root, &mut loader, options)?;
         Ok(Loaded { program, inputs: loader.inputs })
     }

@@ -1,10 +1,21 @@
 //! The command line. Each command is a file with its `Args` and its `run`.
 
+mod bench;
+mod build;
 mod check;
 mod completions;
+mod emit;
+mod explain;
+mod list;
 mod new;
+mod repeatability;
 mod report;
+mod reproduce;
+mod run;
+mod run_image;
+mod sweep;
 mod translate;
+mod worker;
 
 use clap::{Parser, Subcommand};
 
@@ -29,17 +40,39 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Run(run::Args),
+    Build(build::Args),
+    Emit(emit::Args),
+    List(list::Args),
+    Bench(bench::Args),
+    Explain(explain::Args),
+    Sweep(sweep::Args),
     Report(report::Args),
+    Reproduce(reproduce::Args),
+    Repeatability(repeatability::Args),
     New(new::Args),
     Translate(translate::Args),
     Completions(completions::Args),
+    RunImage(run_image::Args),
+    Worker(worker::Args),
 }
 
 impl Cli {
     pub fn run(self) -> Outcome {
         match self.command {
             Command::Check(args) => check::run(args),
+            Command::Run(args) => run::run(args),
+            Command::Build(args) => build::run(args),
+            Command::Emit(args) => emit::run(args),
+            Command::List(args) => list::run(args),
+            Command::Bench(args) => bench::run(args),
+            Command::Explain(args) => explain::run(args),
+            Command::Sweep(args) => sweep::run(args),
             Command::Report(args) => report::run(args),
+            Command::Reproduce(args) => reproduce::run(args),
+            Command::Repeatability(args) => repeatability::run(args),
+            Command::RunImage(args) => run_image::run(args),
+            Command::Worker(args) => worker::run(args),
             Command::New(args) => new::run(args),
             Command::Translate(args) => translate::run(args),
             Command::Completions(args) => completions::run(args),

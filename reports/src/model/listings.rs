@@ -19,7 +19,7 @@ pub struct ListedFunction {
     pub bodies: Vec<ListedBody>,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ListedBody {
     pub strategy: String,
     pub name: String,

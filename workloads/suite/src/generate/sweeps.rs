@@ -10,8 +10,8 @@ use crate::Workload;
 pub struct Sweep {
     pub name: &'static str,
     pub description: &'static str,
-    /// What the number counts, as the label of a chart's axis.
-    pub axis: &'static str,
+    /// What the number counts, in the singular.
+    pub unit: &'static str,
     pub range: RangeInclusive<u64>,
     /// The default values.
     pub values: &'static [u64],
@@ -35,7 +35,7 @@ pub static SWEEPS: [Sweep; 4] = [
     Sweep {
         name: "types",
         description: "one generic library at ever more types, with the same work in all",
-        axis: "types",
+        unit: "type",
         range: 1..=1000,
         values: &[1, 4, 12, 32, 100, 300, 1000],
         short_values: &[1, 12, 32, 100],
@@ -45,7 +45,7 @@ pub static SWEEPS: [Sweep; 4] = [
     Sweep {
         name: "layouts",
         description: "32 types of one size, with ever more layouts among them",
-        axis: "distinct layouts",
+        unit: "layout",
         range: 1..=library::MOST_LAYOUTS as u64,
         values: &[1, 2, 4, 8, 16, 32],
         short_values: &[1, 8, 32],
@@ -55,7 +55,7 @@ pub static SWEEPS: [Sweep; 4] = [
     Sweep {
         name: "value-size",
         description: "ever larger structs as type arguments",
-        axis: "bytes in a value",
+        unit: "byte",
         range: 8..=1024,
         values: &[8, 16, 32, 64, 128, 256, 512, 1024],
         short_values: &[8, 64, 256, 1024],
@@ -65,7 +65,7 @@ pub static SWEEPS: [Sweep; 4] = [
     Sweep {
         name: "depth",
         description: "type arguments inside ever more generic wrappers",
-        axis: "levels of nesting",
+        unit: "level",
         range: 1..=48,
         values: &[1, 2, 4, 8, 16, 32],
         short_values: &[1, 4, 8],

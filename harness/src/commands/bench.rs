@@ -1,0 +1,143 @@
+//! `monobox bench`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use itertools::Itertools;
+use monobox_reports::{Options, Results, Shard, Workload};
+
+use crate::measure::effort::{Effort, seconds_to_duration};
+use crate::measure::lab::Lab;
+use crate::measure::self_test::{COMPARISONS, SelfTest};
+use crate::session::args::{OutArgs, SamplingArgs};
+use crate::session::{self, Progress, Session, plan, resume};
+use crate::source::IncludeArgs;
+use crate::{Outcome, exit, os, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  monobox bench                                mono against erased, on the whole suite
+  monobox bench mine.gen -s all                Your own workload under all six strategies
+  monobox bench sorting -s erased,erased:casts=off
+  monobox bench --group numerics -s mono,g++ --precision 1%
+  monobox bench --shard 2/8 --out shard-2      One machine's part; `monobox report` merges them
+  monobox bench --resume                       Go on after an interrupt";
+
+/// Unless another is named, the self-test runs this workload, at this fraction of its `n`.
+const SELF_TEST_WORKLOAD: (&str, i64) = ("sorting", 10);
+
+/// Measure compile time, size and run time
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Files, or names of the suite's workloads [default: the whole suite]
+    #[arg(value_name = "FILE|NAME", value_hint = clap::ValueHint::FilePath)]
+    workloads: Vec<PathBuf>,
+    /// Strategies, variants and peers, or `all`; the first is the baseline [default: mono,erased]
+    #[arg(short, long, value_name = "A,B", value_delimiter = ',')]
+    strategies: Vec<String>,
+    /// The argument of every bench function, instead of its own
+    #[arg(short, allow_negative_numbers = true)]
+    n: Option<i64>,
+    /// Only the workloads of these groups
+    #[arg(long, value_name = "G", value_delimiter = ',')]
+    group: Vec<String>,
+    /// Only part I of N, counted from 1 and split by workload
+    #[arg(long, value_name = "I/N", value_parser = parse_shard)]
+    shard: Option<Shard>,
+    /// Keep what the last run in the output folder finished, and measure the rest
+    #[arg(long)]
+    resume: bool,
+    /// Check the sampler against known differences; takes up to ten minutes
+    #[arg(long, conflicts_with_all = ["group", "shard", "resume", "quick", "precision"])]
+    self_test: bool,
+    #[command(flatten)]
+    include: IncludeArgs,
+    #[command(flatten)]
+    out: OutArgs,
+    #[command(flatten)]
+    sampling: SamplingArgs,
+}
+
+pub fn run(args: Args) -> Outcome {
+    if args.self_test {
+        return self_test(&args);
+    }
+    let plan = if args.resume { args.resumed_plan()? } else { args.fresh_plan()? };
+    Session::run(plan, &args.out.out)
+}
+
+impl Args {
+    fn fresh_plan(&self) -> Result<Results> {
+        let mut plan = self.empty_plan(&plan::DEFAULT_STRATEGIES, self.sampling.options())?;
+        plan::set_workloads(&mut plan, self.selected_workloads()?)?;
+        Ok(plan)
+    }
+
+    /// What the command line leaves out is as in the last run.
+    fn resumed_plan(&self) -> Result<Results> {
+        let earlier = resume::last_results(&self.out.out)?;
+        let mut plan = self.empty_plan(&resume::strategy_names(&earlier), self.sampling.over(&earlier.options))?;
+        if self.workloads.is_empty() && self.group.is_empty() && self.n.is_none() {
+            resume::repeat(&mut plan, &earlier);
+        } else {
+            plan::set_workloads(&mut plan, self.selected_workloads()?)?;
+        }
+        resume::adopt(&mut plan, earlier)?;
+        Ok(plan)
+    }
+
+    fn empty_plan(&self, default_strategies: &[&str], options: Options) -> Result<Results> {
+        let options = Options { shard: self.shard.or(options.shard), ..options };
+        plan::new(&plan::or_default(&self.strategies, default_strategies), options)
+    }
+
+    fn selected_workloads(&self) -> Result<Vec<Workload>> {
+        let mut workloads: Vec<_> = match &self.workloads[..] {
+            [] => monobox_suite::workloads().iter().map(|it| plan::embedded_workload(it, self.n)).try_collect()?,
+            named => named.iter().map(|path| plan::named_workload(path, &self.include, self.n)).try_collect()?,
+        };
+        let groups = workloads.iter().map(|workload| &workload.group).unique().collect_vec();
+        if let Some(unknown) = self.group.iter().find(|group| !groups.contains(group)) {
+            let groups = groups.iter().join(", ");
+            return Err(exit::usage(format_args!("no workload is in the group `{unknown}`; the groups are {groups}")));
+        }
+        workloads.retain(|workload| self.group.is_empty() || self.group.contains(&workload.group));
+        Ok(workloads)
+    }
+}
+
+fn parse_shard(text: &str) -> Result<Shard, &'static str> {
+    let numbers = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    let shard = numbers.filter(|&(index, count)| (1..=count).contains(&index));
+    shard.map(|(index, count)| Shard { index, count }).ok_or("expected I/N with I from 1 to N, such as 2/8")
+}
+
+fn self_test(args: &Args) -> Outcome {
+    let workload = match &args.workloads[..] {
+        [] => {
+            let (name, fraction) = SELF_TEST_WORKLOAD;
+            let workload = plan::named_workload(name.as_ref(), &args.include, None)?;
+            Workload { n: args.n.unwrap_or(workload.n / fraction), ..workload }
+        }
+        [path] => plan::named_workload(path, &args.include, args.n)?,
+        _ => return Err(exit::usage("the self-test takes one workload")),
+    };
+    let Results { strategies, options, .. } = args.empty_plan(&plan::DEFAULT_STRATEGIES, args.sampling.options())?;
+    os::catch_interrupts();
+    let timeout = seconds_to_duration(options.timeout_seconds);
+    let lab = Lab::new(&session::this_executable()?, &std::env::temp_dir(), timeout)?;
+    let progress = Progress::new(2 * COMPARISONS);
+    let step = || {
+        if os::is_interrupted() {
+            bail!("interrupted");
+        }
+        progress.advance();
+        Ok(())
+    };
+    let (subject, contestant) = (lab.subject(&workload.sources, workload.n)?, plan::contestant(&strategies[0].name)?);
+    let test = SelfTest::run(&subject, &contestant, (options.seed, Effort::of(&options)), step)?;
+    drop(progress);
+    terminal::print(&test)?;
+    Ok(exit::verdict(test.passed()))
+}

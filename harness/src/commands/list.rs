@@ -1,0 +1,98 @@
+//! `monobox list`.
+
+use std::process::ExitCode;
+
+use clap::ValueEnum;
+use itertools::Itertools;
+use monobox_pipeline::{COMMON_OPTIONS, Choice, STRATEGIES};
+use tabled::builder::Builder;
+use tabled::settings::object::Columns;
+use tabled::settings::{Style, Width};
+
+use crate::session::{plan, sweeps};
+use crate::{Outcome, peers, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  monobox list
+  monobox list options";
+
+/// The last column of a table is wrapped at this width.
+const TEXT_WIDTH: usize = 60;
+
+/// List the workloads, the strategies with their options and features, the sweeps and the peers
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// [default: all]
+    topics: Vec<Topic>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Topic {
+    Workloads,
+    Strategies,
+    Options,
+    Features,
+    Sweeps,
+    Peers,
+}
+
+pub fn run(Args { topics }: Args) -> Outcome {
+    let topics = if topics.is_empty() { Topic::value_variants() } else { &topics };
+    terminal::print(format_args!("{}\n", topics.iter().map(|topic| topic.table()).format("\n\n")))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Topic {
+    fn table(self) -> String {
+        let mut rows = Builder::new();
+        match self {
+            Topic::Workloads => {
+                rows.push_record(["workload", "group", "what it shows"]);
+                for workload in monobox_suite::workloads() {
+                    rows.push_record([workload.name, workload.group, workload.description]);
+                }
+            }
+            Topic::Strategies => {
+                rows.push_record(["strategy", "after", "what it does"]);
+                STRATEGIES
+                    .iter()
+                    .for_each(|strategy| rows.push_record([strategy.name, strategy.after, strategy.summary]));
+            }
+            Topic::Options => {
+                rows.push_record(["option", "of", "values", "default", "what it does"]);
+                let mut add = |owner, Choice { name, values, default, summary }: &Choice| {
+                    rows.push_record([name, owner, &values.to_string(), &default.to_string(), summary] as [&str; 5]);
+                };
+                STRATEGIES.iter().for_each(|strategy| strategy.options.iter().for_each(|it| add(strategy.name, it)));
+                COMMON_OPTIONS.iter().for_each(|option| add(plan::ALL, option));
+            }
+            Topic::Features => {
+                rows.push_record(["feature"].into_iter().chain(STRATEGIES.iter().map(|strategy| strategy.name)));
+                for feature in plan::features() {
+                    let accepts = |name| feature.accepted_by.iter().any(|accepter| accepter == name);
+                    let marks =
+                        STRATEGIES.iter().map(|strategy| if accepts(strategy.name) { "yes" } else { "refused" });
+                    rows.push_record([feature.name.as_str()].into_iter().chain(marks));
+                }
+            }
+            Topic::Sweeps => {
+                rows.push_record(["sweep", "what it varies"]);
+                sweeps::kinds().iter().for_each(|kind| rows.push_record([kind.name, kind.description]));
+            }
+            Topic::Peers => {
+                rows.push_record(["peer", "on this machine"]);
+                for peer in peers::all() {
+                    rows.push_record([
+                        peer.name(),
+                        &peer.describe().map_or_else(|remedy| remedy, |found| found.version),
+                    ]);
+                }
+            }
+        }
+        let mut table = rows.build();
+        table.with(Style::psql()).modify(Columns::last(), Width::wrap(TEXT_WIDTH).keep_words(true));
+        table.to_string().lines().map(str::trim_end).join("\n")
+    }
+}

@@ -1,0 +1,62 @@
+//! How much is sampled, and when to stop.
+
+use std::time::Duration;
+
+use monobox_reports::Options;
+
+pub const ROUNDS: u32 = 10;
+pub const QUICK_ROUNDS: u32 = 3;
+/// While a workload's time lasts, rounds go on to this many.
+const SPARE_ROUNDS: u32 = 30;
+const TIME_PER_WORKLOAD: Duration = Duration::from_millis(3500);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// The least rounds of run time, whatever they take.
+    pub rounds: u32,
+    /// Up to this many are run while `time_limit` lasts.
+    pub most_rounds: u32,
+    pub time_limit: Duration,
+    /// If it is given, rounds stop once every interval is this narrow. Otherwise their number does not depend on what
+    /// they measure, which would bias the intervals.
+    pub precision: Option<f64>,
+    pub compile_rounds: u32,
+    pub link_rounds: u32,
+    /// The least time that a worker runs for in each half of a round.
+    pub turn_ns: f64,
+    /// A turn is lengthened up to this, to span collections.
+    pub longest_turn_ns: f64,
+    /// Whether to look for faults of the workload and the machine.
+    pub warns: bool,
+}
+
+impl Effort {
+    pub fn of(options: &Options) -> Effort {
+        let usual = Effort {
+            rounds: options.rounds,
+            most_rounds: SPARE_ROUNDS,
+            time_limit: TIME_PER_WORKLOAD,
+            precision: options.precision,
+            compile_rounds: options.rounds,
+            link_rounds: 3,
+            turn_ns: 10e6,
+            longest_turn_ns: 60e6,
+            warns: true,
+        };
+        match options.time_limit_seconds {
+            Some(seconds) => Effort { most_rounds: u32::MAX, time_limit: seconds_to_duration(seconds), ..usual },
+            None if options.quick => Effort { link_rounds: 1, turn_ns: 3e6, longest_turn_ns: 10e6, ..usual.least() },
+            None => usual,
+        }
+    }
+
+    /// No more rounds than the least, unless a precision was asked for.
+    pub fn least(self) -> Effort {
+        if self.precision.is_some() { self } else { Effort { most_rounds: self.rounds, ..self } }
+    }
+}
+
+/// A number from a results file may be anything.
+pub fn seconds_to_duration(seconds: f64) -> Duration {
+    Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX)
+}

@@ -1,0 +1,166 @@
+//! Where measuring meets the machine: makes entrants of a program, and runs their processes.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use monobox_lang::tree::Program;
+use monobox_reports::{Cell, Listings, Source, Status};
+use rayon::prelude::*;
+use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
+use tempfile::TempDir;
+
+use super::checksum::Reference;
+use super::contestant::Contestant;
+use super::effort::Effort;
+use super::entrant::Entrant;
+use super::ours::Ours;
+use super::peer::Peer;
+use super::process::Process;
+use super::sampler::{Sampled, Sampler};
+use super::worker::Task;
+use super::{listings, peer};
+use crate::{bundle, files};
+
+pub struct Lab {
+    /// The executable whose `worker` command runs our strategies.
+    monobox: PathBuf,
+    scratch: TempDir,
+    /// For each request to a process.
+    timeout: Duration,
+}
+
+/// A program that is set up for measuring.
+pub struct Subject<'a> {
+    pub(super) lab: &'a Lab,
+    pub(super) program: Program,
+    pub(super) n: i64,
+    /// Holds the sources, for our workers.
+    folder: TempDir,
+}
+
+impl Lab {
+    /// A process has one lab. From now on its temporary files are made inside `parent`, and removed with the lab.
+    pub fn new(monobox: &Path, parent: &Path, timeout: Duration) -> Result<Lab> {
+        let scratch = tempfile::Builder::new().prefix(".scratch-").tempdir_in(parent);
+        let scratch = scratch.with_context(|| format!("cannot create a folder in {}", parent.display()))?;
+        tempfile::env::override_temp_dir(scratch.path()).ok().context("this process has a lab already")?;
+        Ok(Lab { monobox: monobox.to_owned(), scratch, timeout })
+    }
+
+    pub fn subject(&self, sources: &[Source], n: i64) -> Result<Subject<'_>> {
+        let program = bundle::check(sources)?;
+        program.bench.with_context(|| format!("{} has no #[bench] function", sources[0].path))?;
+        let subject = Subject { lab: self, program, n, folder: files::scratch_folder()? };
+        files::write(&subject.sources_file(), serde_json::to_vec(sources)?)?;
+        Ok(subject)
+    }
+
+    pub(super) fn start(&self, command: Command) -> Result<Process, String> {
+        Process::start(command, self.timeout)
+    }
+
+    /// Whole-process times in ns that a peer takes to compile a program that does nothing.
+    pub fn time_empty_compile(&self, contestant: &Contestant, rounds: u32) -> Result<Vec<f64>> {
+        let Contestant::Peer(toolchain) = *contestant else { return Ok(Vec::new()) };
+        let program = monobox_lang::check_text("fn main() {}")?;
+        // If the toolchain is broken, its cells say how.
+        let times = (0..rounds).map_while(|_| peer::time_compile(self, toolchain, &program).ok());
+        Ok(times.map(|time| time.as_nanos() as f64).collect())
+    }
+
+    /// Results are published, so a message in them keeps only the last part of each absolute path.
+    fn anonymize(&self, message: &mut String) {
+        let text = message.replace(&*self.scratch.path().to_string_lossy(), "/");
+        let text = text.replace(&*self.monobox.to_string_lossy(), "monobox");
+        *message = text.split(' ').map(without_folders).join(" ");
+    }
+}
+
+/// A new, empty folder, for one step of an entrant.
+pub(super) fn scratch() -> Result<TempDir, String> {
+    files::scratch_folder().map_err(|error| format!("{error:#}"))
+}
+
+fn without_folders(word: &str) -> &str {
+    let is_path = word.trim_start_matches(['\'', '"', '`', '(']).starts_with('/') && word.len() > 1;
+    word.rsplit_once('/').filter(|_| is_path).map_or(word, |(_, last)| last)
+}
+
+impl Subject<'_> {
+    /// Each contestant comes with its cell's name. `checksum` is that of earlier results, if there are any.
+    /// `seed` and `name` together decide the order and the layouts, so that neither depends on what else is measured.
+    pub fn measure(
+        &self,
+        contestants: &[(String, Contestant)],
+        checksum: Option<i64>,
+        (seed, name): (u64, &str),
+        effort: Effort,
+    ) -> Result<Sampled> {
+        let beside_peers = contestants.iter().any(|(_, contestant)| contestant.is_peer());
+        let entrants: Vec<_> =
+            contestants.iter().map(|(_, contestant)| self.entrant(contestant, beside_peers)).try_collect()?;
+        let named = contestants.iter().zip(&entrants).map(|((name, _), entrant)| (name.as_str(), &**entrant));
+        let hash = Sha256::new().chain_update(seed.to_le_bytes()).chain_update(name).finalize();
+        let sampler = Sampler { n: self.n, seed: u64::from_le_bytes(hash[..8].try_into()?), effort };
+        let mut sampled = sampler.sample(&named.collect_vec(), || self.reference(checksum));
+        for Cell { reason, warnings, .. } in &mut sampled.cells {
+            warnings.iter_mut().chain([reason]).for_each(|message| self.lab.anonymize(message));
+        }
+        Ok(sampled)
+    }
+
+    pub(super) fn entrant(&self, contestant: &Contestant, beside_peers: bool) -> Result<Box<dyn Entrant + '_>> {
+        Ok(match *contestant {
+            Contestant::Ours(ref strategy) => {
+                Box::new(Ours { subject: self, strategy: strategy.to_string(), beside_peers })
+            }
+            Contestant::Peer(toolchain) => {
+                Box::new(Peer { subject: self, toolchain, folder: files::scratch_folder()? })
+            }
+        })
+    }
+
+    pub(super) fn reference(&self, earlier: Option<i64>) -> Reference {
+        let expected = self.program.bench.filter(|bench| bench.n == self.n).and_then(|bench| bench.expect);
+        match expected.or(earlier) {
+            Some(checksum) => Reference::Checksum(checksum),
+            None => self.ask(&Task::Reference).map_or(Reference::Unknown, |(reference, _)| reference),
+        }
+    }
+
+    /// The explorer's listings, for those of our strategies whose cells are good.
+    pub fn listings(&self, contestants: &[(String, Contestant)], cells: &[Cell]) -> Listings {
+        let good = contestants.iter().zip(cells).filter(|((_, who), cell)| !who.is_peer() && cell.status == Status::Ok);
+        let bodies = (good.collect_vec().into_par_iter())
+            .filter_map(|((_, strategy), _)| self.ask(&Task::List { strategy: strategy.to_string() }).ok())
+            .flat_map_iter(|(bodies, _): (Vec<_>, _)| bodies);
+        listings::pack(&self.program, bodies.collect())
+    }
+
+    /// The command of a worker of ours that does `task` on this program.
+    pub(super) fn worker(&self, task: &Task, n: i64) -> Command {
+        let mut command = Command::new(&self.lab.monobox);
+        let task = serde_json::to_string(task).expect("a task is plain data");
+        command.arg("worker").arg(self.sources_file()).arg(task).arg(format!("--n={n}"));
+        command
+    }
+
+    /// Has a fresh worker do `task`. Gives its reply, and the last line that the program printed.
+    pub(super) fn ask<Reply: DeserializeOwned>(&self, task: &Task) -> Result<(Reply, String), String> {
+        let folder = scratch()?;
+        let reply = folder.path().join("reply.json");
+        let mut command = self.worker(task, self.n);
+        command.arg("--output").arg(&reply);
+        let printed = self.lab.start(command)?.finish()?;
+        let read = || anyhow::Ok(serde_json::from_str(&files::read_text(&reply)?)?);
+        Ok((read().map_err(|error| format!("{error:#}"))?, printed))
+    }
+
+    fn sources_file(&self) -> PathBuf {
+        self.folder.path().join("sources.json")
+    }
+}

@@ -1,0 +1,75 @@
+//! The arguments that the measuring commands share.
+
+use std::path::PathBuf;
+
+use monobox_reports::Options;
+
+use crate::measure::effort::{QUICK_ROUNDS, ROUNDS};
+
+const SEED: u64 = 1;
+const TIMEOUT_SECONDS: f64 = 60.0;
+const TIME_LIMIT_SECONDS: f64 = 60.0;
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Sampling")]
+pub struct SamplingArgs {
+    /// Three short rounds, for a first look and not for publication
+    #[arg(long)]
+    pub quick: bool,
+    /// Sample until every run-time interval is this narrow, such as 1%
+    #[arg(long, value_name = "PERCENT", value_parser = positive_percentage, conflicts_with = "quick")]
+    pub precision: Option<f64>,
+    /// With --precision, the longest that one workload is sampled [default: 60]
+    #[arg(long, value_name = "SECS", value_parser = seconds, requires = "precision")]
+    pub time_limit: Option<f64>,
+    /// Seeds the order of the workers and the layout of their code [default: 1]
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u64>,
+    /// Fail a cell whose compiler or worker gives no answer for this long [default: 60]
+    #[arg(long, value_name = "SECS", value_parser = seconds)]
+    pub timeout: Option<f64>,
+}
+
+#[derive(clap::Args)]
+pub struct OutArgs {
+    /// The folder for results; each run gets a new one inside it
+    #[arg(long, value_name = "DIR", default_value = "monobox-results", value_hint = clap::ValueHint::DirPath)]
+    pub out: PathBuf,
+}
+
+impl SamplingArgs {
+    pub fn options(&self) -> Options {
+        self.over(&Options { seed: SEED, timeout_seconds: TIMEOUT_SECONDS, ..Options::default() })
+    }
+
+    /// These arguments, with `defaults` for those that were not given.
+    pub fn over(&self, defaults: &Options) -> Options {
+        let quick = self.quick || defaults.quick;
+        let precision = self.precision.or(defaults.precision);
+        let time_limit = self.time_limit.or(defaults.time_limit_seconds).unwrap_or(TIME_LIMIT_SECONDS);
+        Options {
+            seed: self.seed.unwrap_or(defaults.seed),
+            quick,
+            rounds: if quick { QUICK_ROUNDS } else { ROUNDS },
+            timeout_seconds: self.timeout.unwrap_or(defaults.timeout_seconds),
+            precision,
+            time_limit_seconds: precision.map(|_| time_limit),
+            shard: defaults.shard,
+        }
+    }
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds > 0.0).ok_or("expected seconds above 0")
+}
+
+/// `5%` gives 0.05. The sign is required, since a bare `0.05` could mean either.
+pub fn percentage(text: &str) -> Result<f64, &'static str> {
+    let percent = text.strip_suffix('%').and_then(|number| number.trim().parse::<f64>().ok());
+    let percent = percent.filter(|percent| percent.is_finite() && *percent >= 0.0);
+    percent.map(|percent| percent / 100.0).ok_or("expected a percentage, such as 5%")
+}
+
+fn positive_percentage(text: &str) -> Result<f64, &'static str> {
+    Some(percentage(text)?).filter(|&fraction| fraction > 0.0).ok_or("expected a percentage above 0")
+}

@@ -1,0 +1,191 @@
+//! A whole run: takes a plan, measures what is missing in it, and keeps the results on disk as it goes.
+//!
+//! A plan is a [`Results`] whose cells are not filled yet. It holds every source and option, which is why resuming
+//! and reproducing need nothing but the file.
+
+pub mod args;
+mod journal;
+pub mod plan;
+mod progress;
+mod provenance;
+pub mod resume;
+pub mod sweeps;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use monobox_reports::{Cell, Results, Status, Workload};
+
+use self::journal::Journal;
+pub use self::progress::Progress;
+use crate::measure::contestant::Contestant;
+use crate::measure::effort::{Effort, seconds_to_duration};
+use crate::measure::lab::Lab;
+use crate::measure::sampler::Sampled;
+use crate::{Outcome, exit, os, terminal};
+
+/// What is measured in rounds of its own, by its place in the results.
+#[derive(Clone, Copy)]
+enum Job {
+    Workload(usize),
+    Waterfall(usize),
+    SweepPoint(usize, usize),
+}
+
+pub struct Session {
+    pub results: Results,
+    pub lab: Lab,
+    journal: Journal,
+}
+
+impl Session {
+    /// Makes the run's folder in `out`, and saves the plan there. Workers are started from the executable `monobox`.
+    pub fn start(plan: Results, out: &Path, monobox: &Path) -> Result<Session> {
+        os::catch_interrupts();
+        let journal = Journal::create(out)?;
+        let lab = Lab::new(monobox, journal.folder(), seconds_to_duration(plan.options.timeout_seconds))?;
+        plan.save(journal.folder())?;
+        Ok(Session { results: plan, lab, journal })
+    }
+
+    /// Starts with this executable, measures, and reports.
+    pub fn run(plan: Results, out: &Path) -> Outcome {
+        let mut session = Session::start(plan, out, &this_executable()?)?;
+        session.measure(|_| ())?;
+        session.finish()
+    }
+
+    /// Makes no copy of the report that would replace `input`.
+    pub fn spare(&mut self, input: &Path) {
+        self.journal.spare(input);
+    }
+
+    /// Measures all that is missing, or until an interrupt. `measured` is given each workload when it is done.
+    pub fn measure(&mut self, mut measured: impl FnMut(&Workload)) -> Result<()> {
+        self.time_empty_compiles()?;
+        let jobs = self.missing_jobs();
+        let progress = Progress::new(jobs.len() as u64);
+        for job in jobs {
+            let name = self.name_of(job);
+            progress.begin(&name);
+            let sampled = self.perform(job, &name).with_context(|| format!("cannot measure {name}"))?;
+            let Some(sampled) = sampled else { break };
+            if self.results.options.precision.is_some() {
+                let ending = if sampled.is_precise { "reached the precision" } else { "met the time limit" };
+                progress.pause(|| terminal::note(format_args!("{name}: {ending} after {} rounds", sampled.rounds)));
+            }
+            self.store(job, sampled);
+            self.journal.checkpoint(&self.results)?;
+            if let Job::Workload(index) = job {
+                progress.pause(|| measured(&self.results.workloads[index]));
+            }
+            progress.advance();
+        }
+        Ok(())
+    }
+
+    /// Writes the report, and prints the tables and where it is.
+    pub fn finish(self) -> Outcome {
+        let tables = self.results.terminal();
+        let is_complete = self.results.is_complete();
+        self.finish_with(tables, is_complete)
+    }
+
+    /// The same, with another text and verdict.
+    pub fn finish_with(mut self, text: impl std::fmt::Display, passed: bool) -> Outcome {
+        let report = self.journal.publish(&self.results)?;
+        if os::is_interrupted() {
+            terminal::note("interrupted; what was finished is saved, and `monobox bench --resume` goes on");
+        }
+        terminal::print(format_args!("{text}\nReport: {}\n", report.display()))?;
+        Ok(exit::verdict(passed))
+    }
+
+    fn time_empty_compiles(&mut self) -> Result<()> {
+        for strategy in &mut self.results.strategies {
+            if let Some(peer) = strategy.peer.as_mut().filter(|peer| peer.empty_compile_ns.is_empty()) {
+                let contestant = plan::contestant(&strategy.name)?;
+                peer.empty_compile_ns = self.lab.time_empty_compile(&contestant, self.results.options.rounds)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn missing_jobs(&self) -> Vec<Job> {
+        let is_missing = |cell: &Cell| cell.status == Status::Missing;
+        let workloads = &self.results.workloads;
+        let unmeasured = workloads.iter().positions(|workload| workload.cells.is_empty());
+        let waterfalls = workloads.iter().positions(|it| it.waterfall.iter().any(|step| is_missing(&step.cell)));
+        let points = self.results.sweeps.iter().enumerate().flat_map(|(index, sweep)| {
+            let points = sweep.points.iter().positions(|point| point.cells.iter().any(is_missing));
+            points.map(move |point| Job::SweepPoint(index, point))
+        });
+        unmeasured.map(Job::Workload).chain(waterfalls.map(Job::Waterfall)).chain(points).collect()
+    }
+
+    fn name_of(&self, job: Job) -> String {
+        let Results { workloads, sweeps, .. } = &self.results;
+        let name = match job {
+            Job::Workload(index) => workloads[index].name.clone(),
+            Job::Waterfall(index) => format!("{} (waterfall)", workloads[index].name),
+            Job::SweepPoint(sweep, point) => format!("{} = {}", sweeps[sweep].name, sweeps[sweep].points[point].value),
+        };
+        // A name from a results file must not steer the terminal.
+        name.replace(char::is_control, " ")
+    }
+
+    /// Gives nothing after an interrupt, which fails cells that are not at fault.
+    fn perform(&mut self, job: Job, name: &str) -> Result<Option<Sampled>> {
+        let Results { options, strategies, workloads, sweeps, .. } = &self.results;
+        let effort = Effort::of(options);
+        let (sources, n, checksum, contestants, effort) = match job {
+            Job::Workload(index) => {
+                let Workload { sources, n, checksum, .. } = &workloads[index];
+                (sources, *n, *checksum, contestants(strategies.iter().map(|it| &it.name), None)?, effort)
+            }
+            Job::Waterfall(index) => {
+                let Workload { sources, n, checksum, waterfall, .. } = &workloads[index];
+                (sources, *n, *checksum, contestants(waterfall.iter().map(|step| &step.cell.strategy), None)?, effort)
+            }
+            Job::SweepPoint(sweep, point) => {
+                let point = &sweeps[sweep].points[point];
+                let names = point.cells.iter().map(|cell| &cell.strategy);
+                (&point.sources, point.n, point.checksum, contestants(names, point.option.as_deref())?, effort.least())
+            }
+        };
+        let subject = self.lab.subject(sources, n)?;
+        let sampled = subject.measure(&contestants, checksum, (options.seed, name), effort)?;
+        if let Job::Workload(index) = job {
+            self.results.workloads[index].listings = Some(subject.listings(&contestants, &sampled.cells));
+        }
+        Ok(Some(sampled).filter(|_| !os::is_interrupted()))
+    }
+
+    fn store(&mut self, job: Job, Sampled { cells, checksum, .. }: Sampled) {
+        let Results { workloads, sweeps, .. } = &mut self.results;
+        match job {
+            Job::Workload(index) => (workloads[index].cells, workloads[index].checksum) = (cells, checksum),
+            Job::Waterfall(index) => {
+                workloads[index].waterfall.iter_mut().zip(cells).for_each(|(step, cell)| step.cell = cell);
+            }
+            Job::SweepPoint(sweep, point) => {
+                let point = &mut sweeps[sweep].points[point];
+                (point.cells, point.checksum) = (cells, checksum);
+            }
+        }
+    }
+}
+
+/// What each name means, with `option` added wherever it is known.
+fn contestants<'a>(names: impl Iterator<Item = &'a String>, option: Option<&str>) -> Result<Vec<(String, Contestant)>> {
+    let named = names.map(|name| {
+        let contestant = plan::contestant(name)?;
+        Ok((name.clone(), option.and_then(|option| contestant.with_option(option)).unwrap_or(contestant)))
+    });
+    named.collect()
+}
+
+pub fn this_executable() -> Result<std::path::PathBuf> {
+    std::env::current_exe().context("cannot find the monobox executable, to start workers from")
+}

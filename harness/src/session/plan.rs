@@ -1,0 +1,157 @@
+//! Builds plans: results that say what is to be measured, and hold no figure yet.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use itertools::{Either, Itertools};
+use monobox_lang::tree::Program;
+use monobox_pipeline::{Feature, STRATEGIES};
+use monobox_reports::{self as reports, Cell, Options, Results, Shard, Status, Step, Workload};
+use monobox_suite::Header;
+
+use super::provenance;
+use crate::measure::contestant::Contestant;
+use crate::measure::toolchain::Description;
+use crate::source::IncludeArgs;
+use crate::{bundle, exit, source, terminal};
+
+/// The two that the project began with. The first is the baseline.
+pub const DEFAULT_STRATEGIES: [&str; 2] = ["mono", "erased"];
+/// Stands for every strategy, without variants.
+pub const ALL: &str = "all";
+
+/// From `mono` to `erased`, one factor at a time.
+const WATERFALL: [(&str, &str); 4] = [
+    ("exact bodies and data", "mono"),
+    ("boxed data", "mono:box=on"),
+    ("one shared body, with its lost inlining", "erased:casts=off"),
+    ("checked casts", "erased"),
+];
+
+/// A plan with no workload yet. A peer that is not installed is left out, with a warning.
+pub fn new(strategies: &[&str], options: Options) -> Result<Results> {
+    let mut plan =
+        Results { provenance: provenance::of_this_run(), options, features: features(), ..Results::default() };
+    for contestant in select(strategies)? {
+        match describe(&contestant) {
+            Ok(strategy) => plan.strategies.push(strategy),
+            Err(remedy) => {
+                let warning = format!("skipped: {remedy}");
+                terminal::warn(&warning);
+                plan.warnings.push(warning);
+            }
+        }
+    }
+    if plan.strategies.is_empty() {
+        return Err(exit::usage("no strategy is left to measure"));
+    }
+    if cfg!(debug_assertions) {
+        plan.warnings.push("This monobox is a debug build, so its compile times mean little.".to_owned());
+    }
+    Ok(plan)
+}
+
+/// The names that were `given` with `-s`, or else the `default` ones.
+pub fn or_default<'a>(given: &'a [String], default: &[&'a str]) -> Vec<&'a str> {
+    if given.is_empty() { default.to_vec() } else { given.iter().map(String::as_str).collect() }
+}
+
+/// What a name in a plan means.
+pub fn contestant(name: &str) -> Result<Contestant> {
+    name.parse().map_err(|error| anyhow!("{error}"))
+}
+
+/// What the names given with `-s` mean. `erased,all` is all six, with `erased` as the baseline.
+fn select(names: &[&str]) -> Result<Vec<Contestant>> {
+    let parse = |name: &str| contestant(name.trim()).map_err(exit::usage);
+    let named: Vec<_> = names.iter().copied().filter(|&name| name != ALL).map(parse).try_collect()?;
+    if let Some(twice) = named.iter().map(Contestant::to_string).duplicates().next() {
+        return Err(exit::usage(format_args!("the strategy {twice} is named twice")));
+    }
+    let expanded = names.iter().flat_map(|&name| match name {
+        ALL => STRATEGIES.iter().map(|strategy| strategy.name).collect(),
+        name => vec![name],
+    });
+    expanded.map(parse).process_results(|contestants| contestants.unique_by(Contestant::to_string).collect())
+}
+
+/// For a peer that is not installed, how to get it.
+fn describe(contestant: &Contestant) -> Result<reports::Strategy, String> {
+    let name = contestant.to_string();
+    Ok(match contestant {
+        Contestant::Ours(strategy) => {
+            let summary = strategy.definition().summary.to_owned();
+            reports::Strategy { name, summary, just_in_time: !strategy.is_ahead_of_time(), peer: None }
+        }
+        Contestant::Peer(toolchain) => {
+            let Description { version, flags } = toolchain.describe()?;
+            let peer = Some(reports::Peer { version, compile_flags: flags.join(" "), ..reports::Peer::default() });
+            let summary = "a real toolchain, on a translation of the workload".to_owned();
+            reports::Strategy { name, summary, just_in_time: toolchain.is_managed(), peer }
+        }
+    })
+}
+
+/// Which strategy accepts which feature, from the data that the refusals use.
+pub fn features() -> Vec<reports::Feature> {
+    let row = |feature: &Feature| {
+        let (refused_by, accepted_by) = STRATEGIES.iter().partition_map(|strategy| {
+            let name = strategy.name.to_owned();
+            if strategy.refuses.contains(feature) { Either::Left(name) } else { Either::Right(name) }
+        });
+        reports::Feature { name: feature.name().to_owned(), accepted_by, refused_by }
+    };
+    Feature::ALL.iter().map(row).collect()
+}
+
+/// A program as a workload, at `n` or else at its own.
+fn workload(program: &Program, n: Option<i64>) -> Result<Workload> {
+    let root = &program.units[program.root];
+    let bench = program.bench.with_context(|| format!("{} has no #[bench] function to measure", root.path))?;
+    let Header { group, description } = Header::parse(&root.text);
+    let (name, n, sources) = (root.name.clone(), n.unwrap_or(bench.n), bundle::pack(program));
+    Ok(Workload { name, group, description, n, sources, ..Workload::default() })
+}
+
+/// The same for a workload of the suite, or a generated one.
+pub fn embedded_workload(embedded: &monobox_suite::Workload, n: Option<i64>) -> Result<Workload> {
+    workload(&source::check_workload(embedded)?, n)
+}
+
+/// The same for a file, or a name of the suite.
+pub fn named_workload(path: &Path, include: &IncludeArgs, n: Option<i64>) -> Result<Workload> {
+    let is_bare_name = path.extension().is_none() && path.components().count() == 1 && !path.exists();
+    if is_bare_name && source::suite_workload(path).is_none() {
+        let name = path.display();
+        return Err(exit::usage(format_args!("`{name}` is neither a file nor a workload; `monobox list` names them")));
+    }
+    workload(&include.load(path, Default::default())?.program, n)
+}
+
+/// Puts into the plan those of `workloads` that its shard is to measure.
+pub fn set_workloads(plan: &mut Results, workloads: Vec<Workload>) -> Result<()> {
+    if let Some(name) = workloads.iter().map(|workload| &workload.name).duplicates().next() {
+        return Err(exit::usage(format_args!("two workloads have the name `{name}`; rename one of the files")));
+    }
+    plan.provenance.suite_hash = provenance::suite_hash(&workloads);
+    let total = workloads.len();
+    plan.workloads = workloads;
+    if let Some(Shard { index, count }) = plan.options.shard {
+        // By name, so that the shards fit together in whatever order each was given its files.
+        plan.workloads.sort_by(|a, b| (&a.group, &a.name).cmp(&(&b.group, &b.name)));
+        plan.workloads = plan.workloads.drain(..).skip(index as usize - 1).step_by(count as usize).collect();
+        if plan.workloads.is_empty() {
+            return Err(exit::usage(format_args!("shard {index}/{count} is empty: there are {total} workloads")));
+        }
+    }
+    Ok(())
+}
+
+pub fn waterfall() -> Vec<Step> {
+    WATERFALL.into_iter().map(|(label, strategy)| Step { label: label.to_owned(), cell: missing(strategy) }).collect()
+}
+
+/// A cell that is still to be measured.
+pub fn missing(strategy: &str) -> Cell {
+    Cell { status: Status::Missing, ..Cell::new(strategy) }
+}

@@ -1,0 +1,8 @@
+//! The `monobox` command, as a user meets it.
+
+mod bench;
+mod commands;
+mod files;
+mod interrupts;
+mod reproduce;
+mod support;

@@ -1,0 +1,64 @@
+//! `reproduce`. The tolerance is so wide that only sizes, counts and checksums decide.
+
+use std::sync::LazyLock;
+
+use monobox_reports::{Metric, Results};
+
+use crate::support::{Folder, Ran, SUMS};
+
+/// Of a program with two units of one name, whose files are gone.
+static MEASURED: LazyLock<Results> = LazyLock::new(|| {
+    let folder = Folder::with(&[
+        ("sums.gen", &format!("use util; use library; use vec;\n{SUMS} fn both() -> i64 {{ near() + through() }}")),
+        ("util.gen", "fn near() -> i64 { 1 }"),
+        ("lib/library.gen", "use util; fn through() -> i64 { far() }"),
+        ("lib/util.gen", "fn far() -> i64 { 2 }"),
+    ]);
+    folder.run("bench sums.gen -I lib --quick").exits(0);
+    folder.results()
+});
+
+fn reproduce(edit: impl FnOnce(&mut Results)) -> (Folder, Ran) {
+    let mut results = MEASURED.clone();
+    edit(&mut results);
+    // As an editor on Windows would save it.
+    let text = format!("\u{feff}{}", serde_json::to_string_pretty(&results).unwrap().replace('\n', "\r\n"));
+    let folder = Folder::with(&[("out/results.json", &text)]);
+    let ran = folder.run("reproduce out/results.json --tolerance 10000% --out out");
+    assert!(folder.read("out/results.json") == text, "the input is kept");
+    (folder, ran)
+}
+
+#[test]
+fn claims_hold_from_the_file_alone() {
+    assert!(reproduce(|_| ()).1.exits(0).contains("and 0 failed"));
+}
+
+#[test]
+fn a_false_count_fails() {
+    let (_, ran) = reproduce(|results| *results.workloads[0].cells[1].exact.get_mut(&Metric::Boxes).unwrap() += 1);
+    assert!(ran.exits(1).contains("and 1 failed"));
+}
+
+#[test]
+fn no_name_in_the_file_becomes_a_path() {
+    let (folder, ran) = reproduce(|results| {
+        results.workloads[0].name = "../../../escaped".into();
+        results.workloads[0].sources[0].path = "../../../../sums.gen".into();
+    });
+    ran.exits(0);
+    assert_eq!(
+        (folder.names("."), folder.names("out")),
+        (vec!["out".into()], vec!["results.json".into(), "runs".into()])
+    );
+    assert_eq!(folder.names("out/runs").len(), 1);
+}
+
+#[test]
+fn a_strategy_in_the_file_is_only_a_name() {
+    let (_, ran) = reproduce(|results| {
+        results.strategies[1].name = "g++ -O3".into();
+        results.workloads[0].cells[1].strategy = "g++ -O3".into();
+    });
+    ran.fails(1, "unknown strategy `g++ -O3`");
+}

@@ -1,0 +1,251 @@
+//! Same answer: every conformance program, and every workload at a small `n`, under every strategy and variant.
+//!
+//! A test is named `PROGRAM::STRATEGY::WAY`. Each strategy takes every way; each variant takes one way, and one
+//! strategy if all have it, in turn from program to program. `--include-ignored` adds every other combination.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Output};
+use std::sync::{Arc, OnceLock};
+
+use itertools::{Itertools, iproduct};
+use libtest_mimic::{Arguments, Failed, FormatSetting, Trial};
+use monobox_lang::interp::Interpreter;
+
+const MONOBOX: &str = env!("CARGO_BIN_EXE_monobox");
+
+/// What each strategy may refuse. This is the specification, so it is not read from the compiler.
+const STRATEGIES: [(&str, &[&str]); 6] = [
+    ("mono", &["polymorphic-recursion"]),
+    ("erased", &["specialize", "generic-static"]),
+    ("witness", &["specialize", "generic-static"]),
+    ("shape", &["polymorphic-recursion"]),
+    ("reified", &[]),
+    ("guided", &["specialize", "generic-static"]),
+];
+const VARIANTS: [&str; 6] = [
+    "mono:box=on",
+    "mono:fold=on",
+    "erased:casts=off",
+    "erased:cache=off",
+    "erased:dispatch=table",
+    "guided:budget=25%",
+];
+const COMMON_OPTIONS: [&str; 5] = ["inline=off", "inline=unit", "opt=off", "nursery=64KiB", "cpu=native"];
+
+/// These allocate too much, or on too deep a stack, to collect at every allocation.
+const TOO_LARGE_FOR_STRESS: [&str; 3] = ["garbage", "deep_recursion", "panic_stack_overflow"];
+/// The workloads that need a feature.
+const FEATURE_WORKLOADS: [(&str, &str); 3] = [
+    ("specialization", "specialize"),
+    ("generic_statics", "generic-static"),
+    ("polymorphic_recursion", "polymorphic-recursion"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Way {
+    Run,
+    Executable,
+    Stress,
+}
+
+const WAYS: [Way; 3] = [Way::Run, Way::Executable, Way::Stress];
+
+struct Program {
+    name: String,
+    /// The feature for which it may be refused.
+    needs: Option<String>,
+    kind: Kind,
+}
+
+enum Kind {
+    Prints {
+        file: PathBuf,
+        output: String,
+        panic: Option<String>,
+    },
+    Rejected {
+        file: PathBuf,
+        line: String,
+    },
+    /// Must give what the interpreter gives. That is found once, for the usual `n` and for the one under stress.
+    Workload {
+        answers: [OnceLock<(i64, i64)>; 2],
+    },
+}
+
+fn main() -> ExitCode {
+    let mut arguments = Arguments::from_args();
+    arguments.format.get_or_insert(FormatSetting::Terse);
+    let wants_all = arguments.ignored || arguments.include_ignored;
+    let mut trials = vec![Trial::test("every_option_has_a_variant", every_option_has_a_variant)];
+    for (index, program) in conformance_programs().chain(workloads()).map(Arc::new).enumerate() {
+        for (strategy, way, is_usual) in program.combinations(index).into_iter().filter(|it| it.2 || wants_all) {
+            let (name, program) = (format!("{}::{strategy}::{way:?}", program.name), program.clone());
+            let trial = Trial::test(name.to_lowercase(), move || program.check(&strategy, way));
+            trials.push(trial.with_ignored_flag(!is_usual));
+        }
+    }
+    libtest_mimic::run(&arguments, trials).exit_code()
+}
+
+fn every_option_has_a_variant() -> Result<(), Failed> {
+    let strategies = monobox_pipeline::STRATEGIES;
+    assert_eq!(strategies.iter().map(|strategy| strategy.name).collect_vec(), STRATEGIES.map(|(name, _)| name));
+    for option in strategies.iter().flat_map(|strategy| strategy.choices()) {
+        let is_set = |variant: &&str| variant.contains(&format!("{}=", option.name));
+        assert!(VARIANTS.iter().chain(&COMMON_OPTIONS).any(is_set), "no variant sets `{}`", option.name);
+    }
+    Ok(())
+}
+
+fn conformance_programs() -> impl Iterator<Item = Program> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../workloads/conformance");
+    let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).sorted();
+    files.filter(|file| file.extension().is_some_and(|extension| extension == "gen")).filter_map(|file| {
+        let name = file.file_stem()?.to_str().filter(|name| !name.starts_with("lib_"))?.to_owned();
+        let source = fs::read_to_string(&file).unwrap();
+        let header = |key| Some(source.lines().next()?.strip_prefix(key)?.trim().to_owned());
+        let kind = match header("// error-line:") {
+            Some(line) => Kind::Rejected { file, line },
+            None => {
+                let output = fs::read_to_string(file.with_extension("out")).unwrap();
+                Kind::Prints { file, output, panic: header("// panics:") }
+            }
+        };
+        Some(Program { name, needs: header("// needs:"), kind })
+    })
+}
+
+fn workloads() -> impl Iterator<Item = Program> {
+    monobox_suite::workloads().into_iter().map(|workload| Program {
+        needs: FEATURE_WORKLOADS.iter().find(|(name, _)| *name == workload.name).map(|(_, needs)| needs.to_string()),
+        name: format!("suite::{}", workload.name),
+        kind: Kind::Workload { answers: Default::default() },
+    })
+}
+
+impl Program {
+    /// Each strategy and way, and whether it is tested without `--include-ignored`.
+    fn combinations(&self, turn: usize) -> Vec<(String, Way, bool)> {
+        let mut all = vec![("interp".to_owned(), Way::Run, true)];
+        if let Kind::Rejected { .. } = self.kind {
+            all.extend([Way::Run, Way::Executable].map(|way| ("mono".to_owned(), way, true)));
+            return all;
+        }
+        let is_small = !TOO_LARGE_FOR_STRESS.contains(&self.name.as_str());
+        let ways = WAYS.into_iter().filter(|&way| is_small || way != Way::Stress).collect_vec();
+        let in_turn = |offset: usize, way: Way| ways[(turn + offset) % ways.len()] == way;
+        all.extend(iproduct!(STRATEGIES, &ways).map(|((name, _), &way)| (name.to_owned(), way, true)));
+        for ((offset, variant), &way) in iproduct!(VARIANTS.iter().enumerate(), &ways) {
+            all.push((variant.to_string(), way, in_turn(offset, way)));
+        }
+        let options = iproduct!(COMMON_OPTIONS.iter().enumerate(), STRATEGIES.iter().enumerate(), &ways);
+        for ((offset, option), (position, (name, _)), &way) in options {
+            let is_usual = in_turn(offset, way) && (turn / WAYS.len() + offset) % STRATEGIES.len() == position;
+            all.push((format!("{name}:{option}"), way, is_usual));
+        }
+        all
+    }
+
+    fn check(&self, strategy: &str, way: Way) -> Result<(), Failed> {
+        match &self.kind {
+            Kind::Rejected { file, line } => {
+                let ran = Ran::of(execute(file, None, strategy, way));
+                let first_place = ran.stderr.split_once(&*file.to_string_lossy()).map(|(_, rest)| rest);
+                let is_on_line = first_place.is_some_and(|place| place.starts_with(&format!(":{line}:")));
+                ran.require(ran.status == Some(1) && is_on_line, &format!("an error on line {line}"))
+            }
+            Kind::Prints { file, output, panic } => {
+                let (status, stderr) =
+                    panic.as_ref().map_or((0, String::new()), |cause| (101, format!("panic: {cause}\n")));
+                let expected = Ran { status: Some(status), stdout: output.clone(), stderr };
+                self.compare(Ran::of(execute(file, None, strategy, way)), expected, strategy)
+            }
+            Kind::Workload { answers } => {
+                let name = self.name.trim_start_matches("suite::");
+                let (answer, fraction) = if way == Way::Stress { (&answers[1], 400) } else { (&answers[0], 40) };
+                let &(n, checksum) = answer.get_or_init(|| interpret(name, fraction));
+                let mut ran = Ran::of(execute(Path::new(name), Some(n), strategy, way));
+                if way == Way::Executable {
+                    // The second line is a time.
+                    ran.stdout = ran.stdout.split_inclusive('\n').take(1).collect();
+                }
+                self.compare(
+                    ran,
+                    Ran { status: Some(0), stdout: format!("{checksum}\n"), stderr: String::new() },
+                    strategy,
+                )
+            }
+        }
+    }
+
+    fn compare(&self, ran: Ran, expected: Ran, strategy: &str) -> Result<(), Failed> {
+        let may_refuse = STRATEGIES.iter().find(|(name, _)| strategy.split(':').next() == Some(name));
+        let is_allowed = |feature: &String| {
+            let is_named = ran.stderr.replace('-', " ").contains(&feature.replace('-', " "));
+            is_named && may_refuse.is_some_and(|(_, features)| features.contains(&feature.as_str()))
+        };
+        let is_refusal = ran.status == Some(3) && ran.stdout.is_empty() && self.needs.as_ref().is_some_and(is_allowed);
+        ran.require(is_refusal || ran == expected, &expected.to_string())
+    }
+}
+
+/// A fraction of the workload's `n`, and the checksum there.
+fn interpret(name: &str, fraction: i64) -> (i64, i64) {
+    let program = monobox::source::check_workload(&monobox_suite::workload(name).unwrap()).unwrap();
+    let n = (program.bench.unwrap().n / fraction).max(2);
+    (n, Interpreter::new(&program, std::io::sink()).call_bench(n).unwrap())
+}
+
+fn execute(file: &Path, n: Option<i64>, strategy: &str, way: Way) -> Output {
+    let monobox = |verb: &str| {
+        let mut command = bounded(Path::new(MONOBOX));
+        command.arg(verb).arg(file).args(["-s", strategy]);
+        command
+    };
+    if way != Way::Executable {
+        let stress = (way == Way::Stress).then_some("--gc-stress");
+        return monobox("run").args(n.map(|n| format!("-n{n}"))).args(stress).output().unwrap();
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let executable = folder.path().join("program");
+    let built = monobox("build").arg("-o").arg(&executable).output().unwrap();
+    if !built.status.success() {
+        return built;
+    }
+    // Two calls, since the second sees what the first left behind.
+    bounded(&executable).args(n.iter().flat_map(|n| [n.to_string(), "2".to_owned()])).output().unwrap()
+}
+
+/// A miscompiled loop fails its test, rather than hanging all of them.
+fn bounded(program: &Path) -> Command {
+    let mut command = Command::new("timeout");
+    command.arg("120").arg(program);
+    command
+}
+
+#[derive(PartialEq)]
+struct Ran {
+    status: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+impl Ran {
+    fn of(output: Output) -> Ran {
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Ran { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+
+    fn require(&self, is_right: bool, expected: &str) -> Result<(), Failed> {
+        if is_right { Ok(()) } else { Err(format!("got {self}\nexpected {expected}").into()) }
+    }
+}
+
+impl std::fmt::Display for Ran {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let status = self.status.map_or("a signal".to_owned(), |code| format!("status {code}"));
+        write!(f, "{status}, printing {:?}\n{}", self.stdout.lines().join(" | "), self.stderr)
+    }
+}
