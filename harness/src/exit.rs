@@ -16,21 +16,17 @@ pub const USAGE: u8 = 2;
 pub const REFUSAL: u8 = 3;
 /// The Gen program panicked.
 pub const PANIC: u8 = 101;
-/// What a shell shows for a process that wrote to a closed pipe.
-const CLOSED_PIPE: u8 = 141;
 
 /// What a command returns.
 pub type Outcome = anyhow::Result<ExitCode>;
 
 /// The errors that are not a plain failure.
 #[derive(Debug, thiserror::Error)]
-pub enum Stop {
+enum Stop {
     #[error("{0}")]
     Usage(String),
     #[error("{0}")]
     Refusal(String),
-    #[error("standard output is closed")]
-    ClosedPipe,
 }
 
 pub fn usage(message: impl Display) -> anyhow::Error {
@@ -57,7 +53,6 @@ fn report(error: &anyhow::Error) -> u8 {
         return FAILURE;
     }
     let status = match error.downcast_ref() {
-        Some(Stop::ClosedPipe) => return CLOSED_PIPE,
         Some(Stop::Usage(_)) => USAGE,
         Some(Stop::Refusal(_)) => REFUSAL,
         None if matches!(error.downcast_ref(), Some(monobox_pipeline::Error::Refused { .. })) => REFUSAL,

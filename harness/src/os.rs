@@ -25,12 +25,6 @@ pub fn is_interrupted() -> bool {
     INTERRUPTED.load(Ordering::Relaxed)
 }
 
-/// From now on, writing to a closed pipe ends the process silently, as it does a built executable.
-pub fn end_on_closed_pipe() {
-    // SAFETY: restoring a signal's default action has no precondition.
-    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
-}
-
 /// Has the child killed when the thread that starts it ends, even by `kill -9`. The child also leads a process group
 /// of its own, so that Ctrl-C does not reach it and [`kill_group`] reaches its children.
 pub fn tie_to_parent(command: &mut Command) {

@@ -3,18 +3,19 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
-use crate::exit::Stop;
+use anyhow::Context;
 
 /// Writes a result to standard output, as it is.
 pub fn print(text: impl Display) -> anyhow::Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
-    write!(out, "{text}").and_then(|()| out.flush()).map_err(output_error)
+    check_output(write!(out, "{text}").and_then(|()| out.flush()))
 }
 
-pub fn output_error(error: io::Error) -> anyhow::Error {
-    match error.kind() {
-        io::ErrorKind::BrokenPipe => Stop::ClosedPipe.into(),
-        _ => anyhow::Error::new(error).context("cannot write to standard output"),
+/// A reader that has gone away wants no more, which is no error.
+pub fn check_output(written: io::Result<()>) -> anyhow::Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        _ => written.context("cannot write to standard output"),
     }
 }
 

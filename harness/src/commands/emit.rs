@@ -88,5 +88,8 @@ fn parts(program: &Program, strategy: &Strategy, stage: Stage) -> Result<Vec<(St
         Stage::Asm => pipeline::Stage::Asm,
         Stage::Frames => pipeline::Stage::Frames,
     };
-    Ok(pipeline::listing(program, strategy, stage)?.into_iter().map(|listed| (listed.name, listed.text)).collect())
+    // Only the flat IR names its functions itself.
+    let is_named = matches!(stage, pipeline::Stage::Ir | pipeline::Stage::Opt);
+    let part = |pipeline::Listed { name, text, .. }| (name.clone(), if is_named { text } else { format!("{name}:\n{text}") });
+    Ok(pipeline::listing(program, strategy, stage)?.into_iter().map(part).collect())
 }

@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use itertools::Itertools;
 use monobox_pipeline::{COMMON_OPTIONS, Choice, STRATEGIES};
 use tabled::builder::Builder;
+use tabled::settings::formatting::{AlignmentStrategy, TrimStrategy};
 use tabled::settings::object::Columns;
 use tabled::settings::{Style, Width};
 
@@ -92,7 +93,8 @@ impl Topic {
             }
         }
         let mut table = rows.build();
-        table.with(Style::psql()).modify(Columns::last(), Width::wrap(TEXT_WIDTH).keep_words(true));
+        table.modify(Columns::last(), Width::wrap(TEXT_WIDTH).keep_words(true));
+        table.with(Style::psql()).with(AlignmentStrategy::PerLine).with(TrimStrategy::Horizontal);
         table.to_string().lines().map(str::trim_end).join("\n")
     }
 }

@@ -12,7 +12,7 @@ use monobox_reports::Metric;
 
 use crate::measure::worker::counts;
 use crate::source::SourceArgs;
-use crate::{Outcome, exit, os, terminal};
+use crate::{Outcome, exit, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -68,7 +68,6 @@ pub fn run(args: Args) -> Outcome {
         }
         return interpret(&program, args.n);
     };
-    os::end_on_closed_pipe();
     let action = args.n.map_or(Action::Default, |n| Action::Bench { n });
     let options = RunOptions { count: args.stats, gc_stress: args.gc_stress, ..RunOptions::default() };
     let outcome = pipeline::run(&program, strategy, action, &options)?;
@@ -98,7 +97,7 @@ fn interpret(program: &Program, n: Option<i64>) -> Outcome {
         None => interpreter.call_main().map(|()| None),
     };
     drop(interpreter);
-    out.flush().map_err(terminal::output_error)?;
+    terminal::check_output(out.flush())?;
     match ending {
         Ok(None) => {}
         Ok(Some(checksum)) => {
@@ -112,7 +111,7 @@ fn interpret(program: &Program, n: Option<i64>) -> Outcome {
             terminal::note(format_args!("panic: {cause}"));
             return Ok(exit::PANIC.into());
         }
-        Err(Stop::Output(error)) => return Err(terminal::output_error(error)),
+        Err(Stop::Output(error)) => terminal::check_output(Err(error))?,
         Err(Stop::Budget) => unreachable!("this interpreter has no budget"),
     }
     Ok(ExitCode::SUCCESS)

@@ -8,7 +8,7 @@ use anyhow::Context;
 use itertools::Itertools;
 use monobox_pipeline::{self as pipeline, Action, RunOptions};
 
-use crate::{Outcome, exit, os, terminal};
+use crate::{Outcome, exit, terminal};
 
 #[derive(clap::Args)]
 #[command(hide = true, disable_help_flag = true)]
@@ -26,6 +26,5 @@ pub fn run(Args { image, arguments }: Args) -> Outcome {
     let cannot_run = || format!("cannot run {}", image.display());
     let bytes = std::fs::read(&image).with_context(cannot_run)?;
     let (program, strategy) = pipeline::read_image(&bytes).with_context(cannot_run)?;
-    os::end_on_closed_pipe();
     Ok(pipeline::run(&program, &strategy, action, &RunOptions::default())?.exit_code.into())
 }

@@ -125,7 +125,8 @@ fn an_edit_is_measured_whatever_the_files_time_says() {
 
 #[test]
 fn explain_measures_the_waterfall_and_counts_each_generic() {
-    let folder = Folder::with(&[("sums.gen", SUMS)]);
+    let stored = SUMS.replace("identity(i)", "identity(Array::filled(1, i))[0]");
+    let folder = Folder::with(&[("sums.gen", &stored)]);
     let text = folder.run("explain sums.gen --quick -s mono,erased").exits(0);
     assert!(["boxed data", "checked casts", "identity", "order"].iter().all(|part| text.contains(part)), "{text}");
     let steps = folder.results().workloads.remove(0).waterfall;
@@ -138,16 +139,15 @@ fn explain_measures_the_waterfall_and_counts_each_generic() {
 
 #[test]
 fn a_sweep_varies_its_parameter() {
-    let folder = Folder::with(&[("sums.gen", SUMS)]);
+    let folder = Folder::with(&[("sums.gen", SUMS), ("more.gen", &SUMS.replace("n = 2000", "n = 3000").replace("3998000", "8997000"))]);
     let curve = |arguments: &str, metric| {
         folder.run(&format!("sweep {arguments} --quick")).exits(0);
         let points = folder.results().sweeps.remove(0).points;
         points.iter().map(|point| (point.value, point.cells[0].exact[&metric])).collect_vec()
     };
     assert_eq!(curve("n sums.gen --values 30,10 -s erased:cache=off", Metric::Boxes), [(10.0, 20), (30.0, 60)]);
-    let collections = curve("nursery sums.gen --values 64KiB,1MiB -s erased:cache=off+opt=off", Metric::Collections);
-    assert_eq!((collections[0].0, collections[1]), (64.0, (1024.0, 0)));
-    assert_eq!(folder.results().sweeps[0].points[0].option.as_deref(), Some("nursery=64KiB"));
+    let collections = curve("nursery more.gen --values 64KiB,1MiB -s erased:cache=off", Metric::Collections);
+    assert_eq!(collections, [(64.0, 1), (1024.0, 0)], "6,000 boxes of 16 bytes");
     let bodies = curve("types --values 1,2 -s mono --save-source saved", Metric::Bodies);
     assert!(bodies[0].1 < bodies[1].1);
     folder.run("check saved/types_2.gen").exits(0);

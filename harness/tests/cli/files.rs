@@ -1,7 +1,6 @@
 //! Files as people save them, and places that cannot be read or written.
 
 use std::fs::{self, File};
-use std::os::unix::process::ExitStatusExt;
 
 use crate::support::{Folder, Ran, SUMS};
 
@@ -102,8 +101,7 @@ fn a_closed_pipe_gets_silence() {
         // Unlike closing a pipe, this holds while another test's child briefly shares the descriptor.
         let (writer, _reader) = std::os::unix::net::UnixStream::pair().unwrap();
         writer.shutdown(std::net::Shutdown::Write).unwrap();
-        let output = folder.command(command).stdout(std::os::fd::OwnedFd::from(writer)).output().unwrap();
-        let status = output.status.code().or(output.status.signal().map(|signal| 128 + signal));
-        assert_eq!((status, String::from_utf8_lossy(&output.stderr).as_ref()), (Some(141), ""), "{command}");
+        let ran = Ran::of(folder.command(command).stdout(std::os::fd::OwnedFd::from(writer)));
+        assert_eq!((ran.status, ran.stderr.as_str()), (Some(0), ""), "{command}");
     }
 }
