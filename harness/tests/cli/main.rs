@@ -5,4 +5,6 @@ mod commands;
 mod files;
 mod interrupts;
 mod reproduce;
+mod strategies_page;
 mod support;
+mod tutorial;
