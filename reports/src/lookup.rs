@@ -59,7 +59,7 @@ impl Results {
         let explained = self.workloads.iter().filter(|workload| !workload.waterfall.is_empty());
         let waterfalls = explained.map(|workload| Program {
             kind: "waterfall",
-            name: format!("{} (waterfall)", workload.name),
+            name: format!("waterfall of {}", workload.name),
             cells: workload.waterfall.iter().map(|step| &step.cell).collect(),
             checksum: None,
             ..workload.program()

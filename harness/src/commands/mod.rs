@@ -3,6 +3,7 @@
 mod bench;
 mod build;
 mod check;
+mod compare;
 mod completions;
 mod emit;
 mod explain;
@@ -48,6 +49,7 @@ enum Command {
     Explain(explain::Args),
     Sweep(sweep::Args),
     Report(report::Args),
+    Compare(compare::Args),
     Reproduce(reproduce::Args),
     Repeatability(repeatability::Args),
     New(new::Args),
@@ -69,6 +71,7 @@ impl Cli {
             Command::Explain(args) => explain::run(args),
             Command::Sweep(args) => sweep::run(args),
             Command::Report(args) => report::run(args),
+            Command::Compare(args) => compare::run(args),
             Command::Reproduce(args) => reproduce::run(args),
             Command::Repeatability(args) => repeatability::run(args),
             Command::RunImage(args) => run_image::run(args),

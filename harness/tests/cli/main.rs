@@ -4,6 +4,7 @@ mod bench;
 mod commands;
 mod files;
 mod interrupts;
+mod report;
 mod reproduce;
 mod strategies_page;
 mod support;

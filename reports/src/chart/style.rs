@@ -24,7 +24,7 @@ const STRATEGY_COLOURS: [RGBColor; 11] = [
 ];
 
 /// For the parts of a whole: hues that no strategy has, with neighbours told apart by lightness.
-pub(super) const PART_COLOURS: [RGBColor; 7] = [
+pub(super) const PART_COLOURS: [RGBColor; 8] = [
     RGBColor(0x4B, 0x3A, 0x8F),
     RGBColor(0xC9, 0xBF, 0xF0),
     RGBColor(0x7C, 0x68, 0xC9),
@@ -32,6 +32,7 @@ pub(super) const PART_COLOURS: [RGBColor; 7] = [
     RGBColor(0x6B, 0x62, 0x50),
     RGBColor(0xA3, 0x93, 0xE0),
     RGBColor(0xA8, 0x9D, 0x82),
+    RGBColor(0xC4, 0xC8, 0xCE),
 ];
 
 pub(super) const MARGIN: f64 = 12.0;

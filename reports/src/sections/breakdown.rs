@@ -60,7 +60,13 @@ pub(super) fn counts(analysis: &Analysis) -> Vec<Block> {
     blocks
 }
 
-/// Arithmetic means over workloads, since parts must add up to their whole and a count may be zero.
+/// The arithmetic mean over workloads, since parts must add up to their whole and a count may be zero.
+fn average(analysis: &Analysis, strategy: &str, metric: Metric) -> Option<f64> {
+    let values = analysis.averaged.iter().filter_map(|workload| workload.cell(strategy)?.value(metric));
+    values.reduce(|sum, value| sum + value).map(|sum| sum / analysis.averaged.len() as f64)
+}
+
+/// The averages of some metrics, for each strategy that has any of them.
 struct Averages<'a> {
     /// Those that some strategy has.
     metrics: Vec<Metric>,
@@ -69,14 +75,10 @@ struct Averages<'a> {
 
 impl<'a> Averages<'a> {
     fn of(analysis: &Analysis<'a>, metrics: &[Metric]) -> Option<Self> {
-        let average = |strategy: &str, metric| {
-            let values = analysis.averaged.iter().filter_map(|workload| workload.cell(strategy)?.value(metric));
-            values.reduce(|sum, value| sum + value).map(|sum| sum / analysis.averaged.len() as f64)
-        };
         let ours = analysis.strategies().into_iter().filter(|name| !analysis.results.is_peer(name)).collect_vec();
-        let is_present = |metric: &Metric| ours.iter().any(|strategy| average(strategy, *metric).is_some());
+        let is_present = |metric: &Metric| ours.iter().any(|strategy| average(analysis, strategy, *metric).is_some());
         let metrics = metrics.iter().copied().filter(is_present).collect_vec();
-        let row = |strategy| (strategy, metrics.iter().map(|&metric| average(strategy, metric)).collect_vec());
+        let row = |strategy| (strategy, metrics.iter().map(|&metric| average(analysis, strategy, metric)).collect_vec());
         let rows = ours.iter().copied().map(row).filter(|(_, values)| values.iter().any(Option::is_some)).collect();
         (!metrics.is_empty()).then_some(Self { metrics, rows })
     }
@@ -94,15 +96,16 @@ impl<'a> Averages<'a> {
 
 fn composition(analysis: &Analysis, whole: Metric, part: &str, parts: &[Metric]) -> Vec<Block> {
     let Some(averages) = Averages::of(analysis, parts) else { return Vec::new() };
-    let stack = |(strategy, values): &(&str, Vec<Option<f64>>)| Stack {
-        series: analysis.series(strategy),
-        values: values.iter().map(|value| value.unwrap_or(0.0)).collect(),
+    // A bar is as long as its whole, so what no part accounts for is a part too.
+    let stack = |(strategy, values): &(&str, Vec<Option<f64>>)| {
+        let mut values = values.iter().map(|value| value.unwrap_or(0.0)).collect_vec();
+        values.push((average(analysis, strategy, whole).unwrap_or(0.0) - values.iter().sum::<f64>()).max(0.0));
+        Stack { series: analysis.series(strategy), values }
     };
-    let chart = Chart::Stacks {
-        parts: averages.metrics.iter().map(|metric| metric.label()).collect(),
-        unit: whole.unit(),
-        stacks: averages.rows.iter().map(stack).collect(),
-    };
+    let stacks = averages.rows.iter().map(stack).collect_vec();
+    let rest = stacks.iter().any(|stack| stack.values.last() >= Some(&1.0)).then_some("the rest");
+    let parts = averages.metrics.iter().map(|metric| metric.label()).chain(rest).collect();
+    let chart = Chart::Stacks { parts, unit: whole.unit(), stacks };
     let title = format!("{} by {part}", capitalized(whole.label()));
     let table = averages.table(analysis, &title);
     let (name, subtitle) = (format!("{}-by-{part}", whole.name()), capitalized(&analysis.scope("arithmetic")) + ".");

@@ -25,6 +25,15 @@ fn schema_is_current() {
     expect_file!["../../results.schema.json"].assert_eq(&schema());
 }
 
+/// The sample is a real run. It stands for the files that people have published, so it is never made again.
+#[test]
+fn stored_sample_of_version_1_still_reads() {
+    let text = include_str!("../sample.json");
+    let sample = parse(text).unwrap();
+    assert_holds(&shown(sample.terminal()), "sums 4.60 µs ≈1.11× (0.70–1.77) 1.29 ms ≈1.13× (0.93–1.38) 269 B 2.00×");
+    assert_eq!(serde_json::to_value(sample).unwrap(), serde_json::from_str::<Value>(text).unwrap());
+}
+
 #[test]
 fn file_that_an_editor_saved_again_reads_the_same() {
     let all = everything(&["mono", "erased"], &AWKWARD);

@@ -115,6 +115,14 @@ fn compile_ratio_is_also_given_without_the_front_end() {
 }
 
 #[test]
+fn bar_of_phases_is_as_long_as_the_compile_time() {
+    let mut all = two(vec![pair("a", "", 2.0)]);
+    all.workloads[0].cells.iter_mut().for_each(|cell| cell.push(Metric::LowerTime, 750.0));
+    let svg = exported(&all, Format::Svg, "compile-time-by-phase.svg");
+    ["the rest", "1.00 µs", "2.00 µs"].iter().for_each(|label| assert_holds(&svg, label));
+}
+
+#[test]
 fn sweep_gives_its_slope_and_crossing() {
     let point = |types: u64| {
         let cells = vec![cell("mono", &[1000.0; 3], 100 * types), cell("erased", &[1000.0; 3], 450 + 10 * types)];

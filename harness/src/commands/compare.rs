@@ -1,0 +1,37 @@
+//! `monobox compare`.
+
+use std::path::PathBuf;
+
+use monobox_reports::{Comparison, Results};
+
+use crate::session::args::percentage;
+use crate::{Outcome, exit, terminal};
+
+const EXAMPLES: &str = "\
+Sizes and counts must be equal, and time ratios within the tolerance, or the status is 1.
+Absolute times are shown and never fail.
+
+Examples:
+  monobox compare main/results.json branch/results.json
+  monobox compare old.json new.json --tolerance 10%";
+
+/// Show what changed between two saved measurements
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A results.json, or a folder that holds one
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    old: PathBuf,
+    /// The results to hold against it
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    new: PathBuf,
+    /// A time ratio fails when it has surely changed by more than this
+    #[arg(long, value_name = "PERCENT", default_value = "5%", value_parser = percentage)]
+    tolerance: f64,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let comparison = Comparison::new(&Results::read(&args.old)?, &Results::read(&args.new)?, args.tolerance);
+    terminal::print(&comparison)?;
+    Ok(exit::verdict(comparison.held()))
+}
