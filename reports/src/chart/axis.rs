@@ -45,7 +45,7 @@ impl Axis {
             Scale::Amount(_) => (0.0, most.max(1.0) * 1.05, false),
             Scale::Length(_) => (0.0, most.max(1.0), false),
         };
-        let padding = if logarithmic { (high / low).powf(0.06) } else { 1.0 };
+        let padding = if logarithmic { ((high.ln() - low.ln()) * 0.06).exp().min(2.0) } else { 1.0 };
         Self { scale, logarithmic, low: low / padding, high: high * padding, ends }
     }
 
@@ -125,6 +125,11 @@ impl Axis {
         }
         choices
     }
+}
+
+/// What an axis must cover for a value. A wild interval is cut, so that it does not squeeze all else.
+pub(super) fn reach(value: f64, interval: Option<(f64, f64)>) -> [f64; 2] {
+    interval.map_or([value; 2], |(low, high)| [low.max(value / 2.0), high.min(value * 2.0)])
 }
 
 fn is_one(tick: f64) -> bool {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use plotters::style::text_anchor::HPos;
 
 use super::Series;
-use super::axis::{Axis, Scale};
+use super::axis::{Axis, Scale, reach};
 use super::scene::{Label, Position, Scene};
 use super::style::{GAP, INK, LINE, MARGIN, MUTED};
 
@@ -89,11 +89,10 @@ impl Plane {
         scene.text((whole.right, whole.bottom - LINE / 2.0), HPos::Right, title(format!("{} →", self.x.1)));
 
         // With a diagonal both axes cover the same values, so that it runs from corner to corner.
-        let values = |own: fn(&Point) -> f64| {
-            self.points().flat_map(move |point| if self.diagonal { [point.x, point.y] } else { [own(point); 2] })
-        };
-        let x_axis = Axis::new(self.x.0, values(|point| point.x), (plot.left, plot.right));
-        let y_axis = Axis::new(self.y.0, values(|point| point.y), (plot.bottom, plot.top));
+        let xs = || self.points().map(|point| point.x);
+        let ys = || self.points().flat_map(|point| reach(point.y, point.y_interval));
+        let x_axis = Axis::new(self.x.0, xs().chain(ys().filter(|_| self.diagonal)), (plot.left, plot.right));
+        let y_axis = Axis::new(self.y.0, ys().chain(xs().filter(|_| self.diagonal)), (plot.bottom, plot.top));
         x_axis.draw_across(scene, plot.top, plot.bottom, &[plot.bottom + 0.9 * LINE]);
         y_axis.draw_upward(scene, plot.left, plot.right);
         if self.diagonal {

@@ -4,7 +4,7 @@ use plotters::style::RGBColor;
 use plotters::style::text_anchor::HPos;
 
 use super::Series;
-use super::axis::{Axis, Scale};
+use super::axis::{Axis, Scale, reach};
 use super::scene::{Label, Scene};
 use super::style::{BAND, GAP, INK, LINE, MARGIN, MUTED, PAPER, PART_COLOURS};
 use crate::Unit;
@@ -99,9 +99,7 @@ fn after_labels(scene: &Scene, labels: &[Label]) -> f64 {
 }
 
 fn extents<'a>(marks: impl Iterator<Item = &'a Mark>) -> impl Iterator<Item = f64> {
-    // A wild interval is cut at the edge, so that it does not squeeze every other row.
-    let reach = |it: &Ratio| [it.bounds().0.max(it.value / 2.0), it.bounds().1.min(it.value * 2.0)];
-    marks.flatten().flat_map(reach)
+    marks.flatten().flat_map(|ratio| reach(ratio.value, ratio.interval))
 }
 
 fn bar(scene: &mut Scene, (from, to): (f64, f64), y: f64, thickness: f64, colour: RGBColor) {

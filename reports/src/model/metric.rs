@@ -79,7 +79,7 @@ metrics! {
     FileSize = "file_size", Bytes, "file size";
     Bodies = "bodies", Count, "bodies";
     Allocations = "allocations", Count, "allocations";
-    AllocatedBytes = "allocated_bytes", Bytes, "allocated";
+    AllocatedBytes = "allocated_bytes", Bytes, "allocated bytes";
     Boxes = "boxes", Count, "boxes";
     Casts = "casts", Count, "casts";
     IndirectCalls = "indirect_calls", Count, "indirect calls";

@@ -78,7 +78,8 @@ impl<'a> Averages<'a> {
         let ours = analysis.strategies().into_iter().filter(|name| !analysis.results.is_peer(name)).collect_vec();
         let is_present = |metric: &Metric| ours.iter().any(|strategy| average(analysis, strategy, *metric).is_some());
         let metrics = metrics.iter().copied().filter(is_present).collect_vec();
-        let row = |strategy| (strategy, metrics.iter().map(|&metric| average(analysis, strategy, metric)).collect_vec());
+        let row =
+            |strategy| (strategy, metrics.iter().map(|&metric| average(analysis, strategy, metric)).collect_vec());
         let rows = ours.iter().copied().map(row).filter(|(_, values)| values.iter().any(Option::is_some)).collect();
         (!metrics.is_empty()).then_some(Self { metrics, rows })
     }

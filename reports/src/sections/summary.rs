@@ -115,7 +115,8 @@ fn size_against_speed(analysis: &Analysis) -> Block {
     let axis = |metric: Metric| (Scale::Ratio, format!("{} relative to {baseline}", metric.label()));
     let plane = Plane { x: axis(Metric::BinarySize), y: axis(Metric::RunTime), curves, diagonal: false };
     let scope = capitalized(&analysis.scope("geometric"));
-    let subtitle = format!("{scope}, on logarithmic axes. Lower left is smaller and faster.");
+    let subtitle =
+        format!("{scope}, on logarithmic axes. Lower left is smaller and faster; a whisker is a 95% interval.");
     analysis.figure(
         "size-against-speed",
         "Size against speed".into(),
