@@ -53,6 +53,8 @@ pub struct Match {
 pub trait Dialect {
     /// Whether the language evaluates operands and arguments from left to right.
     const ORDERS_OPERANDS: bool;
+    /// Whether `store` may check an element's index before it evaluates the value.
+    const CHECKS_INDEX_EARLY: bool = false;
     /// The head of a loop that only a jump ends.
     const FOREVER: &'static str = "for (;;)";
     /// A statement that is known not to end, for a place that cannot be reached.

@@ -46,7 +46,9 @@ impl<'a, D: Dialect> Writer<'a, D> {
         let mut operands: Vec<Operand> = self.locators(place).into_iter().map(|id| self.operand(id)).collect();
         let value = self.operand(value);
         let Some(op) = op else {
-            operands.push(value);
+            let is_checked_early = D::CHECKS_INDEX_EARLY && matches!(self.body.exprs[place].kind, ExprKind::Index(..));
+            let goes_first = is_checked_early && value.effects().conflicts_with(Effects::CHECKS_INDEX);
+            operands.push(if goes_first { self.pinned(value, Effects::NONE) } else { value });
             let mut locators = self.sequence(operands, D::ORDERS_OPERANDS)?;
             let value = locators.pop().expect("the value is the last operand");
             self.store(place, &locators, value, None);

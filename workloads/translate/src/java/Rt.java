@@ -41,11 +41,13 @@ final class Rt {
                 throw panic("out of memory");
             } catch (NumberFormatException e) {
                 throw usage();
+            } catch (java.io.IOException e) {
+                throw stop(1, "cannot read standard input");
             }
             if (OUT.checkError()) throw stop(1, "cannot write to standard output");
         }
 
-        private void dispatch() {
+        private void dispatch() throws java.io.IOException {
             if (arguments.length == 0) main();
             else if (arguments.length != 2) throw usage();
             else if (arguments[0].equals("--serve")) serve(Long.parseLong(arguments[1]));
@@ -77,30 +79,38 @@ final class Rt {
             print(elapsed / timed);
         }
 
-        private void serve(long size) {
+        private void serve(long size) throws java.io.IOException {
             serving = true;
-            var requests = new java.io.BufferedReader(new java.io.InputStreamReader(System.in)).lines().iterator();
-            cpuTime();
-            while (requests.hasNext()) {
-                long calls = Long.parseLong(requests.next().strip()), cpu = cpuTime(), wall = System.nanoTime();
+            var requests = new java.io.BufferedReader(new java.io.InputStreamReader(System.in));
+            for (String request; (request = requests.readLine()) != null; OUT.flush()) {
+                long calls = Long.parseLong(request.strip());
                 if (calls < 1) throw usage();
                 firstChecksum = null;
-                long checksum = repeat(size, calls);
+                long cpu = cpuTime(), wall = System.nanoTime(), checksum = repeat(size, calls);
                 wall = System.nanoTime() - wall;
                 cpu = cpuTime() - cpu;
-                OUT.append(Long.toString(checksum)).append(' ').append(Long.toString(cpu)).append(' ').println(wall);
-                OUT.flush();
+                OUT.append(Long.toString(checksum)).append(' ').append(Long.toString(cpu > 0 ? cpu : wall)).append(' ');
+                OUT.println(wall);
             }
         }
     }
 
-    /** That of this thread and of the collector. The JVM gives the whole process's only in steps of 10 ms. */
+    private static final java.util.Map<String, Long> THREAD_TIMES = new java.util.HashMap<>();
+
+    /** Of all threads, or 0 if the kernel does not tell. The JVM's own clock is slow to load, and has steps of 10 ms. */
     private static long cpuTime() {
-        long time = java.lang.management.ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-        for (var collector : java.lang.management.ManagementFactory.getGarbageCollectorMXBeans()) {
-            time += collector.getCollectionTime() * 1_000_000;
+        Thread.yield(); // Brings this thread's figure up to date.
+        java.io.File[] threads = new java.io.File("/proc/self/task").listFiles();
+        for (var thread : threads == null ? new java.io.File[0] : threads) {
+            try (var figures = new java.io.FileInputStream(new java.io.File(thread, "schedstat"))) {
+                THREAD_TIMES.put(thread.getName(), Long.valueOf(new String(figures.readNBytes(64)).split(" ")[0]));
+            } catch (java.io.IOException e) {
+                // A thread that has ended keeps its last figure.
+            }
         }
-        return time;
+        long total = 0;
+        for (long time : THREAD_TIMES.values()) total += time;
+        return total;
     }
 
     private static Error exit(int status, String label, byte[] message) {
@@ -148,8 +158,11 @@ final class Rt {
         OUT.write('\n');
     }
 
-    /** An index as Java takes it. One that does not fit becomes one that fails Java's own check. */
-    static int at(long index) { return (int) index == index ? (int) index : -1; }
+    /** An index as Java takes it. Java's own check does the rest. */
+    static int at(long index) {
+        if ((int) index != index) throw new ArrayIndexOutOfBoundsException();
+        return (int) index;
+    }
 
     private static int length(long length) {
         if (length < 0) throw panic("negative array length");

@@ -43,6 +43,7 @@ impl Java<'_> {
 
 impl Dialect for Java<'_> {
     const ORDERS_OPERANDS: bool = true;
+    const CHECKS_INDEX_EARLY: bool = true;
     const FOREVER: &'static str = "while (true)";
     const UNREACHABLE: &'static str = "throw Rt.unreachable();";
 
