@@ -89,8 +89,9 @@ impl Tool for Cpp {
     }
 
     /// Some distributions turn on hardening by default, which Gen's code does not pay for either.
+    /// g++ 12 fuses floats when it vectorizes, despite `-ffp-contract=off`, unless the instructions are turned off.
     fn flags(&self) -> Vec<String> {
-        let fixed = "-ffp-contract=off -fno-math-errno -fno-stack-protector -fcf-protection=none -w";
+        let fixed = "-ffp-contract=off -mno-fma -fno-math-errno -fno-stack-protector -fcf-protection=none -w";
         words(&format!("-std=c++20 {} -march={BASELINE_CPU} {fixed}", self.level))
     }
 

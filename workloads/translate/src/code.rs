@@ -82,8 +82,9 @@ impl Code {
         Code { original: Some(Box::new(original)), ..self }
     }
 
+    /// Java's `null` looks like one, but has no type.
     pub fn is_name(&self) -> bool {
-        self.text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        self.text != "null" && self.text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     }
 
     /// The text as the operand of something that binds as tightly as `context`.

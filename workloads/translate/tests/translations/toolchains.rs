@@ -95,8 +95,9 @@ pub struct Run {
 
 impl Executable {
     pub fn run(&self, args: &[&str], input: &str) -> Run {
-        let mut command = Command::new(&self.0[0]);
-        command.args(&self.0[1..]).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // A wrong translation may never end.
+        let mut command = Command::new("timeout");
+        command.arg("60").args(&self.0).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         let ended = child.wait_with_output().unwrap();
