@@ -13,6 +13,8 @@ const LAYER: &str = include_str!("../../templates/layer.gen");
 const LAYOUT_BITS: usize = 5;
 pub(super) const MOST_LAYOUTS: usize = 1 << LAYOUT_BITS;
 const HOT_TYPES: usize = 4;
+/// Enough for each of 1,000 types to run, and too many for a branch predictor to learn by heart.
+const BATCHES: usize = 2000;
 
 /// The types of a program, as source and as one expression of type `fn(i64) -> T` for each.
 struct Types {
@@ -30,7 +32,7 @@ impl FromIterator<Item> for Types {
 /// The library at `count` types. The work of a call is the same at every count.
 pub(super) fn types(count: usize) -> Workload {
     let description = format!("One generic library at {count} types, which take turns.");
-    in_turn(format!("types_{count}"), &description, (0..count).map(Item::mixed).collect(), 2000)
+    in_turn(format!("types_{count}"), &description, (0..count).map(Item::mixed).collect())
 }
 
 /// The library at a fixed number of types of one size, which have `count` layouts among them.
@@ -40,7 +42,7 @@ pub(super) fn layouts(count: usize) -> Workload {
         Item { index, is_class: false, key: "i32", fields: (0..LAYOUT_BITS).map(field).collect() }
     };
     let description = format!("One generic library at {MOST_LAYOUTS} types that have {count} layouts among them.");
-    in_turn(format!("layouts_{count}"), &description, (0..MOST_LAYOUTS).map(item).collect(), 2000)
+    in_turn(format!("layouts_{count}"), &description, (0..MOST_LAYOUTS).map(item).collect())
 }
 
 /// The library at three structs of `bytes` each, which is a multiple of 8.
@@ -48,7 +50,7 @@ pub(super) fn value_size(bytes: usize) -> Workload {
     let item = |(index, key)| Item { index, is_class: false, key, fields: vec![key; bytes / 8 - 1] };
     let description = format!("One generic library at three structs of {bytes} bytes.");
     let types = ["i64", "u64", "i64"].into_iter().enumerate().map(item).collect();
-    in_turn(format!("value_size_{bytes}"), &description, types, 500)
+    in_turn(format!("value_size_{bytes}"), &description, types)
 }
 
 /// The library at three types, each inside `levels` generic wrappers that add nothing to its size.
@@ -57,7 +59,7 @@ pub(super) fn depth(levels: usize) -> Workload {
     let wrapped = |maker| format!("|key: i64| {}{maker}(key){}", "wrap(".repeat(levels), ")".repeat(levels));
     let types = Types { source: source + LAYER, makers: makers.iter().map(wrapped).collect() };
     let description = format!("One generic library at three types that are nested {levels} deep.");
-    in_turn(format!("depth_{levels}"), &description, types, 500)
+    in_turn(format!("depth_{levels}"), &description, types)
 }
 
 /// The library at `types` types (at least 5), of which four do nearly all the work. A call runs every type.
@@ -73,9 +75,9 @@ pub fn hot_and_cold(types: usize) -> Workload {
     program(format!("hot_and_cold_{count}"), &description, (0..count).map(Item::mixed).collect(), cold.max(200), &round)
 }
 
-fn in_turn(name: String, description: &str, types: Types, n: usize) -> Workload {
+fn in_turn(name: String, description: &str, types: Types) -> Workload {
     let round = "        let job = jobs.get(round % jobs.len());\n        sum = mix(sum, job(random, 24));";
-    program(name, description, types, n, round)
+    program(name, description, types, BATCHES, round)
 }
 
 /// A program whose bench function makes a job for each type, and then runs the statements of `round` `n` times.
