@@ -1,0 +1,80 @@
+//! The ways to run a program, each as the commands that a user would type.
+
+use monobox_random::{Dice, Sample};
+
+use crate::specification::{COMMON_OPTIONS, STRATEGIES, VARIANTS, may_refuse};
+
+/// Stands for the `monobox` under test at the start of a command.
+pub const MONOBOX: &str = "monobox";
+
+#[derive(Clone, Debug)]
+pub enum Way {
+    Run(String),
+    Stress(String),
+    Executable(String),
+    /// A strategy and an instantiation mode.
+    Separate(&'static str, Option<&'static str>),
+    Translation(&'static str),
+}
+
+impl Way {
+    /// Every strategy in memory, and one further way that the seed picks. The slow ways are the rare ones.
+    pub fn all_for(seed: u64) -> Vec<Way> {
+        let dice = Dice::new(!seed);
+        let strategy = dice.pick(&STRATEGIES).0;
+        let variant = match dice.percent(50) {
+            true => dice.pick(&VARIANTS).to_owned(),
+            false => format!("{strategy}:{}", dice.pick(&COMMON_OPTIONS)),
+        };
+        let either = dice.pick(&[strategy, &variant]).to_owned();
+        let (separable, mode) = (dice.pick(&["mono", "erased", "witness", "shape"]), dice.pick(&["auto", "linkonce"]));
+        let further = dice.weighted(&[
+            (240, Way::Run(variant)),
+            (597, Way::Stress(either.clone())),
+            (60, Way::Executable(either)),
+            (0, Way::Separate(separable, matches!(separable, "mono" | "shape").then_some(mode))),
+            (3, Way::Translation(dice.pick(&["cpp", "java", "rust"]))),
+        ]);
+        STRATEGIES.iter().map(|(name, _)| Way::Run(name.to_string())).chain([further]).collect()
+    }
+
+    /// To be run in order, in the folder of the units. The last one runs the program. No word holds a space.
+    pub fn commands(&self, sample: &Sample) -> Vec<String> {
+        let root = &sample.root().0;
+        let mut commands = match self {
+            Way::Run(strategy) => return vec![format!("{MONOBOX} run {root}.gen -s {strategy}")],
+            Way::Stress(strategy) => return vec![format!("{MONOBOX} run {root}.gen -s {strategy} --gc-stress")],
+            Way::Executable(strategy) => vec![format!("{MONOBOX} build {root}.gen -s {strategy} -o program")],
+            Way::Separate(strategy, mode) => {
+                let mode = mode.map(|mode| format!(" -T {mode}")).unwrap_or_default();
+                let compile = |name: &String| {
+                    let role = if name == root { " --root" } else { "" };
+                    format!("{MONOBOX} compile {name}.gen -s {strategy}{mode}{role} --out-dir objects")
+                };
+                let objects: String = sample.units.iter().map(|(name, _)| format!(" objects/{name}.o")).collect();
+                let link = format!("{MONOBOX} link{objects} -o program");
+                sample.units.iter().map(|(name, _)| compile(name)).chain([link]).collect()
+            }
+            Way::Translation(language) => {
+                let translate = format!("{MONOBOX} translate {root}.gen --to {language} -o out");
+                match *language {
+                    "cpp" => vec![translate, "g++ -std=c++20 -O1 out/main.cpp -o program".to_owned()],
+                    "rust" => vec![translate, "rustc --edition=2021 out/main.rs -o program".to_owned()],
+                    _ => return vec![translate, "javac out/Main.java".to_owned(), "java -cp out Main".to_owned()],
+                }
+            }
+        };
+        commands.push("./program".to_owned());
+        commands
+    }
+
+    pub fn may_refuse(&self, feature: &str) -> bool {
+        match self {
+            Way::Run(strategy) | Way::Stress(strategy) | Way::Executable(strategy) => may_refuse(strategy, feature),
+            Way::Separate(strategy, _) => may_refuse(strategy, feature),
+            Way::Translation("java") => may_refuse("erased", feature),
+            Way::Translation("cpp") => may_refuse("mono", feature),
+            Way::Translation(_) => true,
+        }
+    }
+}

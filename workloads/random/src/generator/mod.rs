@@ -1,0 +1,133 @@
+//! Writes a program item by item, each expression to a type that is chosen first.
+//!
+//! Invariants: a body calls only what was declared before it, or itself with less fuel, so nearly all programs end.
+//! Every array has at least [`MIN_LENGTH`] elements, so a program panics only where it takes a hazard on purpose.
+
+mod calls;
+mod drills;
+mod expressions;
+mod items;
+mod loops;
+mod numbers;
+mod observe;
+mod scope;
+mod statements;
+mod traits;
+mod types;
+
+use itertools::Itertools;
+
+use crate::Sample;
+use crate::dice::Dice;
+use crate::ty::Ty;
+use calls::Callable;
+use scope::{Place, Scope};
+use traits::{Impl, Trait};
+use types::Named;
+
+const MIN_LENGTH: i64 = 4;
+
+const SPECIALIZE: &str = "specialize";
+const GENERIC_STATIC: &str = "generic-static";
+const POLYMORPHIC_RECURSION: &str = "polymorphic-recursion";
+
+/// What every program starts with. `churn` allocates enough to fill the default nursery.
+const PRELUDE: &str = "\
+static trace: i64 = 0;
+fn note(x: i64) { trace = trace * 31 + x; }
+fn churn() { for i in 0..2100 { opaque([0u64; 255]); } }
+trait R0 { fn sum(self, depth: i64) -> i64; }
+";
+
+struct Generator<'a> {
+    dice: &'a Dice,
+    /// The primitives of this program. With few of them, values meet more often.
+    prims: Vec<Ty>,
+    /// Out of 100, how often a statement is about arrays and their indices.
+    loopiness: u32,
+    needs: Option<&'static str>,
+    named: Vec<Named>,
+    traits: Vec<Trait>,
+    impls: Vec<Impl>,
+    callables: Vec<Callable>,
+    globals: Vec<Place>,
+    /// The last is the one being written.
+    units: Vec<String>,
+    scope: Scope,
+    names: usize,
+}
+
+pub fn generate(dice: &Dice) -> Sample {
+    let others = ["u8", "i32", "u64", "f32", "f64", "bool"].into_iter().filter(|_| dice.percent(40));
+    let features = [(82, None), (6, Some(SPECIALIZE)), (6, Some(GENERIC_STATIC)), (6, Some(POLYMORPHIC_RECURSION))];
+    let mut generator = Generator {
+        dice,
+        prims: others.chain(["i64"]).map(Ty::prim).collect(),
+        loopiness: dice.pick(&[3, 10, 35]),
+        needs: dice.weighted(&features),
+        named: Vec::new(),
+        traits: Vec::new(),
+        impls: Vec::new(),
+        callables: Vec::new(),
+        globals: Vec::new(),
+        units: vec![PRELUDE.to_owned()],
+        scope: Scope::default(),
+        names: 0,
+    };
+    generator.program();
+    let last = generator.units.len() - 1;
+    let name = |index| if index == last { "main".to_owned() } else { format!("unit{index}") };
+    let units = generator.units.iter().enumerate().map(|(index, text)| (name(index), indent(text))).collect();
+    Sample { units, needs: generator.needs }
+}
+
+impl Generator<'_> {
+    fn program(&mut self) {
+        self.declare_basics();
+        let item_count = self.dice.weighted(&[(70, 3), (27, 6), (3, 14)]);
+        for _ in 0..item_count {
+            if self.dice.percent(20) {
+                self.units.push((0..self.units.len()).map(|index| format!("use unit{index};\n")).collect());
+            }
+            let kinds: [(u32, fn(&mut Self)); 5] = [
+                (5, Self::declare_function),
+                (3, Self::declare_type),
+                (2, Self::declare_trait),
+                (3, Self::declare_members),
+                (1, Self::declare_global),
+            ];
+            self.dice.weighted(&kinds)(self);
+        }
+        self.declare_function();
+        if self.needs == Some(SPECIALIZE) {
+            self.declare_specialization();
+        }
+        self.declare_main();
+    }
+
+    fn emit(&mut self, item: &str) {
+        let unit = self.units.last_mut().expect("there is a unit");
+        unit.push_str(item);
+        unit.push('\n');
+    }
+
+    fn fresh(&mut self, prefix: &str) -> String {
+        self.names += 1;
+        format!("{prefix}{}", self.names)
+    }
+
+    /// Whether to write the form that may panic.
+    fn takes_hazard(&self) -> bool {
+        self.dice.percent(self.scope.hazard)
+    }
+}
+
+fn indent(text: &str) -> String {
+    let mut depth = 0;
+    let lines = text.lines().filter(|line| !line.is_empty()).map(|line| {
+        let indentation = "    ".repeat(if line.starts_with('}') { depth - 1 } else { depth });
+        depth = depth + line.matches('{').count() - line.matches('}').count();
+        indentation + line + "\n"
+    });
+    lines.collect_vec().concat()
+}

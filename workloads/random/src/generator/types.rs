@@ -1,0 +1,158 @@
+//! Declares structs, enums and classes, and chooses types.
+
+use itertools::Itertools;
+
+use super::Generator;
+use crate::ty::{Head, I64, STR, Ty, UNIT, angled, substitute_all};
+
+/// `D0<T>` is every program's `Option<T>`.
+const OPTION: Head = Head::Named(0);
+/// The most scalars in a chosen type. A parameter counts as several, since instances multiply it.
+const MAX_WEIGHT: usize = 40;
+const PARAM_WEIGHT: usize = 7;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Struct,
+    Class,
+    Enum,
+}
+
+pub struct Named {
+    kind: Kind,
+    pub params: usize,
+    /// A struct or class has one. An enum's first never holds the enum itself.
+    variants: Vec<Vec<Ty>>,
+    pub unit: usize,
+}
+
+impl Generator<'_> {
+    pub(super) fn declare_basics(&mut self) {
+        self.declare_sum_trait();
+        self.add_type(Kind::Enum, 1, vec![vec![], vec![Ty::param(0)]]);
+        let kind = self.dice.pick(&[Kind::Class, Kind::Class, Kind::Struct]);
+        self.declare_type_of(kind, self.dice.range(1..=2));
+    }
+
+    pub(super) fn declare_type(&mut self) {
+        let kind = self.dice.pick(&[Kind::Struct, Kind::Class, Kind::Enum]);
+        self.declare_type_of(kind, self.dice.pick(&[0, 1, 1, 2, 2, 3]));
+    }
+
+    fn declare_type_of(&mut self, kind: Kind, params: usize) {
+        self.enter(vec![Vec::new(); params]);
+        let itself = Ty { head: Head::Named(self.named.len()), args: Ty::params(params) };
+        let field = || if params > 0 && self.dice.percent(45) { self.any_param() } else { self.any_type(1) };
+        let fields = |count| (0..count).map(|_| field()).collect_vec();
+        let mut variants = match kind {
+            Kind::Enum => (0..self.dice.range(1..=4)).map(|_| fields(self.dice.range(0..=3))).collect(),
+            _ => vec![fields(self.dice.weighted(&[(1, 0), (3, 1), (6, 2), (5, 3), (2, 5), (1, 11)]))],
+        };
+        match kind {
+            Kind::Class if self.dice.percent(35) => variants[0].push(Ty::of(OPTION, itself)),
+            Kind::Enum if self.dice.percent(15) => variants.push(vec![Ty::of(Head::Array, itself)]),
+            _ => {}
+        }
+        self.add_type(kind, params, variants);
+    }
+
+    fn add_type(&mut self, kind: Kind, params: usize, variants: Vec<Vec<Ty>>) {
+        let itself = Ty { head: Head::Named(self.named.len()), args: Ty::params(params) };
+        let mut members = if kind == Kind::Enum {
+            variants.iter().enumerate().map(|(index, fields)| variant(index, fields)).collect_vec()
+        } else {
+            variants[0].iter().enumerate().map(|(index, ty)| format!("f{index}: {ty}")).collect()
+        };
+        members.iter_mut().for_each(|member| member.push_str(",\n"));
+        let keyword = match kind {
+            Kind::Struct => "struct",
+            Kind::Class => "class",
+            Kind::Enum => "enum",
+        };
+        self.emit(&format!("{keyword} D{}{} {{\n{}}}", self.named.len(), angled("", &itself.args), members.concat()));
+        self.named.push(Named { kind, params, variants, unit: self.units.len() });
+        self.implement_sum(&itself);
+        for index in 1..self.traits.len() {
+            if self.dice.percent(50) {
+                self.implement(index, &itself);
+            }
+        }
+    }
+
+    pub(super) fn kind(&self, ty: &Ty) -> Option<Kind> {
+        if let Head::Named(index) = ty.head { Some(self.named[index].kind) } else { None }
+    }
+
+    /// The types of the fields of each variant.
+    pub(super) fn variants(&self, ty: &Ty) -> Vec<Vec<Ty>> {
+        let Head::Named(index) = ty.head else { return Vec::new() };
+        self.named[index].variants.iter().map(|fields| substitute_all(fields, &ty.args)).collect()
+    }
+
+    /// A declared type, applied to its own parameters.
+    pub(super) fn declared(&self, index: usize) -> Ty {
+        Ty { head: Head::Named(index), args: Ty::params(self.named[index].params) }
+    }
+
+    pub(super) fn weight(&self, ty: &Ty) -> usize {
+        match (ty.head, self.kind(ty)) {
+            (Head::Param(_), _) => PARAM_WEIGHT,
+            (_, Some(Kind::Struct | Kind::Enum)) => self.variants(ty).iter().flatten().map(|it| self.weight(it)).sum(),
+            _ => 1,
+        }
+    }
+
+    /// Whether the type may be an argument. Without a limit, a chain of calls would make values of any size.
+    pub(super) fn is_modest(&self, ty: &Ty) -> bool {
+        ty.nesting() <= 3 && self.weight(ty) <= MAX_WEIGHT && ty.args.iter().all(|arg| self.is_modest(arg))
+    }
+
+    pub(super) fn any_prim(&self) -> Ty {
+        self.dice.pick(&self.prims)
+    }
+
+    pub(super) fn any_number(&self) -> Ty {
+        Some(self.any_prim()).filter(Ty::is_number).unwrap_or(I64)
+    }
+
+    pub(super) fn any_integer(&self) -> Ty {
+        Some(self.any_prim()).filter(Ty::is_integer).unwrap_or(I64)
+    }
+
+    fn any_param(&self) -> Ty {
+        Ty::param(self.dice.range(0..=self.scope.generics.len() - 1))
+    }
+
+    pub(super) fn any_type(&self, depth: u32) -> Ty {
+        let known = self.dice.percent(25).then(|| self.place_where(|place| place.ty != I64)).flatten();
+        let ty = known.map_or_else(|| self.new_type(depth), |place| place.ty);
+        if self.is_modest(&ty) { ty } else { self.any_prim() }
+    }
+
+    fn new_type(&self, depth: u32) -> Ty {
+        let inner = |count| (0..count).map(|_| self.any_type(depth - 1)).collect();
+        match self.dice.range(0..=if depth == 0 { 9 } else { 21 }) {
+            0..=4 if !self.scope.generics.is_empty() => self.any_param(),
+            0..=6 => self.any_prim(),
+            7 => STR,
+            8 => self.dice.pick(&[UNIT, STR]),
+            9 => Ty::of(Head::Flat, self.any_prim()),
+            10 | 11 => Ty { head: Head::Array, args: inner(1) },
+            12 | 13 => Ty { head: Head::Fn, args: inner(self.dice.range(1..=3)) },
+            _ => {
+                let index = self.dice.range(0..=self.named.len() - 1);
+                Ty { head: Head::Named(index), args: inner(self.named[index].params) }
+            }
+        }
+    }
+
+    /// A type of which a value can be written here.
+    pub(super) fn makeable_type(&self, depth: u32) -> Ty {
+        (0..4).map(|_| self.any_type(depth)).find(|ty| self.can_make(ty)).unwrap_or(I64)
+    }
+}
+
+/// `V1(a, b)`: a declaration, a pattern or a value.
+pub fn variant(index: usize, fields: &[impl std::fmt::Display]) -> String {
+    if fields.is_empty() { format!("V{index}") } else { format!("V{index}({})", fields.iter().join(", ")) }
+}
