@@ -10,28 +10,10 @@ use std::sync::{Arc, OnceLock};
 
 use itertools::{Itertools, iproduct};
 use libtest_mimic::{Arguments, Failed, FormatSetting, Trial};
+use monobox_differential::specification::{COMMON_OPTIONS, STRATEGIES, VARIANTS, may_refuse, names_feature};
 use monobox_lang::interp::Interpreter;
 
 const MONOBOX: &str = env!("CARGO_BIN_EXE_monobox");
-
-/// What each strategy may refuse. This is the specification, so it is not read from the compiler.
-const STRATEGIES: [(&str, &[&str]); 6] = [
-    ("mono", &["polymorphic-recursion"]),
-    ("erased", &["specialize", "generic-static"]),
-    ("witness", &["specialize", "generic-static"]),
-    ("shape", &["polymorphic-recursion"]),
-    ("reified", &[]),
-    ("guided", &["specialize", "generic-static"]),
-];
-const VARIANTS: [&str; 6] = [
-    "mono:box=on",
-    "mono:fold=on",
-    "erased:casts=off",
-    "erased:cache=off",
-    "erased:dispatch=table",
-    "guided:budget=25%",
-];
-const COMMON_OPTIONS: [&str; 5] = ["inline=off", "inline=unit", "opt=off", "nursery=64KiB", "cpu=native"];
 
 /// These allocate too much, or on too deep a stack, to collect at every allocation.
 const TOO_LARGE_FOR_STRESS: [&str; 3] = ["garbage", "deep_recursion", "panic_stack_overflow"];
@@ -181,11 +163,7 @@ impl Program {
     }
 
     fn compare(&self, ran: Ran, expected: Ran, strategy: &str) -> Result<(), Failed> {
-        let may_refuse = STRATEGIES.iter().find(|(name, _)| strategy.split(':').next() == Some(name));
-        let is_allowed = |feature: &String| {
-            let is_named = ran.stderr.replace('-', " ").contains(&feature.replace('-', " "));
-            is_named && may_refuse.is_some_and(|(_, features)| features.contains(&feature.as_str()))
-        };
+        let is_allowed = |feature: &String| may_refuse(strategy, feature) && names_feature(&ran.stderr, feature);
         let is_refusal = ran.status == Some(3) && ran.stdout.is_empty() && self.needs.as_ref().is_some_and(is_allowed);
         ran.require(is_refusal || ran == expected, &expected.to_string())
     }

@@ -21,7 +21,9 @@ impl Ran {
     pub fn of(command: &mut Command) -> io::Result<Ran> {
         let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
         let mut child = command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
-        for (resource, limit) in [(libc::RLIMIT_CPU, CPU_SECONDS), (libc::RLIMIT_FSIZE, FILE_BYTES), (libc::RLIMIT_CORE, 0)] {
+        for (resource, limit) in
+            [(libc::RLIMIT_CPU, CPU_SECONDS), (libc::RLIMIT_FSIZE, FILE_BYTES), (libc::RLIMIT_CORE, 0)]
+        {
             let limit = libc::rlimit { rlim_cur: limit, rlim_max: limit };
             // SAFETY: the call only reads `limit`, and the id is our child's until it is waited for.
             #[expect(unsafe_code, reason = "a `timeout` process would cost as much as a small program")]
@@ -39,7 +41,8 @@ impl Ran {
 
     /// How a right run of the program ends.
     pub fn expected(answer: &Answer) -> Ran {
-        let (code, stderr) = answer.panic.as_ref().map_or((0, String::new()), |cause| (101, format!("panic: {cause}\n")));
+        let (code, stderr) =
+            answer.panic.as_ref().map_or((0, String::new()), |cause| (101, format!("panic: {cause}\n")));
         Ran { status: ExitStatus::from_raw(code << 8), stdout: answer.output.clone(), stderr }
     }
 }

@@ -90,6 +90,7 @@ fn parts(program: &Program, strategy: &Strategy, stage: Stage) -> Result<Vec<(St
     };
     // Only the flat IR names its functions itself.
     let is_named = matches!(stage, pipeline::Stage::Ir | pipeline::Stage::Opt);
-    let part = |pipeline::Listed { name, text, .. }| (name.clone(), if is_named { text } else { format!("{name}:\n{text}") });
+    let part =
+        |pipeline::Listed { name, text, .. }| (name.clone(), if is_named { text } else { format!("{name}:\n{text}") });
     Ok(pipeline::listing(program, strategy, stage)?.into_iter().map(part).collect())
 }

@@ -139,7 +139,10 @@ fn explain_measures_the_waterfall_and_counts_each_generic() {
 
 #[test]
 fn a_sweep_varies_its_parameter() {
-    let folder = Folder::with(&[("sums.gen", SUMS), ("more.gen", &SUMS.replace("n = 2000", "n = 3000").replace("3998000", "8997000"))]);
+    let folder = Folder::with(&[
+        ("sums.gen", SUMS),
+        ("more.gen", &SUMS.replace("n = 2000", "n = 3000").replace("3998000", "8997000")),
+    ]);
     let curve = |arguments: &str, metric| {
         folder.run(&format!("sweep {arguments} --quick")).exits(0);
         let points = folder.results().sweeps.remove(0).points;

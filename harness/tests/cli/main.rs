@@ -2,6 +2,7 @@
 
 mod bench;
 mod commands;
+mod differential;
 mod files;
 mod interrupts;
 mod report;

@@ -14,7 +14,10 @@ pub enum Form {
     /// A member without `self`.
     Associated(Ty),
     /// The first `owner_params` type parameters follow from the receiver.
-    Method { owner_params: usize, of_trait: Option<usize> },
+    Method {
+        owner_params: usize,
+        of_trait: Option<usize>,
+    },
 }
 
 #[derive(Clone)]
@@ -51,7 +54,8 @@ impl Generator<'_> {
         want.is_none_or(|want| callable.result.unify(want, &mut binding)).then_some(())?;
         let args = self.solve(&callable.generics, binding, 2)?;
         let is_in_sight = if self.scope.recursive == Some(index) {
-            let may_grow = |ty: &Ty| self.needs == Some(POLYMORPHIC_RECURSION) && self.weight(ty) < 3 * self.weight(&Ty::param(0));
+            let may_grow =
+                |ty: &Ty| self.needs == Some(POLYMORPHIC_RECURSION) && self.weight(ty) < 3 * self.weight(&Ty::param(0));
             args.iter().all(|ty| ty.is_param() || ty.is_concrete() || may_grow(ty))
         } else if index < self.scope.horizon {
             true
@@ -94,7 +98,8 @@ impl Generator<'_> {
     pub(super) fn indirect_call(&mut self, want: Option<&Ty>, depth: i32) -> Option<(String, Ty)> {
         let callee = self.place_where(|place| {
             let signature = place.ty.args.split_last().filter(|_| place.ty.head == Head::Fn);
-            signature.is_some_and(|(result, params)| want.is_none_or(|want| want == result) && self.can_make_all(params))
+            signature
+                .is_some_and(|(result, params)| want.is_none_or(|want| want == result) && self.can_make_all(params))
         })?;
         let (result, params) = callee.ty.args.split_last()?;
         Some((format!("({})({})", callee.text, self.expressions(params, depth - 1).join(", ")), result.clone()))
@@ -114,7 +119,8 @@ impl Generator<'_> {
 
     /// The type of an instance of a free function.
     pub(super) fn function_type(&self) -> Option<Ty> {
-        let index = self.dice.recent((0..self.scope.horizon).filter(|&index| self.callables[index].form == Form::Free))?;
+        let index =
+            self.dice.recent((0..self.scope.horizon).filter(|&index| self.callables[index].form == Form::Free))?;
         let Callable { mut params, result, .. } = self.callables[index].at(&self.instance(index, None)?);
         params.push(result);
         Some(Ty { head: Head::Fn, args: params }).filter(|ty| self.can_make(ty))

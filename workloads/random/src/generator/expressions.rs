@@ -90,7 +90,9 @@ impl Generator<'_> {
             Head::Prim(_) | Head::Str => format!("({})", self.literal(ty)),
             Head::Param(_) => unreachable!("a parameter's value comes from a place"),
             Head::Array | Head::Flat => self.build_array(ty, depth),
-            Head::Fn => self.function_value(ty).filter(|_| self.dice.percent(75)).unwrap_or_else(|| self.closure(ty, depth)),
+            Head::Fn => {
+                self.function_value(ty).filter(|_| self.dice.percent(75)).unwrap_or_else(|| self.closure(ty, depth))
+            }
             Head::Named(_) => self.build_named(ty, depth),
         }
     }
@@ -103,7 +105,11 @@ impl Generator<'_> {
             _ => self.small(MIN_LENGTH, MIN_LENGTH + 5),
         };
         let element = self.expression(&ty.args[0], depth - 1);
-        if ty.head == Head::Flat { format!("[{element}; {length}]") } else { format!("Array::filled({length}, {element})") }
+        if ty.head == Head::Flat {
+            format!("[{element}; {length}]")
+        } else {
+            format!("Array::filled({length}, {element})")
+        }
     }
 
     fn build_named(&mut self, ty: &Ty, depth: i32) -> String {

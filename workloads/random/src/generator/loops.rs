@@ -45,7 +45,8 @@ impl Generator<'_> {
                     format!("{start}\nwhile {next} > {first} {{\n{next} -= 1;\nlet {i} = {next};\n{block}\n}}\n")
                 }
                 _ => {
-                    let (start, exit) = (format!("let mut {next} = {first};"), format!("if {next} >= {end} {{ break; }}"));
+                    let (start, exit) =
+                        (format!("let mut {next} = {first};"), format!("if {next} >= {end} {{ break; }}"));
                     format!("{start}\nloop {{\n{exit}\nlet {i} = {next};\n{next} += 1;\n{block}\n}}\n")
                 }
             }
@@ -84,7 +85,11 @@ impl Generator<'_> {
     }
 
     fn any_array(&self) -> Ty {
-        if self.dice.percent(45) { Ty::of(Head::Flat, self.any_prim()) } else { Ty::of(Head::Array, self.makeable_type(1)) }
+        if self.dice.percent(45) {
+            Ty::of(Head::Flat, self.any_prim())
+        } else {
+            Ty::of(Head::Array, self.makeable_type(1))
+        }
     }
 
     /// An array in a variable that keeps it, often the same array as another variable's.
@@ -127,9 +132,14 @@ impl Generator<'_> {
         let [to, from] = [(); 2].map(|()| self.dice.pick(&[0, 0, 1, 2]));
         let (count, slip) = (self.fresh("n"), self.slip() - to.max(from));
         let (a, b) = (format!("{target}.len()"), format!("{source}.len()"));
-        let shorter = if self.takes_hazard() { self.dice.pick(&[a, b]) } else { format!("if {a} < {b} {{ {a} }} else {{ {b} }}") };
+        let shorter = if self.takes_hazard() {
+            self.dice.pick(&[a, b])
+        } else {
+            format!("if {a} < {b} {{ {a} }} else {{ {b} }}")
+        };
         let span = Span { ty: I64, first: self.small(0, 1), end: plus(&count, slip) };
-        let moving = self.looping(&span, |_, i| format!("{{\n{target}[{}] = {source}[{}];\n}}", plus(i, to), plus(i, from)));
+        let moving =
+            self.looping(&span, |_, i| format!("{{\n{target}[{}] = {source}[{}];\n}}", plus(i, to), plus(i, from)));
         format!("{text}let {count} = {shorter};\n{moving}")
     }
 

@@ -73,8 +73,10 @@ impl Generator<'_> {
         let operators = ["+", "-", "*", "/", "+", "-", "%", "&", "|", "^", "<<", ">>"];
         let operator = self.dice.pick(if ty.is_float() { &operators[..4] } else { &operators });
         let ty = if matches!(operator, "<<" | ">>") { self.any_integer() } else { ty.clone() };
-        let right = if self.dice.percent(35) { format!("({})", self.literal(&ty)) } else { self.expression(&ty, depth) };
-        let is_other_constant = right.trim_start_matches(['(', '-']).starts_with(|c| ('1'..='9').contains(&c)) && !right.contains(' ');
+        let right =
+            if self.dice.percent(35) { format!("({})", self.literal(&ty)) } else { self.expression(&ty, depth) };
+        let is_other_constant =
+            right.trim_start_matches(['(', '-']).starts_with(|c| ('1'..='9').contains(&c)) && !right.contains(' ');
         let may_panic = matches!(operator, "/" | "%") && ty.is_integer() && !is_other_constant;
         (operator, if may_panic && !self.takes_hazard() { format!("({right} | 1)") } else { right })
     }

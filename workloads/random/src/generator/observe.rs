@@ -62,7 +62,9 @@ impl Generator<'_> {
             Head::Unit | Head::Param(_) => "0".to_owned(),
             Head::Prim(_) if ty.is_float() => format!("(({place} as f64).to_bits() as i64)"),
             Head::Prim(_) => format!("({place} as i64)"),
-            Head::Str => format!("(if {place}.len() == 0 {{ 0 }} else {{ {place}.len() + {place}[{place}.len() - 1] as i64 }})"),
+            Head::Str => {
+                format!("(if {place}.len() == 0 {{ 0 }} else {{ {place}.len() + {place}[{place}.len() - 1] as i64 }})")
+            }
             Head::Array | Head::Flat => {
                 let (total, index) = (self.fresh("s"), self.fresh("i"));
                 let element = self.sum(&format!("{place}[{index}]"), &ty.args[0], depth, levels);

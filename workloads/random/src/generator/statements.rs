@@ -27,8 +27,8 @@ impl Generator<'_> {
             return Some(self.array_statement(depth));
         }
         if depth > 1 && self.dice.percent(12) {
- return Some(self.drill());
-}
+            return Some(self.drill());
+        }
         Some(match self.dice.range(0..=if depth > 0 { 21 } else { 13 }) {
             0 | 1 => return None,
             2..=8 => self.assignment(depth)?,

@@ -65,7 +65,8 @@ impl Generator<'_> {
         let mut text = format!("trait {bound} {{\n");
         for _ in 0..self.dice.range(1..=3) {
             self.enter(generics.clone());
-            let method = self.signature(Form::Method { owner_params: params + 1, of_trait: Some(index) }, &[Ty::param(0)]);
+            let method =
+                self.signature(Form::Method { owner_params: params + 1, of_trait: Some(index) }, &[Ty::param(0)]);
             text += &format!("{};\n", self.heading(&method).replace("T0", "Self"));
             self.callables.push(method);
         }

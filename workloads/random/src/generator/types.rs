@@ -21,7 +21,7 @@ pub enum Kind {
 pub struct Named {
     kind: Kind,
     pub params: usize,
-    /// A struct or class has one. An enum's first never holds the enum itself.
+    /// A struct or class has one. An enum that holds itself has a first one that can always be made.
     variants: Vec<Vec<Ty>>,
     pub unit: usize,
 }
@@ -50,7 +50,9 @@ impl Generator<'_> {
         };
         match kind {
             Kind::Class if self.dice.percent(35) => variants[0].push(Ty::of(OPTION, itself)),
-            Kind::Enum if self.dice.percent(15) => variants.push(vec![Ty::of(Head::Array, itself)]),
+            Kind::Enum if variants[0].iter().all(Ty::is_concrete) && self.dice.percent(40) => {
+                variants.push(vec![Ty::of(Head::Array, itself)])
+            }
             _ => {}
         }
         self.add_type(kind, params, variants);

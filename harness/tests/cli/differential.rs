@@ -1,0 +1,34 @@
+//! Same answer, on random programs. `scripts/differential.sh` tries any number of them.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use monobox_differential::{Tally, Tester};
+use rayon::prelude::*;
+
+const MONOBOX: &str = env!("CARGO_BIN_EXE_monobox");
+
+#[test]
+fn a_hundred_random_programs_agree() {
+    let tester = Tester::new(Path::new(MONOBOX)).unwrap();
+    let mut total = Tally::default();
+    for outcome in (0..100).into_par_iter().map(|seed| tester.test(seed).unwrap()).collect::<Vec<_>>() {
+        total += outcome.unwrap_or_else(|mismatch| panic!("{}", tester.shrink(*mismatch)));
+    }
+    // A generator that has lost its reach would agree as well.
+    assert!(total.panicking > 5 && total.refusals > 5 && total.dropped < 10 && total.agreements > 600, "{total}");
+}
+
+#[test]
+fn a_mismatch_is_found_and_shrunk() {
+    let folder = tempfile::tempdir().unwrap();
+    let faulty = folder.path().join("monobox");
+    fs::write(&faulty, format!("#!/bin/sh\n! grep -q '^ *note(' ./*.gen && exec '{MONOBOX}' \"$@\"\n")).unwrap();
+    fs::set_permissions(&faulty, fs::Permissions::from_mode(0o755)).unwrap();
+    let tester = Tester::new(&faulty).unwrap();
+    let mismatch = tester.test(1).unwrap().expect_err("the program holds the call that fails");
+    let report = tester.shrink(*mismatch).to_string();
+    assert!(report.starts_with("seed 1: monobox run main.gen -s mono\n"), "{report}");
+    assert!(report.contains("note(") && report.lines().count() < 20, "{report}");
+}
