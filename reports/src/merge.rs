@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use crate::text::listed;
-use crate::{Error, Options, Results, Workload};
+use crate::{Error, Options, Results, Sweep, Workload};
 
 impl Results {
     /// The result does not depend on the order of the shards.
@@ -33,6 +33,7 @@ fn merge(mut parts: Vec<Results>) -> Result<Results, String> {
     let mut merged = if parts.len() == 1 { parts.remove(0) } else { join_shards(parts)? };
     for supplement in supplements {
         merged.provenance.command += &format!("; {}", supplement.provenance.command);
+        check_swept_strategies(&merged, &supplement)?;
         attach_waterfalls(&mut merged, &supplement.workloads)?;
         add_the_rest(&mut merged, supplement);
     }
@@ -52,7 +53,7 @@ fn join_shards(mut parts: Vec<Results>) -> Result<Results, String> {
     require_same("strategies", &parts, |part| part.strategies.iter().map(|strategy| &strategy.name).join(","))?;
     require_same("toolchains", &parts, |part| {
         let peers = part.strategies.iter().flat_map(|strategy| &strategy.peer);
-        peers.map(|peer| format!("{} {} {}", peer.version, peer.compile_flags, peer.run_flags)).join("; ")
+        peers.map(|peer| format!("{} {}", peer.version, peer.flags)).join("; ")
     })?;
     let descriptions = parts.iter().map(|part| describe(&part.options)).collect_vec();
     for option in 0..descriptions[0].len() {
@@ -84,6 +85,15 @@ fn describe(options: &Options) -> [String; 5] {
     let precision = precision.map_or("no precision".into(), |precision| format!("precision {precision}"));
     let limit = time_limit_seconds.map_or("no time limit".into(), |seconds| format!("time limit {seconds} s"));
     [format!("seed {seed}"), format!("{rounds} rounds"), format!("timeout {timeout_seconds} s"), precision, limit]
+}
+
+/// Only the main run's list of strategies is kept, and it is what marks a peer or one that is not ahead-of-time.
+fn check_swept_strategies(merged: &Results, supplement: &Results) -> Result<(), String> {
+    let swept = supplement.sweeps.iter().flat_map(Sweep::strategies).filter_map(|name| supplement.strategy(name));
+    match swept.filter(|it| it.just_in_time || it.peer.is_some()).find(|it| merged.strategy(&it.name).is_none()) {
+        Some(strategy) => Err(format!("a sweep measures `{}`, so the main run must measure it too", strategy.name)),
+        None => Ok(()),
+    }
 }
 
 fn attach_waterfalls(merged: &mut Results, explained: &[Workload]) -> Result<(), String> {

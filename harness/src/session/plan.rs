@@ -85,7 +85,7 @@ fn describe(contestant: &Contestant) -> Result<reports::Strategy, String> {
         }
         Contestant::Peer(toolchain) => {
             let Description { version, flags } = toolchain.describe()?;
-            let peer = Some(reports::Peer { version, compile_flags: flags.join(" "), ..reports::Peer::default() });
+            let peer = Some(reports::Peer { version, flags: flags.join(" "), ..reports::Peer::default() });
             let summary = "a real toolchain, on a translation of the workload".to_owned();
             reports::Strategy { name, summary, just_in_time: toolchain.is_managed(), peer }
         }

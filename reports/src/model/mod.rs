@@ -119,8 +119,8 @@ pub struct Strategy {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Peer {
     pub version: String,
-    pub compile_flags: String,
-    pub run_flags: String,
+    /// Those for compiling and those for running.
+    pub flags: String,
     /// Whole-process times in ns to compile an empty program.
     pub empty_compile_ns: Vec<f64>,
 }

@@ -50,7 +50,9 @@ pub(super) fn method(analysis: &Analysis) -> Vec<Block> {
         let remark = match (strategy.just_in_time, &strategy.peer) {
             (false, _) => String::new(),
             (true, Some(_)) => {
-                format!(" It is {NOT_AHEAD_OF_TIME}, and is credited with the lower of its CPU and wall time.")
+                format!(
+                    " It is {NOT_AHEAD_OF_TIME}: its size is that of bytecode. Its time is the lower of CPU and wall time."
+                )
             }
             (true, None) => {
                 format!(" It is {NOT_AHEAD_OF_TIME}: its compile time and size include what one call compiles.")

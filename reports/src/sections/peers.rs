@@ -55,7 +55,9 @@ fn gaps<'a>(analysis: &Analysis<'a>, pairs: &[(&str, &str)], workloads: &[&'a Wo
         caption += ", without those with a large arena";
     }
     let mut table = Table::new(caption, &["pair", "metric"], ["mean", "lowest", "highest"]);
-    for (&pair, metric) in pairs.iter().cartesian_product(METRICS) {
+    // Java's code is bytecode, whose size says nothing of machine code.
+    let is_comparable = |&(pair, metric): &(&(&str, &str), Metric)| pair.1 != JAVA || metric != Metric::CodeSize;
+    for (&pair, metric) in pairs.iter().cartesian_product(METRICS).filter(is_comparable) {
         let Some(mean) = analysis.mean_between(workloads, pair, metric) else { continue };
         let [lowest, highest] = [mean.lowest, mean.highest].map(|(it, _)| Entry::number(times(it), it));
         table.push(&[&format!("{} / {}", pair.0, pair.1), metric.label()], [Entry::ratio(mean.ratio), lowest, highest]);
@@ -109,10 +111,10 @@ fn calibration(analysis: &Analysis) -> Vec<Block> {
 
 fn toolchains(peers: &[(&str, &Peer)]) -> Table {
     let caption = "The toolchains, and their time to compile an empty program";
-    let mut table = Table::new(caption, &["peer", "version", "compiled with", "run with"], ["empty program"]);
+    let mut table = Table::new(caption, &["peer", "version", "flags"], ["empty program"]);
     for (name, peer) in peers {
         let empty = Entry::optional(Metric::CompileTime, stats::typical(&peer.empty_compile_ns));
-        table.push(&[name, &peer.version, &peer.compile_flags, &peer.run_flags], [empty]);
+        table.push(&[name, &peer.version, &peer.flags], [empty]);
     }
     table
 }

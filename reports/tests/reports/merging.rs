@@ -80,3 +80,10 @@ fn sweeps_rebuilds_and_waterfalls_join_their_run() {
     let merged = Results::merge(vec![swept, explained, bench]).unwrap();
     assert_eq!((merged.workloads, merged.sweeps, merged.rebuilds), (whole.workloads, whole.sweeps, whole.rebuilds));
 }
+
+#[test]
+fn sweep_that_would_lose_its_mark_is_refused() {
+    let swept = Results { workloads: vec![], ..everything(&["mono", "reified"], &["a", "b", "c"]) };
+    let error = Results::merge(vec![two(vec![pair("a", "", 2.0)]), swept]).unwrap_err();
+    assert_holds(&error.to_string(), "a sweep measures `reified`");
+}

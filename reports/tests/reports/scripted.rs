@@ -52,9 +52,8 @@ pub fn results(strategies: &[&str], workloads: Vec<Workload>) -> Results {
         just_in_time: matches!(name, "reified" | "java"),
         peer: matches!(name, "g++" | "java").then(|| Peer {
             version: format!("{name} 1.0"),
-            compile_flags: "-O2".into(),
+            flags: "-O2".into(),
             empty_compile_ns: vec![2e7],
-            ..Peer::default()
         }),
     };
     let mut results =
