@@ -13,6 +13,8 @@ pub enum Code {
     Closure(Instance, ExprId),
     /// That closure's entry that takes addresses.
     AddressEntry(Instance, ExprId),
+    /// Takes values and calls a closure's entry that takes addresses, for a function type with these shapes.
+    AddressCall(Ty),
     /// An impl's method as a header or a table holds it.
     Bridge(Instance),
     /// A body without holes as a dictionary holds it: taking a dictionary, which it ignores.
@@ -60,7 +62,7 @@ impl Code {
             | Code::AddressEntry(instance, _)
             | Code::Bridge(instance)
             | Code::Thunk(instance) => Some(instance),
-            Code::Setup => None,
+            Code::AddressCall(_) | Code::Setup => None,
         }
     }
 

@@ -35,13 +35,19 @@ impl Engine<'_> {
     }
 
     pub(crate) fn code_name(&self, code: &Code) -> String {
-        let Some(body) = code.instance().map(|body| self.body_name(body)) else { return "{setup}".into() };
         match code {
-            Code::Closure(_, expr) => format!("{body}::{{closure {}}}", expr.index()),
-            Code::AddressEntry(_, expr) => format!("{body}::{{closure {} by address}}", expr.index()),
-            Code::Bridge(_) => format!("{body}::{{bridge}}"),
-            Code::Thunk(_) => format!("{body}::{{thunk}}"),
-            Code::Body(_) | Code::Setup => body,
+            Code::Body(body) => self.body_name(body),
+            Code::Closure(body, expr) => format!("{}::{{closure {}}}", self.body_name(body), expr.index()),
+            Code::AddressEntry(body, expr) => {
+                format!("{}::{{closure {} by address}}", self.body_name(body), expr.index())
+            }
+            Code::AddressCall(key) => {
+                let shapes = self.keys.types.args(*key).iter().map(|&shape| self.key_name(shape));
+                format!("{{call by address}}::<{}>", shapes.format(", "))
+            }
+            Code::Bridge(body) => format!("{}::{{bridge}}", self.body_name(body)),
+            Code::Thunk(body) => format!("{}::{{thunk}}", self.body_name(body)),
+            Code::Setup => "{setup}".into(),
         }
     }
 

@@ -1,14 +1,17 @@
 //! Code that has no source: it takes arguments in one convention and calls a body in another.
 
-use monobox_ir::{BinaryOp, Condition, Exit, Function, Op, RuntimeCall, Value, Values};
+use monobox_ir::{Condition, Exit, Function, Op, Region, RuntimeCall, Value, Values};
 use monobox_lang::reach::Use;
 use monobox_lang::tree::Instance;
 use monobox_lang::types::{Head, Ty};
 
 use super::boxing::Check;
-use super::builder::Builder;
+use super::builder::{Builder, edge};
+use super::closure::ADDRESS_ENTRY;
+use super::memory::{Place, Write};
 use super::passing::{Call, Callee, Incoming};
 use super::{Diverged, Ended, Lowering, Val, hidden_count};
+use crate::convention::{Convention, Passing};
 use crate::engine::Engine;
 use crate::entity::Datum;
 
@@ -67,17 +70,48 @@ impl Lowering<'_, '_> {
                 continue;
             }
             self.engine.tested_evidence.extend(&constants);
-            let tests = hidden.iter().zip(constants).map(|(&actual, constant)| {
-                let expected = self.b.address(constant);
-                self.b.compare(Condition::Eq, actual, expected)
-            });
-            let tests: Vec<Value> = tests.collect();
-            let matches = tests.into_iter().reduce(|all, test| self.b.binary(BinaryOp::And, all, test));
-            let others = self.b.branch(matches.expect("the body has hidden arguments"));
+            let others = self.b.block(&[]);
+            // Tables come last and tell the most, so a miss mostly costs one comparison.
+            for (&actual, constant) in hidden.iter().zip(constants).rev() {
+                let (expected, next) = (self.b.address(constant), self.b.block(&[]));
+                let matches = self.b.compare(Condition::Eq, actual, expected);
+                self.b.exit(Exit::Branch(matches, [edge(next), edge(others)]));
+                self.b.switch_to(next);
+            }
             let Err(Diverged) = self.forward_to_exact(Instance { function: self.owner.function, args }, incoming);
             self.b.switch_to(others);
         }
     }
+}
+
+/// Stands in for the direct entry of a closure that has none: it passes everything through memory.
+pub(super) fn address_call(convention: &Convention, mut b: Builder) -> Function {
+    let mut params = b.params(Function::ENTRY).into_iter();
+    let closure = params.next_back().expect("a closure is its own last argument");
+    let mut args = vec![b.word(Region::Fixed, closure, ADDRESS_ENTRY)];
+    for (index, passing) in std::iter::once(&convention.result).chain(&convention.params).enumerate() {
+        let Passing::Scalars(shape) = passing else {
+            args.extend(params.next());
+            continue;
+        };
+        let place = Place::on_stack(b.slot(shape.layout.size(), shape.layout.refs));
+        args.push(place.base);
+        if index > 0 {
+            for (scalar, value) in shape.scalars.iter().zip(params.by_ref()) {
+                b.store_at(place, scalar.offset.into(), value, Write::Again);
+            }
+        }
+    }
+    args.push(closure);
+    b.effect(Op::CallIndirect, &args);
+    let results = match &convention.result {
+        Passing::Scalars(shape) => shape.scalars.as_slice(),
+        _ => &[],
+    };
+    let results = results.iter().map(|scalar| b.load_at(Place::on_stack(args[1]), scalar.offset.into(), scalar.ty));
+    let exit = Exit::Return(results.collect());
+    b.exit(exit);
+    b.finish()
 }
 
 /// What must happen before the program starts.

@@ -5,7 +5,7 @@
 use monobox_ir::{Condition, FuncId, Op, Region, Symbol, Type, Value};
 use monobox_lang::reach::Use;
 use monobox_lang::tree::{ExprId, ExprKind, LocalId};
-use monobox_lang::types::Ty;
+use monobox_lang::types::{Head, Ty, Tys};
 use monobox_runtime::descriptor::{Descriptor, Kind};
 use monobox_runtime::metadata::word;
 
@@ -13,7 +13,7 @@ use super::aggregate::Offsets;
 use super::builder::word_access;
 use super::memory::{Place, Write};
 use super::passing::{Call, Callee, Incoming, Target};
-use super::{Ended, Lowered, Lowering, hidden_count};
+use super::{Ended, Lowering, Val, hidden_count};
 use crate::convention::Convention;
 use crate::entity::{Code, Datum};
 use crate::policy::Evidence;
@@ -22,7 +22,7 @@ use crate::tables::Need;
 /// The word with the entry that takes values. It is null if the maker did not know their layouts.
 const DIRECT_ENTRY: usize = 1;
 /// The word with the entry that takes addresses, where a body may hold values by address.
-const ADDRESS_ENTRY: usize = 2;
+pub const ADDRESS_ENTRY: usize = 2;
 
 impl<'p> Lowering<'_, 'p> {
     fn has_address_entries(&self) -> bool {
@@ -157,30 +157,25 @@ impl<'p> Lowering<'_, 'p> {
         self.tail_call(&callee, &arguments, self.result_ty)
     }
 
-    pub(super) fn call_value(&mut self, ty: Ty, object: Value, call: Call) -> Lowered {
-        let by_address = |this: &mut Self, call: Call| {
-            let target = Target::Indirect(this.b.word(Region::Fixed, object, ADDRESS_ENTRY));
-            let convention = Convention::by_address(call.arguments.len());
-            this.emit_call(&Callee { target, convention, hidden: vec![object] }, call)
+    pub(super) fn call_value(&mut self, ty: Ty, object: Value, call: Call) -> Val {
+        let (code, convention) = if self.knows_signature(ty) {
+            let key = self.key(ty);
+            (self.direct_entry(key, object), self.engine.keys.closure_convention(key))
+        } else {
+            (self.b.word(Region::Fixed, object, ADDRESS_ENTRY), Convention::by_address(call.arguments.len()))
         };
-        if !self.knows_signature(ty) {
-            return Ok(by_address(self, call));
-        }
-        let (key, code) = (self.key(ty), self.b.word(Region::Fixed, object, DIRECT_ENTRY));
-        let convention = self.engine.keys.closure_convention(key);
-        let direct = Callee { target: Target::Indirect(code), convention, hidden: vec![object] };
+        self.emit_call(&Callee { target: Target::Indirect(code), convention, hidden: vec![object] }, call)
+    }
+
+    fn direct_entry(&mut self, key: Ty, object: Value) -> Value {
+        let own = self.b.word(Region::Fixed, object, DIRECT_ENTRY);
         if !self.has_address_entries() {
-            return Ok(self.emit_call(&direct, call));
+            return own;
         }
-        let mut join = self.join(&[], call.result, call.destination);
-        let call = Call { destination: join.destination(), ..call };
-        let has_direct = self.b.test(Condition::Ne, code);
-        let otherwise = self.b.branch(has_direct);
-        let val = self.emit_call(&direct, call);
-        self.arrive(&mut join, Ok(val));
-        self.b.switch_to(otherwise);
-        let val = by_address(self, call);
-        self.arrive(&mut join, Ok(val));
-        self.resume(join)
+        let shapes: Tys = self.arguments(key).iter().map(|&ty| self.engine.keys.shape_hole(ty)).collect();
+        let stand_in = Code::AddressCall(self.engine.keys.types.intern(Head::Fn, shapes));
+        let stand_in = self.b.value(Op::Address(Symbol::Func(self.engine.code(stand_in))), &[], Type::I64);
+        let has_own = self.b.test(Condition::Ne, own);
+        self.b.value(Op::Select, &[has_own, own, stand_in], Type::I64)
     }
 }

@@ -46,7 +46,7 @@ impl Lowering<'_, '_> {
             ExprKind::CallValue(function, args) => {
                 let object = self.expr(*function)?.scalar();
                 let arguments = &self.operands(args)?;
-                self.call_value(self.ty(*function), object, Call { arguments, result: ty, destination })
+                Ok(self.call_value(self.ty(*function), object, Call { arguments, result: ty, destination }))
             }
             ExprKind::Builtin(builtin, args) => {
                 let arguments = self.operands(args)?;

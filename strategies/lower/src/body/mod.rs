@@ -113,6 +113,7 @@ pub fn interface(engine: &mut Engine, code: &Code) -> (Convention, Vec<Type>) {
             let key = closure_key(engine, owner, *expr);
             (Convention::by_address(engine.keys.types.args(key).len() - 1), vec![Type::Ref])
         }
+        Code::AddressCall(key) => (engine.keys.closure_convention(*key), vec![Type::Ref]),
         Code::Bridge(method) => {
             let owner = &program.impls[program.functions[method.function].owner.expect("a method has an impl")];
             let of = owner.of_trait.as_ref().expect("only a trait's method has a bridge");
@@ -145,7 +146,9 @@ fn tree_of<'p>(program: &'p tree::Program, owner: &Instance) -> &'p tree::Body {
 pub fn lower(engine: &mut Engine, code: &Code) -> Function {
     let (convention, hidden) = interface(engine, code);
     let b = Builder::new(&convention.signature(&hidden));
-    let Some(owner) = code.instance() else { return adapter::setup(engine, b) };
+    let Some(owner) = code.instance() else {
+        return if *code == Code::Setup { adapter::setup(engine, b) } else { adapter::address_call(&convention, b) };
+    };
 
     let mut params = b.params(Function::ENTRY);
     let hidden = params.split_off(params.len() - hidden.len());
@@ -175,7 +178,7 @@ pub fn lower(engine: &mut Engine, code: &Code) -> Function {
         Code::AddressEntry(_, expr) => lowering.address_entry(*expr, &incoming, hidden[0]),
         Code::Bridge(_) => lowering.bridge(&incoming, hidden.first().copied()),
         Code::Thunk(_) => lowering.thunk(&incoming),
-        Code::Setup => unreachable!("it has no owner"),
+        Code::AddressCall(_) | Code::Setup => unreachable!("it has no owner"),
     };
     lowering.finish()
 }

@@ -4,6 +4,7 @@
 
 use std::cmp::Reverse;
 
+use itertools::Itertools;
 use monobox_lang::interp::Interpreter;
 use monobox_lang::reach::MAX_INSTANCES;
 use monobox_lang::tree::{FnId, Instance};
@@ -18,6 +19,9 @@ use crate::strategy::{Choice, Setting, Values};
 
 /// The most expressions that a training run evaluates.
 const TRAINING_STEPS: u64 = 50_000_000;
+/// What a call counts for at each of its ends, in expressions. Calls are where shared code pays most: it passes
+/// values through memory, tests its evidence and builds metadata. So a thin wrapper that runs often is hot.
+const CALL_WORK: u64 = 50;
 /// The share of the work in generic code that specialized instances cover.
 const COVERAGE_PERCENT: u64 = 99;
 
@@ -53,12 +57,11 @@ fn train(setup: &mut Setup) -> Vec<(Instance, u64)> {
         Some(bench) => interpreter.call_bench(if bench.n > 0 { (bench.n / 10).max(1) } else { bench.n }).map(drop),
         None => interpreter.call_main(),
     };
-    let mut profile = interpreter.profile();
+    let profile = interpreter.profile();
     setup.types = profile.types;
-    profile.counts.retain(|(instance, _)| !instance.args.is_empty());
-    profile.counts.sort_by_key(|&(_, work)| Reverse(work));
-    profile.counts.truncate(MAX_INSTANCES);
-    profile.counts
+    let generic = profile.counts.into_iter().filter(|(instance, _)| !instance.args.is_empty());
+    let weighed = generic.map(|(instance, work)| (instance, work.expressions + work.calls * CALL_WORK));
+    weighed.sorted_by_key(|&(_, work)| Reverse(work)).take(MAX_INSTANCES).collect()
 }
 
 fn fewest_that_cover(ranked: &Ranked) -> usize {

@@ -1,7 +1,7 @@
 //! Calls: finding the instance that an expression names, and giving it a frame.
 
 use super::value::{Tag, Value, out_of_memory};
-use super::{Exit, Flow, Interpreter, panic};
+use super::{Exit, Flow, Interpreter, Work, panic};
 use crate::tree::{Body, Closure, ExprId, ExprKind, FnId, Instance};
 use crate::types::{Ty, Tys};
 
@@ -16,7 +16,7 @@ const MAX_ROUTINES: usize = 1 << 20;
 pub struct Routine<'a> {
     pub instance: Instance,
     body: &'a Body,
-    pub steps: u64,
+    pub work: Work,
 }
 
 /// One active call.
@@ -45,7 +45,7 @@ impl<'a> Interpreter<'a> {
         let special = self.program.specialization(&named);
         let instance = special.map_or_else(|| named.clone(), |function| Instance { function, args: Tys::default() });
         let body = self.program.functions[instance.function].body.as_ref().expect("a program that runs has its bodies");
-        let id = self.routines.push(Routine { instance, body, steps: 0 });
+        let id = self.routines.push(Routine { instance, body, work: Work::default() });
         self.routine_ids.insert(named, id);
         Ok(id)
     }
@@ -94,6 +94,12 @@ impl<'a> Interpreter<'a> {
         Ok(frame)
     }
 
+    fn enter_from(&mut self, caller: &Frame, routine: RoutineId) -> Flow<Frame<'a>> {
+        self.routines[caller.routine].work.calls += 1;
+        self.routines[routine].work.calls += 1;
+        self.reserve(routine)
+    }
+
     /// Runs a body whose frame is filled, and gives the frame back.
     fn execute(&mut self, frame: &Frame<'a>, body: ExprId) -> Flow {
         if self.depth == MAX_DEPTH {
@@ -117,7 +123,7 @@ impl<'a> Interpreter<'a> {
 
     #[inline(never)]
     pub(super) fn call(&mut self, caller: &Frame<'a>, routine: RoutineId, args: &[ExprId]) -> Flow {
-        let frame = self.reserve(routine)?;
+        let frame = self.enter_from(caller, routine)?;
         for (local, &arg) in args.iter().enumerate() {
             self.pass(caller, arg, &frame, local)?;
         }
@@ -132,7 +138,7 @@ impl<'a> Interpreter<'a> {
             Tag::Closure(routine, made_at) => (routine, made_at),
             Tag::Variant(_) => unreachable!("the checker found a function"),
         };
-        let frame = self.reserve(routine)?;
+        let frame = self.enter_from(caller, routine)?;
         let ExprKind::Closure(Closure { params, captures, body }) = &frame.body[made_at].kind else {
             unreachable!("a closure is made by its expression")
         };

@@ -43,9 +43,16 @@ pub enum Stop {
 pub struct Profile {
     /// The program's table, with the types that the instances' arguments add.
     pub types: Types,
-    /// For each instance that ran, in the order of their first use: the expressions evaluated in its own body and in
-    /// the closures that it made. A `specialize` item counts as itself.
-    pub counts: Vec<(Instance, u64)>,
+    /// For each instance that ran, in the order of their first use. A `specialize` item counts as itself.
+    pub counts: Vec<(Instance, Work)>,
+}
+
+/// What ran of an instance's own body and of the closures that it made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Work {
+    /// Those that it made and those that it took.
+    pub calls: u64,
+    pub expressions: u64,
 }
 
 /// Why an expression has no value.
@@ -135,8 +142,8 @@ impl<'a> Interpreter<'a> {
 
     /// The work of all runs so far, however they ended.
     pub fn profile(&self) -> Profile {
-        let ran = self.routines.iter().filter(|routine| routine.steps > 0);
-        Profile { types: self.types.clone(), counts: ran.map(|it| (it.instance.clone(), it.steps)).collect() }
+        let ran = self.routines.iter().filter(|routine| routine.work.expressions > 0);
+        Profile { types: self.types.clone(), counts: ran.map(|it| (it.instance.clone(), it.work)).collect() }
     }
 
     fn enter(&mut self, function: FnId, args: &[Value]) -> Result<Value, Stop> {

@@ -15,7 +15,11 @@ fn run(text: &str) -> String {
 fn profile(program: &Program, interpreter: &Interpreter) -> String {
     let profile = interpreter.profile();
     let name = |instance| program.instance_name(&profile.types, instance);
-    profile.counts.iter().map(|(instance, steps)| format!("{steps} {}\n", name(instance))).join("")
+    profile
+        .counts
+        .iter()
+        .map(|(instance, work)| format!("{} {} in {} calls\n", work.expressions, name(instance), work.calls))
+        .join("")
 }
 
 #[test]
@@ -47,11 +51,11 @@ fn a_profile_counts_each_instance_and_its_closures() {
     let mut interpreter = Interpreter::new(&program, io::sink());
     assert!(matches!(interpreter.run(), Err(Stop::Panic(_))));
     expect![[r#"
-        24 main
-        2 id::<Array<()>>
-        4 Pair::<[u8], Array<()>>::keep::<fn(str) -> str>
-        3 <Pair<[u8], Array<()>> as Show<Array<()>>>::show
-        3 id::<bool>
+        24 main in 6 calls
+        2 id::<Array<()>> in 1 calls
+        4 Pair::<[u8], Array<()>>::keep::<fn(str) -> str> in 3 calls
+        3 <Pair<[u8], Array<()>> as Show<Array<()>>>::show in 1 calls
+        3 id::<bool> in 1 calls
     "#]]
     .assert_eq(&profile(&program, &interpreter));
     expect![[r#"
