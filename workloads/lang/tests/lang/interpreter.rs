@@ -72,7 +72,7 @@ fn a_budget_ends_a_run_at_that_step() {
     let program = check_text("fn spin() { loop {} } fn main() { spin() }").unwrap();
     let mut interpreter = Interpreter::new(&program, io::sink()).with_budget(1000);
     assert!(matches!(interpreter.run(), Err(Stop::Budget)));
-    assert_eq!(profile(&program, &interpreter), "2 main\n998 spin\n");
+    assert_eq!(profile(&program, &interpreter), "2 main in 1 calls\n998 spin in 1 calls\n");
 }
 
 #[test]
