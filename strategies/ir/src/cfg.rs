@@ -67,6 +67,10 @@ impl Cfg {
         &self.order[self.position(block)..][..self.nodes[block].dominated as usize]
     }
 
+    pub fn has_loop(&self) -> bool {
+        self.order.iter().any(|&block| self.is_loop_header(block))
+    }
+
     /// Whether a back edge leads to the block.
     pub fn is_loop_header(&self, block: Block) -> bool {
         self.preds(block).iter().any(|&pred| self.position(pred) >= self.position(block))

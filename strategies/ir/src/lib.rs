@@ -16,7 +16,7 @@ pub use cfg::Cfg;
 pub use function::*;
 pub use module::*;
 pub use op::*;
-pub use optimize::{Optimizer, OptimizerOptions};
+pub use optimize::{Loops, Optimizer, OptimizerOptions};
 pub use query::reachable;
 pub use source::*;
 pub use text::{ParseError, parse, print_data, print_function};

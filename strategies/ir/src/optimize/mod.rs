@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::analysis::Loops;
 use self::context::{Context, Library};
 use crate::{Data, DataId, FuncId, Function, Inlining, Signature, Source, Symbol};
 

@@ -27,17 +27,20 @@ pub fn prepare(mut function: Function, context: &mut Context) -> Template {
 /// From a prepared function to the one that is compiled.
 pub fn optimize(function: Function, context: &mut Context) -> Function {
     let mut job = Job::new(function, context);
+    if job.run(&[TAIL_CALLS]) {
+        job.clean();
+    }
     let mut levels = 0;
     while levels < MAX_LEVELS && job.run(&[INLINE]) {
         job.clean();
         levels += 1;
     }
     // Only now may it be known what the remaining calls write.
-    let is_stale = levels == 0 && job.run(&[LOADS]);
+    let is_stale = job.run(&[BASE_CASE]) || levels == 0 && job.run(&[LOADS]);
     if job.run(&[RANGES]) || is_stale {
         job.clean();
     }
-    if job.cfg.order.iter().any(|&block| job.cfg.is_loop_header(block)) {
+    if job.cfg.has_loop() {
         job.run(&[PREHEADERS, ROTATE, PREHEADERS, HOIST, LOADS, PARAMS, SIMPLIFY, DEAD_CODE, TIDY]);
         if job.run(&[COPY_LOOPS]) {
             job.run(&[PARAMS, SIMPLIFY, RANGES]);
@@ -88,7 +91,7 @@ impl<'a, 'b> Job<'a, 'b> {
         for repeat in 1.. {
             self.run(&[TIDY, PARAMS]);
             let folded = self.run(&[SIMPLIFY, DEAD_CODE]);
-            if repeat == MAX_REPEATS || !(self.run(&[THREAD, PROMOTE, LOADS, BOX_PARAMS]) || folded) {
+            if repeat == MAX_REPEATS || !(self.run(&[THREAD, COPIES, PROMOTE, LOADS, BOX_PARAMS]) || folded) {
                 break;
             }
         }

@@ -87,6 +87,11 @@ impl Loops {
         *self.innermost.get(block)?
     }
 
+    /// The place in [`Loops::all`] of the loop that starts with the block.
+    pub fn headed_by(&self, block: Block) -> Option<usize> {
+        self.index_of(block).filter(|&index| self.all[index].header == block)
+    }
+
     pub fn innermost(&self, block: Block) -> Option<&Loop> {
         self.index_of(block).map(|index| &self.all[index])
     }

@@ -1,19 +1,20 @@
 //! What the passes want to know about a function. Nothing here changes one.
 
 mod defs;
+mod frequency;
 mod loops;
 mod scopes;
 mod writes;
 
 pub use defs::{Def, Defs};
+pub use frequency::{doomed_blocks, frequencies};
 pub use loops::{Loop, Loops};
 pub use scopes::Scopes;
 pub use writes::Writes;
 
-use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
 
-use crate::{Access, BinaryOp, Block, Cfg, Condition, Edge, Exit, Function, Inst, Op, Region};
+use crate::{Access, BinaryOp, Block, Cfg, Condition, Edge, Function, Inst, Op, Region};
 
 /// The instructions of the reachable blocks, each after those that dominate it.
 pub fn insts<'a>(function: &'a Function, cfg: &'a Cfg) -> impl Iterator<Item = &'a Inst> {
@@ -25,16 +26,6 @@ pub fn incoming<'a>(function: &'a Function, cfg: &'a Cfg, to: Block) -> impl Ite
     cfg.preds(to).iter().dedup().flat_map(move |&pred| {
         function.blocks[pred].exit.edges().iter().filter(move |edge| edge.to == to).map(move |edge| (pred, edge))
     })
-}
-
-/// The blocks from which the program can only stop.
-pub fn doomed_blocks(function: &Function, cfg: &Cfg) -> IndexVec<Block, bool> {
-    let mut doomed = index_vec![false; function.blocks.len()];
-    for &block in cfg.order.iter().rev() {
-        let exit = &function.blocks[block].exit;
-        doomed[block] = !matches!(exit, Exit::Return(_)) && exit.edges().iter().all(|edge| doomed[edge.to]);
-    }
-    doomed
 }
 
 pub fn is_division(op: &Op) -> bool {

@@ -23,7 +23,7 @@ impl Writes {
         match op {
             Op::Store(access) => self.add(access.region),
             Op::Copy { to, .. } => self.add(*to),
-            Op::Zero | Op::SidePush | Op::Call(_) => self.add(Region::Stack),
+            Op::Zero | Op::SidePush | Op::SideRelease | Op::Call(_) => self.add(Region::Stack),
             Op::CallIndirect => self.everything = true,
             _ => {}
         }

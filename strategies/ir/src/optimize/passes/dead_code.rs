@@ -12,11 +12,13 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
     let defs = Defs::new(function, cfg);
     let mut live = index_vec![false; function.values.len()];
     let mut pending: Vec<Value> = Vec::with_capacity(function.values.len());
+    // They are needed only if something is pushed.
+    let mut marks = Vec::new();
     for block in cfg.order.iter().map(|&block| &function.blocks[block]) {
         pending.extend(block.exit.operands());
         for inst in block.insts.iter().filter(|inst| has_effect(inst, function, &defs)) {
             inst.results.iter().for_each(|&result| live[result] = true);
-            pending.extend_from_slice(&inst.args);
+            if matches!(inst.op, Op::SideRelease) { &mut marks } else { &mut pending }.extend_from_slice(&inst.args);
         }
     }
     let mut uses_side_stack = false;
@@ -25,7 +27,10 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
             continue;
         }
         if let Some(inst) = defs.inst(function, value) {
-            uses_side_stack |= matches!(inst.op, Op::SidePush);
+            if matches!(inst.op, Op::SidePush) {
+                uses_side_stack = true;
+                pending.append(&mut marks);
+            }
             pending.extend_from_slice(&inst.args);
         } else if let Def::Param(block, index) = defs.get(value) {
             pending.extend(incoming(function, cfg, block).map(|(_, edge)| edge.args[index as usize]));

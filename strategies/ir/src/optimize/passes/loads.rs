@@ -36,8 +36,8 @@ pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change 
     let mut at_end: IndexVec<Block, Known> = index_vec![Known::new(); function.blocks.len()];
     let mut redundant = Vec::new();
     for &block in &cfg.order {
-        let looping = loops.index_of(block).filter(|&index| loops.all[index].header == block);
-        let mut known = at_start(block, function, cfg, &at_end, looping.map(|index| &loop_writes[index]));
+        let mut known =
+            at_start(block, function, cfg, &at_end, loops.headed_by(block).map(|index| &loop_writes[index]));
         for (index, inst) in function.blocks[block].insts.iter().enumerate() {
             if forwarder.step(inst, &mut known, function, context) {
                 redundant.push((block, index));

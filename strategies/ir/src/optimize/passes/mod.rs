@@ -1,6 +1,8 @@
 //! The passes, one to a file. Each keeps the function valid, and takes time about linear in its size.
 
+mod base_case;
 mod box_params;
+mod copies;
 mod copy_loops;
 mod dead_code;
 mod hoist;
@@ -14,6 +16,7 @@ mod rotate;
 mod select;
 mod simplify;
 mod sink;
+mod tail_calls;
 mod thread;
 mod tidy;
 
@@ -50,7 +53,9 @@ macro_rules! passes {
 }
 
 passes! {
+    BASE_CASE = base_case,
     BOX_PARAMS = box_params,
+    COPIES = copies,
     COPY_LOOPS = copy_loops,
     DEAD_CODE = dead_code,
     HOIST = hoist,
@@ -64,6 +69,7 @@ passes! {
     SELECT = select,
     SIMPLIFY = simplify,
     SINK = sink,
-    THREAD = thread,
+    TAIL_CALLS = tail_calls,
+    THREAD =  thread,
     TIDY = tidy,
 }

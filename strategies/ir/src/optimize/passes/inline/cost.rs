@@ -15,7 +15,8 @@ fn inst_cost(inst: &Inst) -> u32 {
     match inst.op {
         Op::Const(_) | Op::Address(_) | Op::SlotAddress(_) | Op::Opaque => 0,
         Op::Call(_) | Op::CallIndirect | Op::Runtime(_) | Op::NewArray(_) => call_cost(inst),
-        Op::New { .. } | Op::Box(_) => 4,
+        Op::New { .. } => 7,
+        Op::Box(_) => 4,
         Op::Copy { .. } | Op::Instantiate | Op::SidePush => 3,
         _ => 1,
     }

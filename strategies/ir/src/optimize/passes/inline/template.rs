@@ -33,6 +33,8 @@ pub(super) struct ParamUse {
     /// Its header, code or entries are read, which folds if the argument is known.
     pub is_inspected: bool,
     pub is_passed_on: bool,
+    /// A recursive call gets it too, so inlining would only move the use of it one call down.
+    pub is_passed_to_itself: bool,
     pub is_stored: bool,
 }
 
@@ -47,12 +49,15 @@ impl Template {
             match &inst.op {
                 Op::Load(access) if access.region == crate::Region::Length || access.scale != 0 => {}
                 op if reads_fixed_memory(op) => inst.args.iter().for_each(|&arg| uses[arg].is_inspected = true),
+                Op::Call(callee) if *callee == id => {
+                    inst.args.iter().for_each(|&arg| uses[arg].is_passed_to_itself = true)
+                }
                 Op::Call(_) | Op::CallIndirect => inst.args.iter().for_each(|&arg| uses[arg].is_passed_on = true),
                 Op::Store(_) | Op::Opaque => uses[inst.args[0]].is_stored = true,
                 _ => {}
             }
         }
-        let has_loop = cfg.order.iter().any(|&block| cfg.is_loop_header(block));
+        let has_loop = cfg.has_loop();
         let params = body.blocks[Function::ENTRY].params.iter().map(|&param| uses[param]).collect();
         Template {
             size: size_of(&body),

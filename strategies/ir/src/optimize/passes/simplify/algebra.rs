@@ -132,6 +132,12 @@ impl Simplifier<'_> {
             (Some(bits), ..) => Some(if bits != 0 { x } else { y }),
             _ if x == y => Some(x),
             (_, Some(1), Some(0), Type::I8) => Some(test),
+            (_, None, Some(0), Type::I8) if self.possible_bits(x, MAX_DEPTH) == 1 => {
+                Some(self.emit(Op::Binary(BinaryOp::And), &[test, x], Type::I8))
+            }
+            (_, Some(1), None, Type::I8) if self.possible_bits(y, MAX_DEPTH) == 1 => {
+                Some(self.emit(Op::Binary(BinaryOp::Or), &[test, y], Type::I8))
+            }
             (_, Some(0), Some(1), Type::I8) => Some(self.emit_with_constant(BinaryOp::Xor, test, 1)),
             (_, Some(1), Some(0), ty @ (Type::I32 | Type::I64)) => {
                 Some(self.emit(Op::Convert(Conversion::ZeroExtend), &[test], ty))

@@ -1,7 +1,7 @@
 //! Follows only the edges that can be taken, and learns from the test that leads to a block.
 
 use super::{Change, Simplifier, Undo};
-use crate::{BinaryOp, Block, Cfg, Condition, Exit, Function, Op, Type, Value};
+use crate::{BinaryOp, Block, Cfg, Condition, Edge, Exit, Function, Op, Type, Value};
 
 /// The edges into a block that can be taken, among those met so far.
 #[derive(Clone, Copy)]
@@ -83,6 +83,17 @@ impl Simplifier<'_> {
         self.function.blocks[self.block].exit = exit;
     }
 
+    /// `a && b` and `a || b`, where `b` is computed already, need no branch. Threading would turn them into more.
+    fn logic(&mut self, test: Value, then: &Edge, otherwise: &Edge) -> Option<Edge> {
+        let (&[x], &[y]) = (then.args.as_slice(), otherwise.args.as_slice()) else { return None };
+        let is_computed =
+            |value| self.def(value).is_none_or(|inst| matches!(inst.op, Op::Load(_) | Op::Unbox(_) | Op::Select));
+        (then.to == otherwise.to && self.ty(x) == Type::I8 && (is_computed(x) || is_computed(y))).then(|| {
+            self.change = Change::Graph;
+            Edge { to: then.to, args: [self.emit(Op::Select, &[test, x, y], Type::I8)][..].into() }
+        })
+    }
+
     fn simpler_exit(&mut self, exit: Exit) -> Exit {
         let decided = exit.operands().first().and_then(|&operand| exit.choice(self.constant(operand)?));
         if let Some(index) = decided {
@@ -92,7 +103,7 @@ impl Simplifier<'_> {
         match exit {
             Exit::Branch(test, [then, otherwise]) => match self.with_constant(test, BinaryOp::Xor) {
                 Some((negated, 1)) => Exit::Branch(negated, [otherwise, then]),
-                _ => Exit::Branch(test, [then, otherwise]),
+                _ => self.logic(test, &then, &otherwise).map_or(Exit::Branch(test, [then, otherwise]), Exit::Jump),
             },
             Exit::Switch(value, edges) if edges.len() == 2 => {
                 let zero = self.number(0, self.ty(value));
