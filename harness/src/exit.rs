@@ -48,14 +48,15 @@ pub fn conclude(outcome: Outcome) -> ExitCode {
 }
 
 fn report(error: &anyhow::Error) -> u8 {
-    if let Some(diagnostics) = error.downcast_ref::<Diagnostics>() {
+    let of_compiler = error.downcast_ref::<monobox_pipeline::Error>();
+    if let Some(diagnostics) = error.downcast_ref::<Diagnostics>().or_else(|| of_compiler?.diagnostics()) {
         terminal::note(diagnostics.render(terminal::has_colour(io::stderr())).trim_end());
         return FAILURE;
     }
     let status = match error.downcast_ref() {
         Some(Stop::Usage(_)) => USAGE,
         Some(Stop::Refusal(_)) => REFUSAL,
-        None if matches!(error.downcast_ref(), Some(monobox_pipeline::Error::Refused { .. })) => REFUSAL,
+        None if of_compiler.is_some_and(monobox_pipeline::Error::is_refusal) => REFUSAL,
         None => FAILURE,
     };
     terminal::note(format_args!("error: {error:#}"));

@@ -4,9 +4,12 @@
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+pub use monobox_pipeline::separate::folder_of;
+
+use crate::exit;
 
 /// A file's text, without a byte-order mark.
 pub fn read_text(path: &Path) -> Result<String> {
@@ -38,9 +41,12 @@ pub fn scratch_folder() -> Result<tempfile::TempDir> {
     tempfile::Builder::new().prefix("monobox-").tempdir().context("cannot create a temporary folder")
 }
 
-/// The folder that holds `path`, which is `.` for a bare name.
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+/// Refuses to write `output` if that is one of the `inputs`.
+pub fn check_output(inputs: &[PathBuf], output: &Path) -> Result<()> {
+    match inputs.iter().find(|input| is_same_file(input, output)) {
+        Some(input) => Err(exit::usage(format_args!("the output would overwrite the input {}", input.display()))),
+        None => Ok(()),
+    }
 }
 
 /// Whether both paths lead to one file, through whatever links.

@@ -9,6 +9,7 @@ pub mod files;
 pub mod measure;
 pub mod os;
 pub mod peers;
+pub mod separate;
 pub mod session;
 pub mod source;
 pub mod terminal;

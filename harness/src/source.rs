@@ -9,7 +9,7 @@ use monobox_lang::tree::Program;
 use monobox_lang::{Loader, MAX_UNIT_BYTES, Options, Source};
 use monobox_suite::Workload;
 
-use crate::{exit, files};
+use crate::files;
 
 /// How the ids and paths of units that are not files begin.
 pub const STANDARD: &str = "<std>/";
@@ -46,15 +46,20 @@ impl SourceArgs {
 }
 
 impl IncludeArgs {
-    /// Checks the file at `path` or, if there is no such file, the suite's workload of that name.
-    pub fn load(&self, path: &Path, options: Options) -> Result<Loaded> {
+    pub fn existing_folders(&self) -> Result<&[PathBuf]> {
         if let Some(missing) = self.folders.iter().find(|folder| !folder.is_dir()) {
             bail!("-I {}: no such folder", missing.display());
         }
+        Ok(&self.folders)
+    }
+
+    /// Checks the file at `path` or, if there is no such file, the suite's workload of that name.
+    pub fn load(&self, path: &Path, options: Options) -> Result<Loaded> {
+        let folders = self.existing_folders()?;
         if let Some(workload) = suite_workload(path) {
             return Ok(Loaded { program: check_workload(&workload)?, inputs: Vec::new() });
         }
-        let mut loader = FileLoader { folders: &self.folders, inputs: Vec::new() };
+        let mut loader = FileLoader { folders, inputs: Vec::new() };
         let root = loader.read(path)?;
         if options.needs_entry && root.text.trim().is_empty() {
             bail!("{}:1:1: the file is empty; a program needs `main` or a #[bench] function", path.display());
@@ -72,10 +77,7 @@ pub fn suite_workload(path: &Path) -> Option<Workload> {
 impl Loaded {
     /// Refuses to write `output` if that is one of the program's own files.
     pub fn check_output(&self, output: &Path) -> Result<()> {
-        match self.inputs.iter().find(|input| files::is_same_file(input, output)) {
-            Some(input) => Err(exit::usage(format_args!("the output would overwrite the input {}", input.display()))),
-            None => Ok(()),
-        }
+        files::check_output(&self.inputs, output)
     }
 }
 

@@ -6,15 +6,18 @@ use anyhow::Result;
 use itertools::Itertools;
 use monobox_lang::Options;
 use monobox_lang::tree::Program;
-use monobox_pipeline::{self as pipeline, Strategy};
+use monobox_pipeline::separate::{self, Mode};
+use monobox_pipeline::{self as pipeline, Strategy, Units};
 
+use crate::separate::mode_parser;
 use crate::source::SourceArgs;
 use crate::{Outcome, exit, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
   monobox emit identity -s erased --stage opt
-  monobox emit mine.gen --stage asm --function max";
+  monobox emit mine.gen --stage asm --function max
+  monobox emit lib.gen --stage symbols -T none";
 
 /// Print a program at one stage of the compiler
 #[derive(clap::Args)]
@@ -31,6 +34,12 @@ pub struct Args {
     /// Only the functions or units whose names hold this text
     #[arg(long, value_name = "TEXT")]
     function: Option<String>,
+    /// For `symbols`: which instances the unit's object holds
+    #[arg(short = 'T', value_name = "MODE", default_value = "linkonce", value_parser = mode_parser())]
+    mode: Mode,
+    /// For `symbols`: list the object of the whole program, as `build -c` writes it
+    #[arg(long, conflicts_with = "mode")]
+    whole: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -47,14 +56,26 @@ enum Stage {
     Clif,
     /// Machine code
     Asm,
+    /// The symbols of the unit's object, demangled
+    Symbols,
     /// Each function's frame, saved registers and reference slots
     Frames,
 }
 
+impl Args {
+    fn is_whole(&self) -> bool {
+        self.whole || self.strategy.definition().units == Units::Together
+    }
+}
+
 pub fn run(args: Args) -> Outcome {
-    let needs_entry = !matches!(args.stage, Stage::Expanded | Stage::Interface);
-    let program = args.source.include.load(&args.source.file, Options { needs_entry })?.program;
-    let mut parts = parts(&program, &args.strategy, args.stage)?;
+    let load = |needs_entry| args.source.include.load(&args.source.file, Options { needs_entry });
+    let loaded = match args.stage {
+        Stage::Expanded | Stage::Interface => load(false),
+        Stage::Symbols if !args.is_whole() => load(true).or_else(|_| load(false)),
+        _ => load(true),
+    };
+    let mut parts = parts(&loaded?.program, &args)?;
     if let Some(wanted) = &args.function {
         parts.retain(|(name, _)| name.contains(wanted));
         if parts.is_empty() {
@@ -68,8 +89,9 @@ pub fn run(args: Args) -> Outcome {
 }
 
 /// Each part's name and text.
-fn parts(program: &Program, strategy: &Strategy, stage: Stage) -> Result<Vec<(String, String)>> {
-    let stage = match stage {
+fn parts(program: &Program, args: &Args) -> Result<Vec<(String, String)>> {
+    let strategy = &args.strategy;
+    let stage = match args.stage {
         Stage::Expanded => {
             let units = program.units.iter();
             return Ok(units
@@ -81,6 +103,13 @@ fn parts(program: &Program, strategy: &Strategy, stage: Stage) -> Result<Vec<(St
                 program.units[program.root].name.clone(),
                 monobox_lang::interface(program, program.root),
             )]);
+        }
+        Stage::Symbols => {
+            let symbols = match args.is_whole() {
+                true => separate::whole_symbols(program, strategy)?,
+                false => separate::unit_symbols(program, strategy, args.mode)?,
+            };
+            return Ok(symbols.into_iter().map(|symbol| (symbol.name, symbol.text)).collect());
         }
         Stage::Ir => pipeline::Stage::Ir,
         Stage::Opt => pipeline::Stage::Opt,

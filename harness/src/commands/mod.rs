@@ -4,9 +4,11 @@ mod bench;
 mod build;
 mod check;
 mod compare;
+mod compile;
 mod completions;
 mod emit;
 mod explain;
+mod link;
 mod list;
 mod new;
 mod repeatability;
@@ -43,6 +45,8 @@ enum Command {
     Check(check::Args),
     Run(run::Args),
     Build(build::Args),
+    Compile(compile::Args),
+    Link(link::Args),
     Emit(emit::Args),
     List(list::Args),
     Bench(bench::Args),
@@ -65,6 +69,8 @@ impl Cli {
             Command::Check(args) => check::run(args),
             Command::Run(args) => run::run(args),
             Command::Build(args) => build::run(args),
+            Command::Compile(args) => compile::run(args),
+            Command::Link(args) => link::run(args),
             Command::Emit(args) => emit::run(args),
             Command::List(args) => list::run(args),
             Command::Bench(args) => bench::run(args),

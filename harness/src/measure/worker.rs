@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use monobox_lang::interp::{Interpreter, Stop};
 use monobox_lang::tree::Program;
 use monobox_pipeline::{self as pipeline, Action, Clock, Compiled, RunOptions, Strategy, Threads};
@@ -74,9 +74,6 @@ fn reply(output: &Path, reply: impl Serialize) -> Outcome {
 
 /// Writes the executable, or unless `links` the object.
 pub fn write_build(compiled: &Compiled, links: bool, output: &Path) -> Outcome {
-    if links && output.metadata().is_ok_and(|found| !found.is_file()) {
-        bail!("cannot write {}: it is not a regular file", output.display());
-    }
     match links {
         true => pipeline::write_executable(compiled, output)?,
         false => files::write(output, &compiled.bytes)?,

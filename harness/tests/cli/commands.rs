@@ -77,7 +77,7 @@ fn an_executable_takes_repeats_and_serves() {
 #[test]
 fn emit_prints_every_stage() {
     let folder = Folder::with(&[("sums.gen", SUMS)]);
-    for stage in ["expanded", "interface", "ir", "opt", "clif", "asm", "frames"] {
+    for stage in ["expanded", "interface", "ir", "opt", "clif", "asm", "symbols", "frames"] {
         let listing = folder.run(&format!("emit sums.gen -s mono --stage {stage}")).exits(0);
         assert!(listing.contains("identity"), "{stage}: {listing}");
     }

@@ -24,6 +24,8 @@ pub struct ObjectPlan {
     pub defined_markers: Vec<String>,
     /// Symbols without which the object does not link.
     pub required_markers: Vec<String>,
+    /// The name and contents of a section that is for tools, and is left out of an executable.
+    pub note: Option<(&'static str, Vec<u8>)>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,8 +71,8 @@ impl Module {
             linkages.insert(symbol, linkage);
         }
         let linkage = |function| linkages[&Symbol::Func(function)];
-        // The linker may replace a COMDAT function, and must not replace others with it.
-        let folding = Folding::new(self, |function| linkage(function) != Linkage::Comdat);
+        // The linker may replace a function that it sees, and must not replace others with it.
+        let folding = Folding::new(self, |function| linkage(function) == Linkage::Local);
         let mut functions = folding.kept_functions(self);
         let mut placement = Placement::new(&self.options);
         placement.shuffle(&mut functions);
@@ -100,6 +102,11 @@ impl Module {
             writer.section(FRAMES, None);
         }
         writer.markers(plan)?;
+        if let Some((name, contents)) = &plan.note {
+            let section = writer.section((name, SectionKind::Other), None);
+            writer.object.section_mut(section).flags = SectionFlags::Elf { sh_flags: elf::SHF_EXCLUDE.into() };
+            writer.object.append_section_data(section, contents, 1);
+        }
         Ok(Object { bytes: writer.object.write()?, sizes: writer.sizes, function_sizes })
     }
 }

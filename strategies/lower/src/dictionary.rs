@@ -30,13 +30,14 @@ impl Engine<'_> {
             return known.clone();
         }
         let mut slots = Slots::default();
-        let mut word = 0;
+        let mut word = usize::from(self.is_replaceable(body.function));
         for used in reach::uses(self.program, body.function) {
             let keyed = used.substitute(&mut self.keys.types, &body.args);
             if !self.keys.has_holes(keyed.types()) {
                 continue;
             }
             let has_code = match keyed {
+                Use::Function(callee) if self.is_replaceable(callee.function) => false,
                 Use::Function(callee) => !self.program.functions[callee.function].specializations.is_empty(),
                 Use::Method { receiver, .. } => matches!(self.keys.types.head(receiver), Head::Opaque(_)),
                 Use::Static(..) => false,
@@ -50,6 +51,9 @@ impl Engine<'_> {
     pub(crate) fn dictionary_words(&mut self, instance: &Instance) -> Vec<Word> {
         let body = self.body_of(instance);
         let mut symbols = Vec::new();
+        if self.is_replaceable(instance.function) {
+            symbols.push(self.dictionary_code(body.clone()));
+        }
         for (used, slot) in self.dictionary_slots(&body).iter() {
             let used = used.substitute(&mut self.keys.types, &instance.args);
             if let Use::Static(id, arguments) = used {
@@ -60,11 +64,15 @@ impl Engine<'_> {
             let body = self.body_of(&callee);
             symbols.push(Symbol::Data(self.datum(Datum::Dictionary(callee))));
             if slot.has_code {
-                let code = if self.keys.has_holes(&body.args) { Code::Body(body) } else { Code::Thunk(body) };
-                symbols.push(Symbol::Func(self.code(code)));
+                symbols.push(self.dictionary_code(body));
             }
         }
         let word = if self.evidence == (Evidence::Dictionary { lazy: true }) { Word::Lazy } else { Word::Address };
         symbols.into_iter().map(word).collect()
+    }
+
+    fn dictionary_code(&mut self, body: Instance) -> Symbol {
+        let code = if self.keys.has_holes(&body.args) { Code::Body(body) } else { Code::Thunk(body) };
+        Symbol::Func(self.code(code))
     }
 }

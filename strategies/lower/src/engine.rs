@@ -8,8 +8,8 @@ use indexmap::IndexSet;
 use monobox_ir::{
     BenchEntry, Data, DataId, DataKind, Entry, FuncId, Function, Inlining, Region, Signature, Source, Symbol, Word,
 };
-use monobox_lang::reach::{self, plain};
-use monobox_lang::tree::{FnId, ImplId, Inline, Instance, Program};
+use monobox_lang::reach::{self, Use, plain};
+use monobox_lang::tree::{FnId, Inline, Instance, Program, Static};
 use monobox_lang::types::{Head, Prim, Ty, Types};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -22,6 +22,7 @@ use crate::header::{MethodSlots, cached_range};
 use crate::keys::Keys;
 use crate::policy::{Evidence, Measure, Policy, Setup};
 use crate::refusal::{Feature, Refusal};
+use crate::scope::{HeldBodies, Placement, Scope};
 use crate::strategies::Definition;
 use crate::strategy::Strategy;
 use crate::tables::Need;
@@ -51,11 +52,13 @@ pub(crate) enum Owner {
 }
 
 pub struct Engine<'p> {
-    pub(crate) program: &'p Program,
+    pub program: &'p Program,
     pub(crate) keys: Keys<'p>,
     pub(crate) policy: Box<dyn Policy>,
     pub(crate) evidence: Evidence,
     inline_scope: InlineScope,
+    pub(crate) scope: Scope,
+    pub(crate) held_bodies: HeldBodies,
     codes: IndexSet<Code, FxBuildHasher>,
     data: IndexSet<Datum, FxBuildHasher>,
     regions: IndexSet<Storage, FxBuildHasher>,
@@ -81,6 +84,16 @@ impl<'p> Engine<'p> {
         Engine::with_policy(program, setup.types, policy, strategy.inline_scope())
     }
 
+    /// For a part of a program. `types` extends the program's with those that `scope` mentions.
+    pub fn within(program: &'p Program, types: Types, strategy: &Strategy, scope: Scope) -> Self {
+        let measure = &|_: Engine| unreachable!("a strategy that measures needs the whole program");
+        let mut setup = Setup { program, types, strategy, measure };
+        let policy = (strategy.definition().policy)(&mut setup);
+        let mut engine = Engine::with_policy(program, setup.types, policy, strategy.inline_scope());
+        engine.enter(scope);
+        engine
+    }
+
     /// Refuses a program that needs a feature which the strategy lacks.
     pub fn check(&mut self, definition: &Definition) -> Result<(), Refusal> {
         definition.refuses.iter().try_for_each(|&feature| self.refuse_if_used(feature))?;
@@ -102,6 +115,8 @@ impl<'p> Engine<'p> {
             evidence: policy.evidence(),
             policy,
             inline_scope,
+            scope: Scope::Program,
+            held_bodies: Default::default(),
             codes: Default::default(),
             data: Default::default(),
             regions: Default::default(),
@@ -120,15 +135,30 @@ impl<'p> Engine<'p> {
 
     fn refuse_if_used(&mut self, feature: Feature) -> Result<(), Refusal> {
         let program = self.program;
+        let is_generic = |item: &&Static| item.owner.is_some_and(|owner| !program.impls[owner].generics.is_empty());
         let item = match feature {
+            _ if self.is_open() => {
+                let Scope::Unit(scope) = &self.scope else { return Ok(()) };
+                let mut own = program.functions.iter_enumerated().filter(|(_, it)| it.span.unit == scope.unit);
+                match feature {
+                    Feature::Specialize => own.find(|(_, it)| it.specializes.is_some()).map(|(_, it)| &it.name),
+                    Feature::GenericStatic => {
+                        let mut statics = own.flat_map(|(id, _)| reach::uses(program, id)).filter_map(|used| {
+                            if let Use::Static(id, _) = used { Some(&program.statics[id]) } else { None }
+                        });
+                        statics.find(is_generic).map(|item| &item.name)
+                    }
+                    // The scope lists its instances, so they end.
+                    Feature::PolymorphicRecursion => None,
+                }
+            }
             Feature::Specialize => {
                 let mut reached = self.flow().functions.iter().map(|&function| &program.functions[function]);
                 reached.find(|function| !function.specializations.is_empty()).map(|function| &function.name)
             }
             Feature::GenericStatic => {
                 let mut reached = self.flow().statics.iter().map(|&id| &program.statics[id]);
-                let is_generic = |owner: ImplId| !program.impls[owner].generics.is_empty();
-                reached.find(|item| item.owner.is_some_and(is_generic)).map(|item| &item.name)
+                reached.find(is_generic).map(|item| &item.name)
             }
             Feature::PolymorphicRecursion => {
                 let instances =
@@ -140,6 +170,9 @@ impl<'p> Engine<'p> {
     }
 
     pub fn entry(&mut self) -> Entry {
+        if let Scope::Unit(_) = self.scope {
+            return Entry::default();
+        }
         let program = self.program;
         let mut root = |function| self.code(Code::Body(plain(function)));
         let mut entry = Entry {
@@ -193,6 +226,11 @@ impl<'p> Engine<'p> {
         self.flow().functions.iter().copied()
     }
 
+    /// The program's types, and those derived from them. The table only grows.
+    pub fn types(&mut self) -> &mut Types {
+        &mut self.keys.types
+    }
+
     pub fn code_of(&self, function: FuncId) -> &Code {
         &self.codes[function.index()]
     }
@@ -227,7 +265,7 @@ impl<'p> Engine<'p> {
     }
 
     pub(crate) fn assigned(&mut self, function: FnId) -> Rc<Assigned> {
-        let body = self.program.functions[function].body.as_ref().expect("only a function with a body is lowered");
+        let body = body::tree_of(self.program, function);
         self.assigned.entry(function).or_insert_with(|| Rc::new(Assigned::new(body))).clone()
     }
 
@@ -251,6 +289,7 @@ impl<'p> Engine<'p> {
             Datum::Static(id, _) => vec![Word::Int(self.program.statics[id].bits)],
             Datum::Descriptor(descriptor) => descriptor.words().map(Word::Int).to_vec(),
             Datum::Header(key) => self.header_words(key),
+            Datum::MethodSlot(of, method) => vec![Word::Int(self.method_slots().word((of, method)) as u64)],
             Datum::EmptyBox(header) => vec![address(header)],
             Datum::BoxCache(prim) => vec![Word::Int(0); 2 * cached_range(prim).1 as usize],
             Datum::Closure(header, entries) => {
@@ -291,13 +330,21 @@ impl Source for Engine<'_> {
     }
 
     fn body(&mut self, function: FuncId) -> Option<Function> {
+        if self.placement(Symbol::Func(function)) == Placement::Imported {
+            return None;
+        }
         let code = self.code_of(function).clone();
         self.lowered.insert(function);
         Some(body::lower(self, &code))
     }
 
     fn data(&mut self, data: DataId) -> Option<Arc<Data>> {
+        if self.placement(Symbol::Data(data)) == Placement::Imported {
+            return None;
+        }
         let kind = match self.datum_of(data) {
+            // The optimizer must not read what the linker may replace.
+            Datum::Dictionary(instance) if self.is_replaceable(instance.function) => DataKind::Variable,
             Datum::Static(..) | Datum::BoxCache(_) => DataKind::Variable,
             Datum::Text(_) | Datum::EmptyBox(_) | Datum::Closure(..) => DataKind::Object,
             _ => DataKind::Metadata,
@@ -312,7 +359,10 @@ impl Source for Engine<'_> {
             _ => Inline::Auto,
         };
         let unit = |function| declared(function).map(|function| function.span.unit);
+        let is_unknown =
+            self.placement(Symbol::Func(callee)) == Placement::Imported || self.is_bound_late(self.code_of(callee));
         match (self.inline_scope, attribute) {
+            _ if is_unknown => Inlining::Forbidden,
             (InlineScope::Nothing, _) | (_, Inline::Never) => Inlining::Forbidden,
             (_, Inline::Always) => Inlining::Requested,
             (InlineScope::Unit, _) if unit(caller) != unit(callee) => Inlining::Forbidden,

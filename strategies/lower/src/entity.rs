@@ -1,7 +1,7 @@
 //! What each function and each piece of data of the flat IR stands for. Equal descriptions are one symbol.
 
 use monobox_ir::{DataId, FuncId, Type};
-use monobox_lang::tree::{ExprId, FnId, ImplId, Instance, StaticId};
+use monobox_lang::tree::{ExprId, FnId, ImplId, Instance, StaticId, TraitId};
 use monobox_lang::types::{Prim, Ty, Tys};
 use monobox_runtime::descriptor::Descriptor;
 
@@ -30,6 +30,8 @@ pub enum Datum {
     Descriptor(Descriptor),
     /// The descriptor of one erased type, which casts tell apart, followed by its methods.
     Header(Ty),
+    /// Holds the position of a trait's method in every header, where that is known only at link time.
+    MethodSlot(TraitId, u32),
     /// The one box of a type that has no contents, by its descriptor.
     EmptyBox(DataId),
     BoxCache(Prim),

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::engine::Engine;
 use crate::entity::{Code, Datum};
-use crate::flow::{Flow, Selector};
+use crate::flow::Selector;
 use crate::keys::scalar_type;
 use crate::policy::Evidence;
 use crate::shape::Shape;
@@ -29,9 +29,9 @@ pub struct MethodSlots {
 
 impl MethodSlots {
     /// Gives each method the first slot that is free in every type that it is called on, to keep tables short.
-    pub fn new(flow: &Flow, guarded: bool) -> MethodSlots {
+    fn new(dispatches: impl Iterator<Item = (Selector, Vec<Head>)>) -> MethodSlots {
         let mut receivers = IndexMap::<Selector, IndexSet<Head, FxBuildHasher>, FxBuildHasher>::default();
-        for (selector, heads) in flow.dispatches().filter(|(_, heads)| !guarded || heads.len() > MAX_GUARDED) {
+        for (selector, heads) in dispatches {
             receivers.entry(selector).or_default().extend(heads);
         }
         let mut all = MethodSlots::default();
@@ -65,7 +65,19 @@ impl MethodSlots {
 impl Engine<'_> {
     pub(crate) fn method_slots(&self) -> Rc<MethodSlots> {
         let guarded = self.evidence == Evidence::Header { guarded: true };
-        self.method_slots.get_or_init(|| Rc::new(MethodSlots::new(self.flow(), guarded))).clone()
+        let needs_slot = |(_, heads): &(Selector, Vec<Head>)| !guarded || heads.len() > MAX_GUARDED;
+        let slots = || match self.is_open() {
+            true => MethodSlots::new(self.every_dispatch()),
+            false => MethodSlots::new(self.flow().dispatches().filter(needs_slot)),
+        };
+        self.method_slots.get_or_init(|| Rc::new(slots())).clone()
+    }
+
+    /// Each method of each trait, with all types that have it.
+    pub(crate) fn every_dispatch(&self) -> impl Iterator<Item = (Selector, Vec<Head>)> {
+        self.program.traits.iter_enumerated().flat_map(|(id, of)| {
+            (0..of.methods.len() as u32).map(move |method| ((id, method), of.impls.keys().copied().collect()))
+        })
     }
 
     /// What the header of an object or box of this type points to. Its layout is known at compile time.
@@ -108,7 +120,11 @@ impl Engine<'_> {
     /// The primitives that have ready-made boxes in this program.
     pub(crate) fn cached_primitives(&self) -> &[Prim] {
         self.cached_primitives.get_or_init(|| {
-            let candidates = if self.keys.boxing.cache { self.flow().primitive_arguments() } else { Vec::new() };
+            let candidates = match (self.keys.boxing.cache, self.is_open()) {
+                (false, _) => Vec::new(),
+                (true, true) => Prim::ALL.to_vec(),
+                (true, false) => self.flow().primitive_arguments(),
+            };
             candidates.into_iter().filter(|prim| !prim.is_float()).collect()
         })
     }

@@ -82,6 +82,11 @@ impl<'p> Keys<'p> {
         }
     }
 
+    /// In the order of their numbers.
+    pub fn all_holes(&self) -> impl Iterator<Item = &Hole> {
+        self.holes.iter()
+    }
+
     pub fn has_holes(&self, key: &[Ty]) -> bool {
         key.iter().any(|&ty| self.types.has_opaque(ty))
     }

@@ -9,6 +9,7 @@ use monobox_runtime::descriptor::Kind;
 use crate::engine::Engine;
 use crate::entity::{Code, Datum};
 use crate::keys::Hole;
+use crate::shape::Shape;
 
 /// How many characters of a text, scalars of a shape or levels of evidence a name shows.
 const SHOWN: usize = 12;
@@ -22,6 +23,19 @@ impl Engine<'_> {
             }
             _ => self.program.type_name(&self.keys.types, key, &[""; 0]),
         }
+    }
+
+    /// An identifier for each hole from the `first` on, and for one that the identifier does not determine, its rest.
+    pub fn hole_names(&self, first: usize) -> impl Iterator<Item = (String, Option<String>)> {
+        self.keys.all_holes().skip(first).map(|hole| match hole {
+            Hole::Boxed => ("Boxed".into(), None),
+            Hole::Addressed => ("Addressed".into(), None),
+            Hole::Inline(shape) => {
+                let name = ["Shape"].into_iter().chain(shape.types().take(SHOWN).map(scalar_name)).join("_");
+                let simplest = shape.types().next().map_or(Shape::empty(), Shape::scalar);
+                (name, (**shape != simplest).then(|| format!("{shape:?}")))
+            }
+        })
     }
 
     /// A hole that says nothing of its type has its parameter's name.
@@ -70,6 +84,10 @@ impl Engine<'_> {
                 format!("descriptor {kind}({} bytes, {} refs)", descriptor.size, descriptor.refs)
             }
             Datum::Header(key) => format!("descriptor {}", self.key_name(*key)),
+            Datum::MethodSlot(of, method) => {
+                let of = &self.program.traits[*of];
+                format!("slot {}::{}", of.name, of.methods[*method as usize].name)
+            }
             Datum::EmptyBox(header) => format!("box with {}", self.datum_name(self.datum_of(*header))),
             Datum::BoxCache(prim) => format!("boxes {}", prim.name()),
             Datum::Closure(_, entries) => {

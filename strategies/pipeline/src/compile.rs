@@ -56,15 +56,23 @@ pub fn compile(program: &Program, strategy: &Strategy, threads: Threads) -> Resu
 
 /// Writes the whole file or none of it.
 pub fn write_executable(compiled: &Compiled, out: &Path) -> Result<(), Error> {
-    let failed = |cause| Error::Write { path: out.to_owned(), cause };
     let bytes = if compiled.is_image {
-        image::executable(&compiled.bytes).map_err(failed)?
+        image::executable(&compiled.bytes).map_err(|cause| Error::Write { path: out.to_owned(), cause })?
     } else {
         monobox_link::link_executable(&[&compiled.bytes, RUNTIME_OBJECT])?
     };
+    write_runnable(&bytes, out)
+}
+
+pub(crate) fn write_runnable(bytes: &[u8], out: &Path) -> Result<(), Error> {
+    let failed = |cause| Error::Write { path: out.to_owned(), cause };
+    // Renaming over a device such as /dev/null would remove the device.
+    if out.metadata().is_ok_and(|found| !found.is_file()) {
+        return Err(failed(std::io::Error::other("it is not a regular file")));
+    }
     let folder = out.parent().unwrap_or(Path::new("."));
     let mut file =
         tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o777)).tempfile_in(folder).map_err(failed)?;
-    file.write_all(&bytes).map_err(failed)?;
+    file.write_all(bytes).map_err(failed)?;
     file.persist(out).map(drop).map_err(|error| failed(error.error))
 }

@@ -6,13 +6,16 @@ mod image;
 mod listing;
 mod middle;
 mod run;
+pub mod separate;
 
 pub use census::{Census, GenericUse, census};
 pub use compile::{Compiled, Threads, compile, write_executable};
 pub use image::read_image;
 pub use listing::{Listed, Stage, listing};
 pub use monobox_backend::{Action, BASELINE_CPU, CRANELIFT_VERSION, Clock, Sizes, Stats, USAGE};
-pub use monobox_lower::{COMMON_OPTIONS, Choice, Definition, Feature, Refusal, STRATEGIES, Strategy, UnknownStrategy};
+pub use monobox_lower::{
+    COMMON_OPTIONS, Choice, Definition, Feature, Refusal, STRATEGIES, Strategy, Units, UnknownStrategy,
+};
 pub use run::{Outcome, RunOptions, run};
 
 #[derive(Debug, thiserror::Error)]
@@ -29,4 +32,19 @@ pub enum Error {
     Endless { strategy: Strategy, cause: Refusal },
     #[error("{0}")]
     Image(String),
+    #[error("`{strategy}` refuses separate compilation: it needs the whole program; use one of {able}")]
+    NotSeparate { strategy: Strategy, able: String },
+    #[error(transparent)]
+    Separate(#[from] monobox_link::Error),
+}
+
+impl Error {
+    /// Whether the program is valid, and the strategy does not accept it.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Error::Refused { .. } | Error::NotSeparate { .. })
+    }
+
+    pub fn diagnostics(&self) -> Option<&monobox_lang::Diagnostics> {
+        if let Error::Separate(monobox_link::Error::Diagnostics(found)) = self { Some(found) } else { None }
+    }
 }

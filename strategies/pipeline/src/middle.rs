@@ -8,7 +8,9 @@ use monobox_ir::{
     Data, DataId, Entry, FuncId, Function, Inlining, Optimizer, OptimizerOptions, Signature, Source, Symbol,
 };
 use monobox_lang::tree::Program;
-use monobox_lower::{Engine, Setting, Strategy};
+use monobox_lang::types::Types;
+use monobox_link::Mangler;
+use monobox_lower::{Engine, Placement, Scope, Setting, Strategy};
 
 use crate::Error;
 
@@ -42,11 +44,21 @@ impl<'p> Middle<'p> {
             let object = Middle::over(engine, strategy, Duration::ZERO).whole_object(&backend_options(strategy));
             object.map_or(u64::MAX, |(_, object)| object.sizes.code + object.sizes.metadata + object.sizes.data)
         };
-        let (mut training_time, mut checking_time) = Default::default();
-        let mut engine = timed(&mut training_time, || Engine::new(program, strategy, &measure));
+        let mut training_time = Duration::ZERO;
+        let engine = timed(&mut training_time, || Engine::new(program, strategy, &measure));
+        Ok(Middle { training_time, ..Middle::checked(engine, strategy)? })
+    }
+
+    /// For one object of a program that is compiled unit by unit.
+    pub fn within(program: &'p Program, types: Types, strategy: &Strategy, scope: Scope) -> Result<Self, Error> {
+        Middle::checked(Engine::within(program, types, strategy, scope), strategy)
+    }
+
+    fn checked(mut engine: Engine<'p>, strategy: &Strategy) -> Result<Self, Error> {
+        let mut checking_time = Duration::ZERO;
         let refusal = timed(&mut checking_time, || engine.check(strategy.definition()));
         refusal.map_err(|refusal| Error::Refused { strategy: strategy.clone(), refusal })?;
-        Ok(Middle { training_time, ..Middle::over(engine, strategy, checking_time) })
+        Ok(Middle::over(engine, strategy, checking_time))
     }
 
     fn over(mut engine: Engine<'p>, strategy: &Strategy, mut time: Duration) -> Self {
@@ -83,8 +95,8 @@ impl<'p> Middle<'p> {
         self.timed_engine().time
     }
 
-    pub fn roots(&self) -> Vec<Symbol> {
-        backend::roots(self.entry)
+    pub fn roots(&mut self) -> Vec<Symbol> {
+        [backend::roots(self.entry), self.engine().exports()].concat()
     }
 
     /// Fails if what has been lowered so far passes a limit.
@@ -102,22 +114,32 @@ impl<'p> Middle<'p> {
 
     pub fn write_object(&mut self, module: &backend::Module) -> Result<backend::Object, Error> {
         let plan = ObjectPlan { entry: Some(self.entry), ..ObjectPlan::default() };
+        let program = self.engine().program;
+        self.write_part(module, &plan, Mangler::new(program, Some(program.root)))
+    }
+
+    pub fn write_part(
+        &mut self,
+        module: &backend::Module,
+        plan: &ObjectPlan,
+        mut mangler: Mangler,
+    ) -> Result<backend::Object, Error> {
         let engine = self.engine();
-        Ok(module
-            .write_object(&plan, &mut |symbol| Link { name: link_name(engine, symbol), linkage: Linkage::Local })?)
+        let mut link = |symbol| {
+            let linkage = match engine.placement(symbol) {
+                Placement::Private => Linkage::Local,
+                Placement::Shared => Linkage::Comdat,
+                Placement::Unique | Placement::Imported => Linkage::Global,
+            };
+            Link { name: mangler.symbol(engine, symbol), linkage }
+        };
+        Ok(module.write_object(plan, &mut link)?)
     }
 
     pub fn whole_object(&mut self, options: &backend::Options) -> Result<(backend::Module, backend::Object), Error> {
         let module = self.module(options)?;
         let object = self.write_object(&module)?;
         Ok((module, object))
-    }
-}
-
-fn link_name(engine: &Engine, symbol: Symbol) -> String {
-    match symbol {
-        Symbol::Func(id) => format!("{}.f{}", engine.name(symbol), id.index()),
-        Symbol::Data(id) => format!("{}.d{}", engine.name(symbol), id.index()),
     }
 }
 

@@ -110,6 +110,16 @@ pub fn instances(
     types: &mut Types,
     roots: impl IntoIterator<Item = Instance>,
 ) -> Result<IndexSet<Instance, FxBuildHasher>, Unbounded> {
+    instances_where(program, types, roots, &mut |_, _| true)
+}
+
+/// As [`instances`], but one that `enters` rejects is left out, with all that only it reaches.
+pub fn instances_where(
+    program: &Program,
+    types: &mut Types,
+    roots: impl IntoIterator<Item = Instance>,
+    enters: &mut dyn FnMut(&mut Types, &Instance) -> bool,
+) -> Result<IndexSet<Instance, FxBuildHasher>, Unbounded> {
     let mut found = IndexSet::default();
     let mut generic = 0;
     let mut known_uses = FxHashMap::default();
@@ -131,7 +141,8 @@ pub fn instances(
             let Some(root) = roots.next() else { return Ok(found) };
             Some(root)
         };
-        let Some(instance) = next.filter(|instance| found.insert(instance.clone())) else { continue };
+        let Some(instance) = next.filter(|next| !found.contains(next) && enters(types, next)) else { continue };
+        found.insert(instance.clone());
 
         generic += usize::from(!instance.args.is_empty());
         if generic > MAX_INSTANCES {

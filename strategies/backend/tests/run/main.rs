@@ -61,8 +61,8 @@ fn object(text: &str, options: &Options, plan: ObjectPlan, overriding: bool) -> 
         let name = format!("gen_{}", module.name(symbol));
         let linkage = match symbol {
             _ if name.starts_with("gen_shared") && !overriding => Linkage::Comdat,
-            monobox_ir::Symbol::Func(_) => Linkage::Global,
-            monobox_ir::Symbol::Data(_) => Linkage::Local,
+            monobox_ir::Symbol::Func(_) if !options.fold => Linkage::Global,
+            _ => Linkage::Local,
         };
         Link { name, linkage }
     };

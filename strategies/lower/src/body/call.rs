@@ -1,6 +1,6 @@
 //! Finds the code that a call of a named function or a method runs, and its hidden arguments.
 
-use monobox_ir::{Condition, Exit, Region, Symbol, Value};
+use monobox_ir::{Access, Condition, Exit, Op, Region, Symbol, Type, Value};
 use monobox_lang::reach::Use;
 use monobox_lang::tree::Instance;
 use monobox_lang::types::{Head, Ty};
@@ -42,7 +42,13 @@ impl Lowering<'_, '_> {
                 None => self.b.address(self.engine.datum(Datum::Dictionary(instance))),
             }],
         };
-        let callee = self.direct_callee(body, hidden);
+        let is_replaceable = self.engine.is_replaceable(body.function);
+        let mut callee = self.direct_callee(body, hidden);
+        if let (Evidence::Dictionary { .. }, &[dictionary], true) =
+            (self.engine.evidence, &callee.hidden[..], is_replaceable)
+        {
+            callee.target = Target::Indirect(self.lookup(dictionary, 0));
+        }
         Ok(self.emit_call(&callee, call))
     }
 
@@ -75,6 +81,12 @@ impl Lowering<'_, '_> {
             return Ok(self.emit_call(&Callee { target, convention, hidden: vec![table] }, call));
         };
         let header = self.b.word(Region::Fixed, call.arguments[0].1.scalar(), 0);
+        if self.engine.is_open() {
+            let slot = self.b.address(self.engine.datum(Datum::MethodSlot(of, method)));
+            let args = [header, self.b.word(Region::Fixed, slot, 0)];
+            let code = self.b.value(Op::Load(Access { region: Region::Fixed, offset: 0, scale: 8 }), &args, Type::I64);
+            return Ok(self.emit_call(&Callee { target: Target::Indirect(code), convention, hidden: Vec::new() }, call));
+        }
         let heads: Vec<Head> =
             self.engine.flow().receivers(self.owner.function, param, of).take(MAX_GUARDED + 1).collect();
         if heads.is_empty() || guarded && heads.len() <= MAX_GUARDED {

@@ -19,9 +19,10 @@ mod object;
 mod passing;
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use monobox_ir::{Block, Function, Type, Value, Values};
-use monobox_lang::tree::{self, ExprId, Instance, LocalId};
+use monobox_lang::tree::{self, ExprId, FnId, Instance, LocalId};
 use monobox_lang::types::{Head, Ty, Tys};
 use rustc_hash::FxHashMap;
 
@@ -98,7 +99,7 @@ struct Lowering<'e, 'p> {
 pub fn interface(engine: &mut Engine, code: &Code) -> (Convention, Vec<Type>) {
     let program = engine.program;
     let closure_key = |engine: &mut Engine, owner: &Instance, expr: ExprId| {
-        engine.keys.types.substitute(tree_of(program, owner).exprs[expr].ty, &owner.args)
+        engine.keys.types.substitute(tree_of(program, owner.function).exprs[expr].ty, &owner.args)
     };
     match code {
         Code::Body(body) => {
@@ -139,8 +140,11 @@ fn hidden_count(engine: &Engine, body: &Instance) -> usize {
     }
 }
 
-fn tree_of<'p>(program: &'p tree::Program, owner: &Instance) -> &'p tree::Body {
-    program.functions[owner.function].body.as_ref().expect("only a function with a body is lowered")
+/// It is empty if another unit has the body: only adapters are made of such a function.
+pub fn tree_of(program: &tree::Program, function: FnId) -> &tree::Body {
+    static ABSENT: LazyLock<tree::Body> =
+        LazyLock::new(|| tree::Body { locals: Default::default(), exprs: Default::default(), root: ExprId::new(0) });
+    program.functions[function].body.as_ref().unwrap_or_else(|| &ABSENT)
 }
 
 pub fn lower(engine: &mut Engine, code: &Code) -> Function {
@@ -155,7 +159,7 @@ pub fn lower(engine: &mut Engine, code: &Code) -> Function {
     let out = (convention.result == Passing::Address).then(|| params.remove(0));
     let prologue = b.current();
     let mut lowering = Lowering {
-        body: tree_of(engine.program, owner),
+        body: tree_of(engine.program, owner.function),
         assigned: engine.assigned(owner.function),
         result_ty: engine.program.functions[owner.function].result,
         engine,

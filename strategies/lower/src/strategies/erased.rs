@@ -6,7 +6,7 @@
 use monobox_lang::tree::Instance;
 use monobox_lang::types::Tys;
 
-use super::Definition;
+use super::{Definition, Units};
 use crate::keys::{Hole, Keys};
 use crate::policy::{Boxing, Evidence, Policy};
 use crate::refusal::Feature;
@@ -23,6 +23,7 @@ pub const DEFINITION: Definition = Definition {
         Choice::words("dispatch", &["guarded", "table"], "call directly where at most two impls can reach a call"),
     ],
     ahead_of_time: true,
+    units: Units::SharedBodies,
     policy: |setup| {
         let is = |option, word| setup.strategy.is(option, word);
         Box::new(Erased { casts: is("casts", "on"), cache: is("cache", "on"), guarded: is("dispatch", "guarded") })

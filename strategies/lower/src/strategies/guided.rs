@@ -11,8 +11,8 @@ use monobox_lang::tree::{FnId, Instance};
 use monobox_lang::types::Tys;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Definition;
 use super::witness::{self, Witness};
+use super::{Definition, Units};
 use crate::keys::Keys;
 use crate::policy::{Evidence, Policy, Setup};
 use crate::strategy::{Choice, Setting, Values};
@@ -37,6 +37,7 @@ pub const DEFINITION: Definition = Definition {
         summary: "spend this share of the bytes that full specialization adds, instead of covering 99% of the work",
     }],
     ahead_of_time: true,
+    units: Units::Together,
     policy: |setup| {
         let ranked = train(setup);
         let count = match setup.strategy.setting("budget") {

@@ -31,7 +31,19 @@ pub struct Definition {
     pub options: &'static [Choice],
     /// If not, each function is compiled at its first call.
     pub ahead_of_time: bool,
+    pub units: Units,
     pub(crate) policy: fn(&mut Setup) -> Box<dyn Policy>,
+}
+
+/// How a strategy compiles a program unit by unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Units {
+    /// It does not: it needs the whole program.
+    Together,
+    /// A generic function is compiled once, in its own unit.
+    SharedBodies,
+    /// An instance is made where it is needed, from the generic's definition.
+    Instances,
 }
 
 impl Definition {

@@ -3,7 +3,7 @@
 use monobox_lang::tree::Instance;
 use monobox_lang::types::Tys;
 
-use super::Definition;
+use super::{Definition, Units};
 use crate::keys::Keys;
 use crate::policy::{Boxing, Evidence, Policy};
 use crate::refusal::Feature;
@@ -19,6 +19,7 @@ pub const DEFINITION: Definition = Definition {
         Choice::words("fold", &["off", "on"], "merge functions whose machine code is identical"),
     ],
     ahead_of_time: true,
+    units: Units::Instances,
     policy: |setup| Box::new(Mono { boxes: setup.strategy.is("box", "on") }),
 };
 

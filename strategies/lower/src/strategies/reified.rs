@@ -7,7 +7,7 @@ use monobox_lang::tree::Instance;
 use monobox_lang::types::{Ty, Tys};
 use rustc_hash::FxHashMap;
 
-use super::Definition;
+use super::{Definition, Units};
 use crate::keys::Keys;
 use crate::policy::{Evidence, Policy};
 
@@ -18,6 +18,7 @@ pub const DEFINITION: Definition = Definition {
     refuses: &[],
     options: &[],
     ahead_of_time: false,
+    units: Units::Together,
     policy: |_| Box::new(Reified),
 };
 

@@ -3,7 +3,7 @@
 use monobox_lang::tree::Instance;
 use monobox_lang::types::Tys;
 
-use super::Definition;
+use super::{Definition, Units};
 use crate::keys::Keys;
 use crate::policy::{Evidence, Policy};
 use crate::refusal::Feature;
@@ -15,6 +15,7 @@ pub const DEFINITION: Definition = Definition {
     refuses: &[Feature::PolymorphicRecursion],
     options: &[],
     ahead_of_time: true,
+    units: Units::Instances,
     policy: |_| Box::new(ByShape),
 };
 

@@ -5,7 +5,7 @@
 use monobox_lang::tree::Instance;
 use monobox_lang::types::Tys;
 
-use super::Definition;
+use super::{Definition, Units};
 use crate::keys::{Hole, Keys};
 use crate::policy::{Evidence, Policy};
 use crate::refusal::Feature;
@@ -17,6 +17,7 @@ pub const DEFINITION: Definition = Definition {
     refuses: &[Feature::Specialize, Feature::GenericStatic],
     options: &[],
     ahead_of_time: true,
+    units: Units::SharedBodies,
     policy: |_| Box::new(Witness),
 };
 

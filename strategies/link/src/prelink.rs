@@ -1,0 +1,181 @@
+//! The prelinker: decides which units to recompile, and with which instances, so that each is made once.
+//!
+//! A unit that gets an instance also gets those that this one needs and nobody holds, so one round is the rule.
+//! Invariant: an instance is assigned only if no object exports it, so the rounds reach a fixed point.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use monobox_lang::Source;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::folder::{Assignments, folder_of};
+use crate::interface::InterfaceFile;
+use crate::load::Search;
+use crate::object::Object;
+use crate::plan::Plan;
+use crate::record::{Mention, Obstacle, Record, Role};
+use crate::selection::Selection;
+use crate::settings::Mode;
+use crate::units::Units;
+use crate::{Error, Event, Host};
+
+/// A unit to compile again.
+pub struct Job<'a> {
+    /// The file of its object.
+    pub path: &'a Path,
+    pub old: &'a Record,
+    pub units: Units,
+    pub assigned: Assignments,
+}
+
+impl<'a> Job<'a> {
+    /// Reads the unit as it was read for its object. `None` if its interface or its source is not at hand.
+    pub fn load(object: &'a Object, selection: &Selection, host: &dyn Host) -> Result<Option<Job<'a>>, Error> {
+        let (Some(path), Some(source), old) = (&object.path, source_of(object, host), &object.record) else {
+            return Ok(None);
+        };
+        let out = folder_of(path);
+        let given = old.folders.iter().map(|way| out.join(way));
+        let folders: Vec<PathBuf> =
+            given.chain(selection.folders().filter(|&it| it != out).map(Path::to_owned)).collect();
+        let search = Search { host, out, folders: &folders, implicit_include: old.settings.implicit_include };
+        Ok(Some(Job { path, old, units: search.load(source, old.interface.kind)?, assigned: old.assignments() }))
+    }
+}
+
+fn source_of(object: &Object, host: &dyn Host) -> Option<Source> {
+    let interface = folder_of(object.path.as_ref()?).join(format!("{}.geni", object.name()));
+    let source = host.read_unit(&InterfaceFile::read(&interface, host).ok()?.source?).ok()?;
+    Some(Source { name: object.name().to_owned(), ..source })
+}
+
+pub struct Prelinker<'a> {
+    host: &'a dyn Host,
+    /// The units that were recompiled for a changed definition. If that did not help, nothing will.
+    refreshed: FxHashSet<String>,
+}
+
+impl<'h> Prelinker<'h> {
+    pub fn new(host: &'h dyn Host) -> Self {
+        Prelinker { host, refreshed: FxHashSet::default() }
+    }
+
+    /// There are none at the fixed point.
+    pub fn jobs<'a>(&mut self, selection: &'a Selection) -> Result<Vec<Job<'a>>, Error> {
+        let mut round = Round { selection, host: self.host, jobs: BTreeMap::new(), changed: FxHashSet::default() };
+        round.refresh(&mut self.refreshed)?;
+        round.release()?;
+        // What those units need may change, so the rest waits for the next round.
+        if round.changed.is_empty() {
+            round.assign()?;
+        }
+        let Round { jobs, changed, .. } = round;
+        Ok(jobs.into_iter().filter(|(name, _)| changed.contains(name)).filter_map(|(_, job)| job).collect())
+    }
+}
+
+struct Round<'a, 'h> {
+    selection: &'a Selection,
+    host: &'h dyn Host,
+    /// The units that have been read, or cannot be.
+    jobs: BTreeMap<&'a str, Option<Job<'a>>>,
+    changed: FxHashSet<&'a str>,
+}
+
+impl<'a> Round<'a, '_> {
+    /// `None` if the prelinker may not or cannot recompile it.
+    fn job(&mut self, object: &'a Object) -> Result<Option<&mut Job<'a>>, Error> {
+        if object.record.settings.mode != Mode::Auto {
+            return Ok(None);
+        }
+        Ok(match self.jobs.entry(object.name()) {
+            Entry::Occupied(known) => known.into_mut().as_mut(),
+            Entry::Vacant(place) => place.insert(Job::load(object, self.selection, self.host)?).as_mut(),
+        })
+    }
+
+    /// Recompiles where an instance and the unit of its generic disagree on the definition.
+    fn refresh(&mut self, refreshed: &mut FxHashSet<String>) -> Result<(), Error> {
+        let (selection, host) = (self.selection, self.host);
+        for (holder, definer, _) in selection.stale_instances() {
+            let is_edited = source_of(definer, host).is_some_and(|source| !definer.record.has_source(&source.text));
+            let behind = if is_edited { definer } else { holder };
+            if !refreshed.contains(behind.name()) && self.job(behind)?.is_some() {
+                refreshed.insert(behind.name().to_owned());
+                self.changed.insert(behind.name());
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes back the assignments of instances that another object holds by a better right, or as well.
+    fn release(&mut self) -> Result<(), Error> {
+        for holders in self.selection.holders() {
+            for &(object, mention) in holders[1..].iter().filter(|(_, mention)| mention.role == Role::Assigned) {
+                let Some(job) = self.job(object)? else { continue };
+                job.assigned.remove(&mention.symbol);
+                self.changed.insert(object.name());
+                self.host.report(Event::Released { instance: mention.describe(), unit: object.name().into() });
+            }
+        }
+        Ok(())
+    }
+
+    /// An instance goes to a unit that offers it, or else to one that needs it, or else to an importer of that one.
+    fn assign(&mut self) -> Result<(), Error> {
+        let selection = self.selection;
+        let exported = selection.mentions().map(|(_, it)| it).filter(|mention| mention.role.exports());
+        let in_archives = selection.spare.iter().flat_map(|object| &object.record.instances);
+        let held = exported.chain(in_archives.filter(|mention| mention.role == Role::Specializes));
+        let mut held: FxHashSet<String> = held.map(|mention| mention.symbol.clone()).collect();
+        let needed = selection.mentions().filter(|(_, it)| matches!(it.role, Role::Needs(_)));
+        let needed: FxHashSet<&str> = needed.map(|(_, mention)| &*mention.symbol).collect();
+
+        let with_role = |object: &'a Object, role| object.record.instances.iter().filter(move |it| it.role == role);
+        let unassigned = |object| with_role(object, Role::Needs(Obstacle::Unassigned));
+        let preferences: [&dyn Fn(&'a Object) -> Vec<&'a Mention>; 3] = [
+            &|object| with_role(object, Role::Offers).filter(|it| needed.contains(&*it.symbol)).collect(),
+            &|object| unassigned(object).collect(),
+            &|object| object.record.imports.iter().flat_map(|it| unassigned(&selection.linked[&it.name])).collect(),
+        ];
+        for (wishes, object) in preferences.into_iter().cartesian_product(selection.objects().collect_vec()) {
+            let missing = wishes(object).into_iter().map(|it| &it.symbol).filter(|&it| !held.contains(it));
+            let mut wanted: Assignments = missing.cloned().collect();
+            let Some(job) = (if wanted.is_empty() { None } else { self.job(object)? }) else { continue };
+            wanted.extend(job.assigned.iter().cloned());
+            let plan = Plan::adopting(job.units.subject(), Mode::Auto, &wanted, &|symbol| !held.contains(symbol))?;
+            let gained =
+                plan.mentions().filter(|it| it.role == Role::Assigned && job.assigned.insert(it.symbol.clone()));
+            for mention in gained.collect_vec() {
+                held.insert(mention.symbol.clone());
+                self.changed.insert(object.name());
+                self.host.report(Event::Assigned { instance: mention.describe(), unit: object.name().into() });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The objects that export one instance, the winner first.
+pub(crate) type Holders<'a> = Vec<(&'a Object, &'a Mention)>;
+
+impl Selection {
+    /// For each instance that is exported. Of two equals the one that cannot be recompiled wins.
+    pub(crate) fn holders(&self) -> Vec<Holders<'_>> {
+        let exported = self.mentions().filter(|(_, mention)| mention.role.exports());
+        let sorted = exported.sorted_by_key(|(object, mention)| (&mention.symbol, mention.role, object.path.is_some()));
+        sorted.chunk_by(|(_, mention)| &mention.symbol).into_iter().map(|(_, holders)| holders.collect()).collect()
+    }
+
+    /// Each object with an instance of a definition that the generic's unit does not have: it, that unit, the generic.
+    pub(crate) fn stale_instances(&self) -> Vec<(&Object, &Object, &str)> {
+        let definitions: FxHashMap<&str, FxHashSet<_>> =
+            self.objects().map(|it| (it.name(), it.record.definitions.iter().collect())).collect();
+        let included = self.objects().flat_map(|holder| holder.record.included.iter().map(move |it| (holder, it)));
+        let stale = included.filter(|(_, it)| !definitions[&*it.unit].contains(&it.definition));
+        stale.map(|(holder, it)| (holder, &self.linked[&it.unit], &*it.function)).collect()
+    }
+}

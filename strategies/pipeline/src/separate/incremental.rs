@@ -1,0 +1,40 @@
+//! Builds a program unit by unit, and keeps each object that is still current.
+//!
+//! Invariant: whether an object is current is judged by the digests in it, never by a file's time.
+
+use std::path::Path;
+
+use monobox_lang::Source;
+use monobox_lang::tree::Program;
+use monobox_link::{Kind, Object, Selection, Settings, Units};
+
+use super::{Compiler, Request};
+use crate::Error;
+
+impl Compiler<'_> {
+    /// `program` was read from its files. The folder `out` must exist.
+    pub fn build(&self, program: Program, settings: Settings, out: &Path, output: &Path) -> Result<(), Error> {
+        let units = Units::of_program(program, self.host)?;
+        let (folder, strategy) = (self.folder(out), self.strategy.to_string());
+        let mut selection = Selection::default();
+        let mut outdated = Vec::new();
+        for (id, unit) in units.program.units.iter_enumerated() {
+            // With all interfaces in place, the units can be compiled in any order.
+            units.write_interface(id, folder)?;
+            let kind = units.interface(id).kind;
+            match Object::read(&folder.file(&unit.name, "o")) {
+                Ok(object) if object.record.is_current(&units, id, &strategy, self.settings_for(kind, settings)) => {
+                    selection.replace(object);
+                }
+                _ => outdated.push((Source::new(&unit.path, &unit.text), kind)),
+            }
+        }
+        let request = Request { out, folders: &[], settings };
+        let compile = |(source, kind): (Source, Kind)| Ok(self.compile_source(source, kind, request)?.1);
+        for object in self.each(outdated, compile)? {
+            self.announce(&object);
+            selection.replace(object);
+        }
+        self.link(selection, None, output)
+    }
+}

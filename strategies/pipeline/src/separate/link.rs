@@ -1,0 +1,103 @@
+//! Links units: recompiles what the prelinker asks for, adds the glue, and calls the system's linker.
+
+use std::path::{Path, PathBuf};
+
+use monobox_backend::RUNTIME_OBJECT;
+use monobox_link::{Assignments, Event, Host, Job, Kind, Object, Prelinker, Requests, Search, Selection, Settings};
+use monobox_lower::Scope;
+
+use super::unit::Task;
+use super::{Compiler, folder_of, under};
+use crate::compile::write_runnable;
+use crate::middle::{Middle, backend_options};
+use crate::{Error, Threads};
+
+/// `inputs` are objects and archives. With `requests`, each unit whose source is at hand gets its `UNIT.etr`.
+pub fn link(host: &dyn Host, inputs: &[PathBuf], requests: Option<Requests>, output: &Path) -> Result<(), Error> {
+    let mut selection = Selection::read(inputs)?;
+    selection.complete();
+    let root = selection.root()?;
+    let unknown = |cause| monobox_link::Error::Input(format!("{}: {cause}", root.label));
+    let compiler = Compiler::new(host, &root.record.strategy.parse().map_err(unknown)?, Threads::All)?;
+    compiler.link(selection, requests, output)
+}
+
+impl Compiler<'_> {
+    pub(super) fn link(
+        &self,
+        mut selection: Selection,
+        requests: Option<Requests>,
+        output: &Path,
+    ) -> Result<(), Error> {
+        self.prelink(&mut selection)?;
+        let asked = selection.objects().filter(|_| requests.is_some());
+        for object in asked {
+            if let Some(Job { path, old, units, .. }) = Job::load(object, &selection, self.host)? {
+                self.write_requests(&units, old, Settings { requests, ..old.settings }, self.folder(folder_of(path)))?;
+            }
+        }
+        let interfaces = selection.interfaces();
+        let objects = selection.resolve(self.host)?;
+        let program = interfaces?;
+        let mut glue = Middle::within(&program, program.types.clone(), &self.strategy, Scope::Glue)?;
+        let (_, glue) = glue.whole_object(&backend_options(&self.strategy))?;
+        let objects: Vec<&[u8]> = objects.iter().map(Vec::as_slice).chain([&glue.bytes, RUNTIME_OBJECT]).collect();
+        write_runnable(&monobox_link::link_executable(&objects)?, output)
+    }
+
+    fn prelink(&self, selection: &mut Selection) -> Result<(), Error> {
+        let mut prelinker = Prelinker::new(self.host);
+        for round in 1.. {
+            self.complete(selection)?;
+            selection.check()?;
+            let jobs = prelinker.jobs(selection).map_err(under(&self.strategy))?;
+            if jobs.is_empty() {
+                break;
+            }
+            self.host.report(Event::Round(round));
+            let recompile = |Job { path, old, units, assigned }| {
+                self.write(
+                    Task { units: &units, settings: old.settings, folders: old.folders.clone(), assigned: &assigned },
+                    path,
+                )
+            };
+            for object in self.each(jobs, recompile)? {
+                self.announce(&object);
+                selection.replace(object);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds what is needed from the archives, and the standard units.
+    fn complete(&self, selection: &mut Selection) -> Result<(), Error> {
+        loop {
+            let missing = selection.complete();
+            if missing.is_empty() {
+                return Ok(());
+            }
+            for object in self.each(missing, |name| self.standard_object(&name, selection))? {
+                selection.replace(object);
+            }
+        }
+    }
+
+    /// The one that `compile` left beside some object, or else a new one.
+    fn standard_object(&self, name: &str, selection: &Selection) -> Result<Object, Error> {
+        let source = self.standard(name)?;
+        let fits = |Object { record, .. }: &Object| {
+            record.interface.kind == Kind::Standard
+                && record.strategy == self.strategy.to_string()
+                && record.has_source(&source.text)
+        };
+        let mut found = selection.folders().filter_map(|path| Object::read(&self.folder(path).file(name, "o")).ok());
+        if let Some(object) = found.find(fits) {
+            return Ok(object);
+        }
+        let search = Search { host: self.host, out: Path::new("."), folders: &[], implicit_include: true };
+        let (units, assigned) = (&search.load(source, Kind::Standard)?, &Assignments::new());
+        let object = self.object(Task { units, settings: Settings::STANDARD, folders: Vec::new(), assigned })?;
+        self.announce(&object);
+        Ok(object)
+    }
+}

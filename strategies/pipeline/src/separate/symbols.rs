@@ -1,0 +1,36 @@
+//! The symbol table of an object, as text.
+
+use monobox_backend::ObjectPlan;
+use monobox_lang::tree::Program;
+use monobox_link::{Assignments, ListedSymbol, Mangler, Mode, Subject, demangle, symbols_in};
+use monobox_lower::Strategy;
+
+use super::unit;
+use crate::middle::{Middle, backend_options};
+use crate::{Error, Listed};
+
+/// Of the object that holds the whole program.
+pub fn whole_symbols(program: &Program, strategy: &Strategy) -> Result<Vec<Listed>, Error> {
+    Ok(list(&Middle::finite(program, strategy)?.whole_object(&backend_options(strategy))?.1.bytes))
+}
+
+/// Of the object of the program's first unit alone, without the markers. The strategy must compile units.
+pub fn unit_symbols(program: &Program, strategy: &Strategy, mode: Mode) -> Result<Vec<Listed>, Error> {
+    let has_entry = program.main.is_some() || program.bench.is_some();
+    let subject = Subject { program, unit: program.root, root: has_entry.then_some(program.root) };
+    let mut middle = unit::enter(subject, strategy, unit::plan(subject, strategy, mode, &Assignments::new())?)?;
+    let module = middle.module(&backend_options(strategy))?;
+    Ok(list(&middle.write_part(&module, &ObjectPlan::default(), Mangler::new(program, subject.root))?.bytes))
+}
+
+fn list(object: &[u8]) -> Vec<Listed> {
+    let mut symbols = symbols_in(object);
+    symbols.sort_by(|a, b| (a.binding, &a.name).cmp(&(b.binding, &b.name)));
+    let line = |ListedSymbol { name: symbol, binding, size }| {
+        let (name, mangled) =
+            demangle(&symbol).map_or((symbol.clone(), String::new()), |name| (name, format!("  {symbol}")));
+        let size = if size == 0 { String::new() } else { size.to_string() };
+        Listed { text: format!("{binding:<9} {size:>6}  {name}{mangled}"), name, source: None }
+    };
+    symbols.into_iter().map(line).collect()
+}

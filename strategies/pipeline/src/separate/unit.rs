@@ -1,0 +1,167 @@
+//! Compiles one unit to its object, and writes the files that go with it.
+
+use std::path::{Path, PathBuf};
+
+use monobox_backend::{self as backend, ObjectPlan};
+use monobox_ir::{Source as _, Symbol};
+use monobox_lang::Source;
+use monobox_link::{
+    Assignments, Event, Folder, Kind, Mangler, Mention, Mode, Object, Plan, RECORD_SECTION, Record, Role, Search,
+    Settings, Subject, Units, imports_of, requests,
+};
+use monobox_lower::{Datum, Placement, Scope, Strategy};
+
+use super::{Compiler, under};
+use crate::middle::{Middle, backend_options};
+use crate::{Error, Threads};
+
+/// How to compile a unit, and where to.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    /// It must exist.
+    pub out: &'a Path,
+    /// Where else interfaces are.
+    pub folders: &'a [PathBuf],
+    pub settings: Settings,
+}
+
+/// A unit that is ready to be compiled.
+pub(super) struct Task<'a> {
+    pub units: &'a Units,
+    pub settings: Settings,
+    /// As in [`Record::folders`].
+    pub folders: Vec<PathBuf>,
+    pub assigned: &'a Assignments,
+}
+
+impl Compiler<'_> {
+    /// Writes the unit's files, and those of the standard units that it needs.
+    pub fn compile(&self, file: &Path, is_root: bool, request: Request) -> Result<(), Error> {
+        let source = self.host.read_unit(file).map_err(monobox_link::Error::Input)?;
+        let (units, object) =
+            self.compile_source(source, if is_root { Kind::Root } else { Kind::Ordinary }, request)?;
+        self.announce(&object);
+        let (folder, strategy) = (self.folder(request.out), self.strategy.to_string());
+        let mut standard = imports_of(&units.program, units.program.root);
+        standard.retain(|&unit| {
+            let interface = units.interface(unit);
+            // An object of the user's stays. `link` then makes the standard one itself.
+            let is_settled = |Object { record, .. }| {
+                record.interface.kind != Kind::Standard
+                    || record.is_current(&units, unit, &strategy, Settings::STANDARD)
+            };
+            interface.kind == Kind::Standard && !Object::read(&folder.file(&interface.name, "o")).is_ok_and(is_settled)
+        });
+        let compile = |unit| self.compile_source(self.standard(&units.interface(unit).name)?, Kind::Standard, request);
+        self.each(standard, compile)?.iter().for_each(|(_, object)| self.announce(object));
+        Ok(())
+    }
+
+    pub(super) fn standard(&self, name: &str) -> Result<Source, Error> {
+        let missing = || monobox_link::Error::Input(format!("this monobox has no standard unit `{name}`"));
+        Ok(self.host.standard_unit(name).ok_or_else(missing)?)
+    }
+
+    pub(super) fn folder<'f>(&'f self, path: &'f Path) -> Folder<'f> {
+        Folder { path, host: self.host }
+    }
+
+    pub(super) fn announce(&self, Object { record, .. }: &Object) {
+        self.host.report(Event::Compiled { unit: record.name().into(), instances: record.instances_made() });
+    }
+
+    /// A strategy that makes no instances has no use for a mode or for an import's source.
+    pub(super) fn settings_for(&self, kind: Kind, asked: Settings) -> Settings {
+        match kind {
+            Kind::Standard => Settings::STANDARD,
+            _ if self.makes_instances() => asked,
+            _ => Settings { mode: Mode::LinkOnce, implicit_include: false, ..asked },
+        }
+    }
+
+    pub(super) fn compile_source(
+        &self,
+        source: Source,
+        kind: Kind,
+        request: Request,
+    ) -> Result<(Units, Object), Error> {
+        let (Request { out, folders, .. }, settings) = (request, self.settings_for(kind, request.settings));
+        let (folder, name) = (self.folder(out), source.name.clone());
+        let units =
+            Search { host: self.host, out, folders, implicit_include: settings.implicit_include }.load(source, kind)?;
+        let assigned = if settings.mode == Mode::Auto { folder.assignments(&name)? } else { Assignments::new() };
+        let folders = folders.iter().filter(|_| kind != Kind::Standard).map(|it| folder.way_to(it)).collect();
+        let object =
+            self.write(Task { units: &units, settings, folders, assigned: &assigned }, &folder.file(&name, "o"))?;
+        Ok((units, object))
+    }
+
+    /// The object comes last, since it is what says that the others are current.
+    pub(super) fn write(&self, task: Task, path: &Path) -> Result<Object, Error> {
+        let (folder, units) = (self.folder(super::folder_of(path)), task.units);
+        let object = self.object(task)?;
+        let record = &object.record;
+        units.write_interface(units.program.root, folder)?;
+        if record.settings.mode == Mode::Auto {
+            folder.write_assignments(record.name(), record.assigned())?;
+        }
+        self.write_requests(units, record, record.settings, folder)?;
+        self.host.write(path, &object.bytes).map_err(monobox_link::Error::Input)?;
+        Ok(Object { label: path.display().to_string(), path: Some(path.to_owned()), ..object })
+    }
+
+    pub(super) fn write_requests(
+        &self,
+        units: &Units,
+        record: &Record,
+        asked: Settings,
+        folder: Folder,
+    ) -> Result<(), Error> {
+        let Some(which) = asked.requests else { return Ok(()) };
+        let text = self.makes_instances().then(|| requests(units.subject(), which, &record.assignments()));
+        let text = text.transpose().map_err(under(&self.strategy))?.unwrap_or_default();
+        Ok(folder.update(record.name(), "etr", &text)?)
+    }
+
+    /// It has no file.
+    pub(super) fn object(&self, Task { units, settings, folders, assigned }: Task) -> Result<Object, Error> {
+        let subject = units.subject();
+        let plan = plan(subject, &self.strategy, settings.mode, assigned)?;
+        let mut record = Record::new(units, &plan, self.strategy.to_string(), settings, folders);
+        let mut middle = enter(subject, &self.strategy, plan)?;
+        let options = backend::Options { parallel: self.threads == Threads::All, ..backend_options(&self.strategy) };
+        let module = middle.module(&options)?;
+        let mut mangler = Mangler::new(subject.program, subject.root);
+        record.statics = module.defined().filter_map(|it| generic_static(&mut middle, &mut mangler, it)).collect();
+        let extras = ObjectPlan {
+            entry: None,
+            defined_markers: vec![record.marker()],
+            required_markers: record.required_markers(),
+            note: Some((RECORD_SECTION, record.encode())),
+        };
+        let bytes = middle.write_part(&module, &extras, mangler)?.bytes;
+        Ok(Object { label: format!("{}.o", record.name()), path: None, bytes, record })
+    }
+}
+
+pub(super) fn plan(subject: Subject, strategy: &Strategy, mode: Mode, assigned: &Assignments) -> Result<Plan, Error> {
+    match strategy.definition().units {
+        monobox_lower::Units::Instances => Plan::new(subject, mode, assigned).map_err(under(strategy)),
+        _ => Ok(Plan::empty(subject)),
+    }
+}
+
+pub(super) fn enter<'p>(subject: Subject<'p>, strategy: &Strategy, plan: Plan) -> Result<Middle<'p>, Error> {
+    let scope = Scope::Unit(plan.scope());
+    Middle::within(subject.program, plan.types, strategy, scope)
+}
+
+fn generic_static(middle: &mut Middle, mangler: &mut Mangler, symbol: Symbol) -> Option<Mention> {
+    let (engine, Symbol::Data(data)) = (middle.engine(), symbol) else { return None };
+    let role = if engine.placement(symbol) == Placement::Private { Role::Private } else { Role::Shares };
+    matches!(engine.datum_of(data), Datum::Static(_, arguments) if !arguments.is_empty()).then(|| Mention {
+        symbol: mangler.symbol(engine, symbol),
+        name: engine.name(symbol),
+        role,
+    })
+}
