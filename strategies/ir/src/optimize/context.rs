@@ -63,7 +63,11 @@ impl<'a> Context<'a> {
         let template = self.may_inline(function).then(|| self.own_template(function))??;
         match template.inlined.iter().all(|&held| self.may_inline(held)) {
             true => Some(template),
-            false => Some(Arc::new(Template::new(function, self.fetch(function)?.body.clone(), Vec::new()))),
+            false => Some(Arc::new(Template::new(
+                self.fetch(function)?.body.clone(),
+                Vec::new(),
+                &mut self.for_callee(function),
+            ))),
         }
     }
 
@@ -71,15 +75,17 @@ impl<'a> Context<'a> {
     pub fn own_template(&mut self, function: FuncId) -> Option<Arc<Template>> {
         if !self.library.templates.contains_key(&function) {
             let body = Function::clone(&self.fetch(function)?.body);
-            let mut context =
-                Context { looks_into_calls: false, ..Context::new(self.source, self.library, function, self.options) };
-            let template = pipeline::prepare(body, &mut context);
+            let template = pipeline::prepare(body, &mut self.for_callee(function));
             self.library.templates.insert(function, Arc::new(template));
         }
         self.library.templates.get(&function).cloned()
     }
 
-    fn may_inline(&mut self, function: FuncId) -> bool {
+    fn for_callee(&mut self, function: FuncId) -> Context<'_> {
+        Context { looks_into_calls: false, ..Context::new(self.source, self.library, function, self.options) }
+    }
+
+    pub fn may_inline(&mut self, function: FuncId) -> bool {
         self.source.inlining(self.root, function) != Inlining::Forbidden
     }
 

@@ -21,7 +21,7 @@ pub fn prepare(mut function: Function, context: &mut Context) -> Template {
     let mut job = Job::new(function, context);
     job.clean();
     let body = job.finish();
-    Template::new(context.root, Arc::new(body), inlined)
+    Template::new(Arc::new(body), inlined, context)
 }
 
 /// From a prepared function to the one that is compiled.

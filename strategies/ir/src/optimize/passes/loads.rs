@@ -6,8 +6,8 @@ use index_vec::{IndexVec, index_vec};
 use super::Change;
 use crate::optimize::analysis::{Def, Defs, Loops, Writes, insts, reads_fixed_memory};
 use crate::optimize::context::Context;
-use crate::optimize::edit::{Replacements, add_param, edit_incoming};
-use crate::{Access, Block, Cfg, Function, Inst, Op, Region, Type, Value};
+use crate::optimize::edit::{Builder, Replacements, add_param, edit_incoming};
+use crate::{Access, Block, Cfg, Exit, Function, Inst, Op, Region, Type, Value};
 
 /// Only the latest places are remembered, which keeps the pass linear.
 const MAX_KNOWN: usize = 40;
@@ -36,6 +36,7 @@ pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change 
     let mut at_end: IndexVec<Block, Known> = index_vec![Known::new(); function.blocks.len()];
     let mut redundant = Vec::new();
     for &block in &cfg.order {
+        complete_entries(block, function, cfg, &mut at_end, &forwarder.replacements);
         let mut known =
             at_start(block, function, cfg, &at_end, loops.headed_by(block).map(|index| &loop_writes[index]));
         for (index, inst) in function.blocks[block].insts.iter().enumerate() {
@@ -54,6 +55,33 @@ pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change 
     }
     forwarder.replacements.apply(function);
     Change::Code.when(!redundant.is_empty())
+}
+
+/// Where a join starts by loading a field that one of its two ways in knows, the other loads it too.
+/// So a `push` reads the vector again only after it has grown.
+fn complete_entries(
+    block: Block,
+    function: &mut Function,
+    cfg: &Cfg,
+    at_end: &mut IndexVec<Block, Known>,
+    replacements: &Replacements,
+) {
+    let (&[first, second], false) = (cfg.preds(block), cfg.is_loop_header(block)) else { return };
+    for index in 0..function.blocks[block].insts.len().min(4) {
+        let inst = &function.blocks[block].insts[index];
+        let Op::Load(access @ Access { scale: 0, .. }) = inst.op else { return };
+        let place =
+            Place { base: replacements.get(inst.args[0]), index: None, access, ty: function.values[inst.results[0]] };
+        let lacking = match [first, second].map(|pred| lookup(&at_end[pred], &place)) {
+            [Some(_), None] => second,
+            [None, Some(_)] => first,
+            _ => continue,
+        };
+        if matches!(function.blocks[lacking].exit, Exit::Jump(_)) {
+            let value = Builder::at_end(function, lacking).value(Op::Load(access), &[place.base], place.ty);
+            at_end[lacking].push((place, value));
+        }
+    }
 }
 
 /// What all the ways into the block know. Where they know different values, it gets a parameter.
@@ -126,9 +154,7 @@ impl Forwarder {
             }
             _ => return false,
         };
-        if known.len() == MAX_KNOWN {
-            known.remove(0);
-        }
+        known.drain(..known.len().saturating_sub(MAX_KNOWN - 1));
         known.push(learnt);
         false
     }

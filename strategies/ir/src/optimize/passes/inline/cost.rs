@@ -1,10 +1,40 @@
 //! Estimates the size of code, in about one unit for each machine instruction.
 
-use crate::{Exit, Function, Inst, Op};
+use index_vec::index_vec;
+
+use crate::cfg::reverse_postorder;
+use crate::optimize::analysis::{is_arithmetic, reads_fixed_memory};
+use crate::{Access, Exit, Function, Inst, Op, Region, Value};
 
 pub fn size_of(function: &Function) -> u32 {
-    let blocks = crate::cfg::reverse_postorder(function).into_iter().map(|block| &function.blocks[block]);
+    let blocks = reverse_postorder(function).into_iter().map(|block| &function.blocks[block]);
     blocks.map(|block| block.insts.iter().map(inst_cost).sum::<u32>() + exit_cost(&block.exit)).sum()
+}
+
+/// The size once these parameters are constant metadata, and values of known size have moved to registers.
+/// That is about the size of the same function made for one instance, so both are inlined at the same calls.
+pub fn size_with_evidence(function: &Function, evidence: impl Iterator<Item = Value>) -> u32 {
+    let mut is_known = index_vec![false; function.values.len()];
+    evidence.for_each(|param| is_known[param] = true);
+    let mut size = 0;
+    for block in reverse_postorder(function).into_iter().map(|block| &function.blocks[block]) {
+        for inst in &block.insts {
+            let folds =
+                (is_arithmetic(&inst.op) || reads_fixed_memory(&inst.op)) && inst.args.iter().all(|&it| is_known[it]);
+            inst.results.iter().for_each(|&result| is_known[result] = folds);
+            size += match inst.op {
+                _ if folds => 0,
+                Op::SideMark | Op::SidePush | Op::SideRelease | Op::Zero => 0,
+                Op::Load(Access { region: Region::Stack, .. }) | Op::Store(Access { region: Region::Stack, .. }) => 0,
+                Op::Copy { to, from } => [to, from].iter().filter(|&&region| region != Region::Stack).count() as u32,
+                _ => inst_cost(inst),
+            };
+        }
+        if !block.exit.operands().iter().all(|&operand| is_known[operand]) {
+            size += exit_cost(&block.exit);
+        }
+    }
+    size
 }
 
 pub fn call_cost(call: &Inst) -> u32 {

@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use index_vec::index_vec;
+use index_vec::IndexVec;
 
-use super::cost::{call_cost, size_of};
+use super::cost::{call_cost, size_of, size_with_evidence};
+use super::sites::escaping_values;
 use super::splice::splice_calls;
-use crate::optimize::analysis::{insts, reads_fixed_memory};
+use crate::optimize::analysis::{Loops, insts};
 use crate::optimize::context::Context;
-use crate::{Block, Cfg, FuncId, Function, Op};
+use crate::{Access, Block, Cfg, FuncId, Function, Op, Region, Value};
 
 /// How much larger than the call a tiny body may be.
 const TINY_GROWTH: u32 = 5;
@@ -21,52 +22,65 @@ pub struct Template {
     /// The functions whose code it holds. A caller must be allowed to inline them all.
     pub inlined: Vec<FuncId>,
     pub(super) size: u32,
+    pub(super) size_with_evidence: u32,
     pub(super) params: Vec<ParamUse>,
     pub(super) calls_itself: bool,
-    pub(super) has_loop: bool,
+    pub(super) loop_depth: u32,
     /// Like the growth of a container, which is rare or else dwarfs the cost of a call.
     pub(super) fills_array: bool,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct ParamUse {
-    /// Its header, code or entries are read, which folds if the argument is known.
+    /// Its header, code or captures are read, which folds if the argument is known.
     pub is_inspected: bool,
+    /// It is a dictionary, metadata or a method table.
+    pub is_evidence: bool,
     pub is_passed_on: bool,
     /// A recursive call gets it too, so inlining would only move the use of it one call down.
     pub is_passed_to_itself: bool,
-    pub is_stored: bool,
+    pub escapes: bool,
 }
 
 impl Template {
-    pub fn new(id: FuncId, body: Arc<Function>, inlined: Vec<FuncId>) -> Template {
+    /// Of the context's root.
+    pub fn new(body: Arc<Function>, inlined: Vec<FuncId>, context: &mut Context) -> Template {
         let cfg = Cfg::new(&body);
-        let mut uses = index_vec![ParamUse::default(); body.values.len()];
+        let escapes = escaping_values(&body, &cfg, context);
+        let mut uses: IndexVec<Value, _> =
+            escapes.iter().map(|&escapes| ParamUse { escapes, ..ParamUse::default() }).collect();
         let (mut calls_itself, mut makes_array) = (false, false);
         for inst in insts(&body, &cfg) {
-            calls_itself |= matches!(inst.op, Op::Call(callee) if callee == id);
-            makes_array |= matches!(inst.op, Op::NewArray(_));
-            match &inst.op {
-                Op::Load(access) if access.region == crate::Region::Length || access.scale != 0 => {}
-                op if reads_fixed_memory(op) => inst.args.iter().for_each(|&arg| uses[arg].is_inspected = true),
-                Op::Call(callee) if *callee == id => {
-                    inst.args.iter().for_each(|&arg| uses[arg].is_passed_to_itself = true)
+            let mut mark = |set: fn(&mut ParamUse)| inst.args.iter().for_each(|&arg| set(&mut uses[arg]));
+            match inst.op {
+                Op::Load(Access { region: Region::Fixed, scale: 0, .. }) | Op::Unbox(_) => {
+                    mark(|it| it.is_inspected = true)
                 }
-                Op::Call(_) | Op::CallIndirect => inst.args.iter().for_each(|&arg| uses[arg].is_passed_on = true),
-                Op::Store(_) | Op::Opaque => uses[inst.args[0]].is_stored = true,
+                Op::Load(Access { region: Region::Evidence, .. }) | Op::Instantiate | Op::LazyLoad(_) => {
+                    mark(|it| it.is_evidence = true)
+                }
+                Op::Call(callee) if callee == context.root => {
+                    calls_itself = true;
+                    mark(|it| it.is_passed_to_itself = true);
+                }
+                Op::Call(_) | Op::CallIndirect => mark(|it| it.is_passed_on = true),
+                Op::NewArray(_) => makes_array = true,
                 _ => {}
             }
         }
-        let has_loop = cfg.has_loop();
-        let params = body.blocks[Function::ENTRY].params.iter().map(|&param| uses[param]).collect();
+        let loop_depth = Loops::new(&body, &cfg).all.iter().map(|it| it.depth).max().unwrap_or(0);
+        let params = &body.blocks[Function::ENTRY].params;
+        let mut evidence = params.iter().copied().filter(|&param| uses[param].is_evidence).peekable();
+        let size = size_of(&body);
         Template {
-            size: size_of(&body),
-            body,
-            inlined,
-            params,
+            size,
+            size_with_evidence: if evidence.peek().is_some() { size_with_evidence(&body, evidence) } else { size },
+            params: params.iter().map(|&param| uses[param]).collect(),
+            fills_array: makes_array && loop_depth > 0,
             calls_itself,
-            has_loop,
-            fills_array: makes_array && has_loop,
+            loop_depth,
+            inlined,
+            body,
         }
     }
 }

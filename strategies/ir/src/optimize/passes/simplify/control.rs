@@ -1,7 +1,7 @@
 //! Follows only the edges that can be taken, and learns from the test that leads to a block.
 
 use super::{Change, Simplifier, Undo};
-use crate::{BinaryOp, Block, Cfg, Condition, Edge, Exit, Function, Op, Type, Value};
+use crate::{BinaryOp, Block, BlockData, Cfg, Condition, Edge, Exit, Function, Op, Type, Value};
 
 /// The edges into a block that can be taken, among those met so far.
 #[derive(Clone, Copy)]
@@ -48,9 +48,9 @@ impl Simplifier<'_> {
     }
 
     fn assume_equal(&mut self, value: Value, constant: Value) {
-        if self.replacements.get(value) == value && !self.is_constant(value) {
-            self.replacements.set(value, constant);
-            self.scopes.record(Undo::Replaced(value));
+        if self.resolve(value) == value && !self.is_constant(value) {
+            self.assumed.set(value, constant);
+            self.scopes.record(Undo::Assumed(value));
         }
     }
 
@@ -70,6 +70,18 @@ impl Simplifier<'_> {
     pub(super) fn leave(&mut self) {
         let mut exit = std::mem::take(&mut self.function.blocks[self.block].exit);
         exit.map_uses(|value| self.replacements.get(value));
+        if let Exit::Branch(operand, _) | Exit::Switch(operand, _) = &mut exit {
+            *operand = self.assumed.get(*operand);
+        }
+        // A constant in the place of a value costs an instruction on the edge. It pays if it decides the next choice.
+        for edge in exit.edges_mut() {
+            let target = &self.function.blocks[edge.to];
+            for (arg, param) in edge.args.iter_mut().zip(&target.params) {
+                if self.assumed.get(*arg) != *arg && is_tested(param, target) {
+                    *arg = self.assumed.get(*arg);
+                }
+            }
+        }
         let exit = self.simpler_exit(exit);
         for (index, edge) in exit.edges().iter().enumerate() {
             let arrivals = &mut self.arrivals[edge.to];
@@ -115,4 +127,10 @@ impl Simplifier<'_> {
             other => other,
         }
     }
+}
+
+fn is_tested(param: &Value, block: &BlockData) -> bool {
+    let is_compared =
+        block.insts.iter().take(4).any(|inst| matches!(inst.op, Op::Compare(_)) && inst.args.contains(param));
+    block.exit.edges().len() > 1 && (is_compared || block.exit.operands().contains(param))
 }

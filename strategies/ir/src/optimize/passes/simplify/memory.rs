@@ -164,7 +164,7 @@ impl Simplifier<'_> {
     }
 
     fn prove_cast(&mut self, target: CastTarget, object: Value) -> Option<()> {
-        let known = self.known.get(&Key::new(HEADER, &[object], Some(Type::I64))).map(|&it| self.replacements.get(it));
+        let known = self.known.get(&Key::new(HEADER, &[object], Some(Type::I64))).map(|&it| self.resolve(it));
         let header = known.or_else(|| self.read(object, 0, Type::I64))?;
         let fits = match target {
             CastTarget::Descriptor(descriptor) => self.data_at(header)? == descriptor,

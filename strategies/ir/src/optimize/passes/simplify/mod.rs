@@ -27,6 +27,7 @@ pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change 
     let mut simplifier = Simplifier {
         defs: Defs::empty(function),
         replacements: Replacements::default(),
+        assumed: Replacements::default(),
         constants: FxHashMap::with_capacity_and_hasher(
             function.blocks[Function::ENTRY].insts.len().min(256),
             FxBuildHasher,
@@ -67,7 +68,7 @@ fn is_commutative(op: &Op) -> bool {
 
 enum Undo {
     Known(Key, Option<Value>),
-    Replaced(Value),
+    Assumed(Value),
 }
 
 /// What becomes of an instruction.
@@ -85,6 +86,8 @@ struct Simplifier<'a> {
     /// Of the instructions that have been kept so far.
     defs: Defs,
     replacements: Replacements,
+    /// The constants that values are equal to here, by the tests that lead here.
+    assumed: Replacements,
     constants: FxHashMap<(Op, Type), Value>,
     /// The first result of each operation that dominates this point; for a check, its first argument.
     known: FxHashMap<Key, Value>,
@@ -100,7 +103,7 @@ impl Simplifier<'_> {
             match undo {
                 Undo::Known(key, Some(value)) => drop(self.known.insert(key, value)),
                 Undo::Known(key, None) => drop(self.known.remove(&key)),
-                Undo::Replaced(value) => self.replacements.set(value, value),
+                Undo::Assumed(value) => self.assumed.set(value, value),
             }
         }
         self.block = block;
@@ -118,7 +121,7 @@ impl Simplifier<'_> {
         if inst.op.is_constant() {
             return self.add_constant(inst);
         }
-        inst.args.iter_mut().for_each(|arg| *arg = self.replacements.get(*arg));
+        inst.args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
         let rewrite = match inst.op {
             Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Convert(_) | Op::Select => {
                 self.arithmetic(&mut inst).map_or(Rewrite::Keep, Rewrite::Into)
@@ -181,6 +184,10 @@ impl Simplifier<'_> {
         let result = self.function.values.push(ty);
         self.add(Inst { op, args: Values::from_slice(args), results: smallvec![result] });
         self.replacements.get(result)
+    }
+
+    fn resolve(&self, value: Value) -> Value {
+        self.assumed.get(self.replacements.get(value))
     }
 
     fn number(&mut self, bits: u64, ty: Type) -> Value {
