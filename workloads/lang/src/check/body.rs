@@ -71,6 +71,7 @@ impl<'s> Checker<'s> {
         let source = self.declarations[id].0;
         let Some(node) = source.body.filter(|_| !self.diagnostics.is_full()) else { return };
         self.enter_function(id);
+        self.reserve_for(node);
         let errors = self.errors;
         let function = &self.program.functions[id];
         let params: TermList = function.params.iter().map(|&ty| self.terms.known(ty)).collect();
@@ -91,6 +92,15 @@ impl<'s> Checker<'s> {
         body.exprs.clear();
         body.types.clear();
         body.type_args.clear();
+    }
+
+    /// A body may fill its unit, and lists of that length that grew by doubling would take three times their size.
+    fn reserve_for(&mut self, root: ast::NodeId) {
+        let nodes = &self.scope.unit.ast.nodes.raw[..=root.index()];
+        let start = nodes[root.index()].at.start;
+        let count = nodes.iter().rev().take_while(|node| node.at.start >= start).count();
+        self.body.exprs.reserve(count);
+        self.body.types.reserve(count);
     }
 
     fn enter_function(&mut self, id: FnId) {
@@ -237,7 +247,8 @@ impl<'s> Checker<'s> {
             let OpenLocal { name, ty, mutable, .. } = self.body.locals[id];
             locals.push(Local { name: name.into(), ty: self.resolve(ty, root)?, mutable });
         }
-        Ok(Body { locals, exprs: self.body.exprs.drain(..).collect(), root })
+        self.body.exprs.shrink_to_fit();
+        Ok(Body { locals, exprs: std::mem::take(&mut self.body.exprs), root })
     }
 
     fn resolve(&mut self, term: Term, within: ExprId) -> Checked<Ty> {

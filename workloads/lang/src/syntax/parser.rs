@@ -31,7 +31,9 @@ pub struct Parser<'a> {
 pub fn parse(source: &Source, diagnostics: &mut Diagnostics) -> (Unit, Vec<Token>) {
     let tokens = lex(&source.text);
     let mut unit = Unit::default();
-    unit.nodes.reserve(tokens.len() / 3);
+    // Every node has a token that is neither a separator nor a closing bracket.
+    let ends = [Kind::Semicolon, Kind::Comma, Kind::CloseParen, Kind::CloseBracket, Kind::CloseBrace];
+    unit.nodes.reserve(tokens.iter().filter(|token| !ends.contains(&token.kind)).count());
     let mut parser =
         Parser { source, diagnostics, tokens, position: 0, depth: 0, open_links: 0, in_head: false, errors: 0, unit };
     parser.items();
