@@ -1,0 +1,106 @@
+//! Finds the calls that could be inlined, with what each would cost and how much it may.
+
+use std::sync::Arc;
+
+use index_vec::{IndexVec, index_vec};
+
+use super::Template;
+use super::cost::call_cost;
+use crate::optimize::analysis::{Defs, Loops, frequencies, insts};
+use crate::optimize::context::Context;
+use crate::{Block, Cfg, DataKind, FuncId, Function, Inlining, Inst, Op, Symbol, Value, Values, Word};
+
+/// What a call may add to its caller's size, if it runs at least so often for each call of the caller.
+const ALLOWANCES: [(f32, u32); 5] = [(24.0, 110), (3.0, 70), (1.4, 35), (0.2, 12), (0.01, 4)];
+/// How often a function that calls itself is taken to run.
+const RECURSION: f32 = 4.0;
+/// Added for an argument that lets calls in the callee become direct, or an allocation go.
+const KNOWN_OBJECT_BONUS: u32 = 70;
+/// Added for each constant number.
+const CONSTANT_BONUS: u32 = 4;
+
+pub struct Site {
+    pub block: Block,
+    pub index: usize,
+    pub callee: FuncId,
+    pub template: Arc<Template>,
+    pub is_requested: bool,
+    /// The arguments that are made in the caller, and of which the callee's code could make good use.
+    pub fresh_objects: Values,
+    pub growth: u32,
+    pub allowance: u32,
+}
+
+pub fn find(function: &Function, cfg: &Cfg, context: &mut Context) -> Vec<Site> {
+    let (defs, loops) = (Defs::new(function, cfg), Loops::new(function, cfg));
+    let frequencies = frequencies(function, cfg, &loops);
+    let escapes = escaping_values(function, cfg, context);
+    let runs = if insts(function, cfg).any(|inst| inst.op == Op::Call(context.root)) { RECURSION } else { 1.0 };
+    let mut sites = Vec::new();
+    for &block in &cfg.order {
+        for (index, call) in function.blocks[block].insts.iter().enumerate() {
+            let Op::Call(callee) = call.op else { continue };
+            let Some(template) = context.template(callee) else { continue };
+            let is_repeated = !template.fills_array && (loops.depth(block) > 0 || template.loop_depth > 0);
+            let (mut bonus, mut has_closure, mut fresh_objects) = (0, false, Values::new());
+            for (&arg, param) in call.args.iter().zip(&template.params).filter(|(_, param)| !param.is_passed_to_itself)
+            {
+                match defs.op(function, arg) {
+                    Some(Op::Const(_)) => bonus += CONSTANT_BONUS,
+                    Some(&Op::Address(symbol)) if param.is_inspected || param.is_passed_on && is_repeated => {
+                        has_closure |= is_closure(symbol, context);
+                    }
+                    Some(Op::New { .. } | Op::Box(_))
+                        if is_repeated && (param.is_inspected || !param.escapes && !escapes[arg]) =>
+                    {
+                        fresh_objects.push(arg);
+                    }
+                    _ => {}
+                }
+            }
+            if has_closure || !fresh_objects.is_empty() {
+                bonus += KNOWN_OBJECT_BONUS;
+            }
+            // Beside such a callee's own work, a call costs nothing.
+            let is_long = template.fills_array || template.loop_depth > 1;
+            let frequency = (runs * frequencies[block]).min(if is_long { 1.0 } else { f32::MAX });
+            sites.push(Site {
+                block,
+                index,
+                callee,
+                is_requested: context.source.inlining(context.root, callee) == Inlining::Requested,
+                fresh_objects,
+                growth: growth(call, &template, function, &defs),
+                allowance: ALLOWANCES.iter().find(|(least, _)| frequency >= *least).map_or(0, |(_, base)| base + bonus),
+                template,
+            });
+        }
+    }
+    sites
+}
+
+fn growth(call: &Inst, template: &Template, function: &Function, defs: &Defs) -> u32 {
+    let mut evidence = call.args.iter().zip(&template.params).filter(|(_, param)| param.is_evidence);
+    let folds = evidence.all(|(&arg, _)| defs.symbol(function, arg).is_some());
+    if folds { template.size_with_evidence } else { template.size }.saturating_sub(call_cost(call))
+}
+
+fn is_closure(symbol: Symbol, context: &mut Context) -> bool {
+    let Symbol::Data(data) = symbol else { return false };
+    let object = context.source.data(data).filter(|data| data.kind == DataKind::Object);
+    object.is_some_and(|object| object.words.iter().any(|word| matches!(word, Word::Address(Symbol::Func(_)))))
+}
+
+/// The values that no amount of inlining keeps within the function.
+pub fn escaping_values(function: &Function, cfg: &Cfg, context: &mut Context) -> IndexVec<Value, bool> {
+    let mut escapes = index_vec![false; function.values.len()];
+    for inst in insts(function, cfg) {
+        let escaping = match inst.op {
+            Op::Store(_) | Op::Opaque => &inst.args[..1],
+            Op::Call(callee) if !context.may_inline(callee) => &inst.args,
+            _ => &[],
+        };
+        escaping.iter().for_each(|&value| escapes[value] = true);
+    }
+    escapes
+}
