@@ -25,7 +25,16 @@ impl Lowering<'_, '_> {
             let cause = self.text("out of memory");
             return self.panic(cause);
         }
-        deep(|| self.lower(expr, destination))
+        let taken = self.side.taken();
+        let val = deep(|| self.lower(expr, destination));
+        let outlives = match &val {
+            Ok(Val::Memory(place)) => Some(*place) != destination,
+            _ => matches!(self.body.exprs[expr].kind, ExprKind::Let(..)),
+        };
+        if !outlives {
+            self.side.free_since(taken);
+        }
+        val
     }
 
     fn lower(&mut self, expr: ExprId, destination: Option<Place>) -> Lowered {

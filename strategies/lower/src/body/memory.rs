@@ -1,6 +1,6 @@
 //! Values in memory, whether their layout is known now or only at run time.
 
-use monobox_ir::{Access, BinaryOp, Op, Region, Type, Value, Values};
+use monobox_ir::{Access, BinaryOp, Condition, Op, Region, Type, Value, Values};
 use monobox_lang::types::Ty;
 use monobox_runtime::metadata::word;
 
@@ -82,6 +82,14 @@ impl Builder {
         if offset.fixed == 0 { value } else { self.with_constant(BinaryOp::Add, value, offset.fixed as u64) }
     }
 
+    fn displace(&mut self, address: Value, by: Offset) -> Value {
+        if by == Offset::default() {
+            return address;
+        }
+        let offset = self.offset_value(by);
+        self.binary(BinaryOp::Add, address, offset)
+    }
+
     pub fn load_at(&mut self, place: Place, at: Offset, ty: Type) -> Value {
         let (access, args) = access(place, at);
         self.value(Op::Load(access), &args, ty)
@@ -101,17 +109,11 @@ fn access(place: Place, at: Offset) -> (Access, Values) {
 }
 
 impl Lowering<'_, '_> {
-    /// New room for one value, for as long as the function runs.
+    /// Room for one value, until the expression that is being lowered has no more use for it.
     pub(super) fn temporary(&mut self, ty: Ty) -> Place {
         Place::on_stack(match self.shape(ty) {
             Some(shape) => self.b.slot(shape.layout.size(), shape.layout.refs),
-            None => self.in_prologue(|this| {
-                if this.side_mark.is_none() {
-                    this.side_mark = Some(this.b.value(Op::SideMark, &[], Type::I64));
-                }
-                let extent = [word::SIZE, word::REFS].map(|word| this.metadata_word(ty, word));
-                this.b.value(Op::SidePush, &extent, Type::I64)
-            }),
+            None => self.side_slot(ty),
         })
     }
 
@@ -183,6 +185,17 @@ impl Lowering<'_, '_> {
             let size = size.unwrap_or_else(|| self.metadata_word(ty, word::SIZE).into());
             return emit(self, to.start, from.start, size, refs);
         }
+        // Most types have only references or only numbers, and skipping the other part is cheaper than copying it.
+        let emit = |this: &mut Self, to_offset, from_offset, size: Offset, refs| {
+            let Some((amount, _)) = size.scaled else { return emit(this, to_offset, from_offset, size, refs) };
+            let has_part = this.b.test(Condition::Ne, amount);
+            this.either(has_part, |this, has_part| {
+                if has_part {
+                    emit(this, to_offset, from_offset, size, refs);
+                }
+                Values::new()
+            });
+        };
         let references = self.reference_bytes(ty);
         emit(self, to.start, from.start, references, refs);
         let [to_numbers, from_numbers] =
@@ -208,15 +221,21 @@ impl Lowering<'_, '_> {
 
     /// The value's address, outside the heap and in one piece.
     pub(super) fn address_of(&mut self, ty: Ty, val: &Val) -> Value {
-        match *val {
-            Val::Memory(Place { base, region: Region::Stack, start, numbers: None, .. }) => {
-                if start == Offset::default() {
-                    return base;
-                }
-                let offset = self.b.offset_value(start);
-                self.b.binary(BinaryOp::Add, base, offset)
+        let &Val::Memory(Place { base, region: Region::Stack, start, numbers, .. }) = val else {
+            return self.spill(ty, val).base;
+        };
+        match numbers {
+            None => self.b.displace(base, start),
+            Some(_) if self.shape(ty).is_some() => self.spill(ty, val).base,
+            // A field that turns out to hold only numbers is in one piece.
+            Some(numbers) => {
+                let refs = self.metadata_word(ty, word::REFS);
+                let is_whole = self.b.test(Condition::Eq, refs);
+                self.either(is_whole, |this, is_whole| {
+                    let address = if is_whole { this.b.displace(base, numbers) } else { this.spill(ty, val).base };
+                    std::iter::once(address).collect()
+                })[0]
             }
-            _ => self.spill(ty, val).base,
         }
     }
 }

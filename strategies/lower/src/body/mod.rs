@@ -17,6 +17,7 @@ mod expr;
 mod memory;
 mod object;
 mod passing;
+mod side_stack;
 
 use std::rc::Rc;
 use std::sync::LazyLock;
@@ -30,6 +31,7 @@ use self::builder::Builder;
 use self::control::Loop;
 use self::evidence::Operand;
 use self::memory::Place;
+use self::side_stack::SideStack;
 use crate::assigned::Assigned;
 use crate::convention::{Convention, Passing};
 use crate::engine::Engine;
@@ -89,7 +91,7 @@ struct Lowering<'e, 'p> {
 
     /// Runs once, first: it builds metadata and makes room for values of unknown size.
     prologue: Block,
-    side_mark: Option<Value>,
+    side: SideStack,
     /// The hidden arguments.
     hidden: Vec<Value>,
     evidence: FxHashMap<Need, Operand>,
@@ -171,7 +173,7 @@ pub fn lower(engine: &mut Engine, code: &Code) -> Function {
         out,
         returns: Vec::new(),
         prologue,
-        side_mark: None,
+        side: SideStack::default(),
         hidden: Vec::new(),
         evidence: FxHashMap::default(),
     };
@@ -221,12 +223,7 @@ impl Lowering<'_, '_> {
     }
 
     fn finish(mut self) -> Function {
-        if let Some(mark) = self.side_mark {
-            for &block in &self.returns {
-                self.b.switch_to(block);
-                self.b.effect(monobox_ir::Op::SideRelease, &[mark]);
-            }
-        }
+        self.side.release_in(&mut self.b, &self.returns);
         self.b.finish()
     }
 
