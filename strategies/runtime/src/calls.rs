@@ -71,10 +71,10 @@ helpers! {
     FillBoxCache = self::fill_box_cache,
     SeedInstances = self::seed_instances,
     /// `(str)`.
-    Panic = self::panic,
-    OutOfBounds = self::out_of_bounds,
-    DivisionByZero = self::division_by_zero,
-    FailedCast = self::failed_cast,
+    Panic = platform::panic,
+    OutOfBounds = platform::out_of_bounds,
+    DivisionByZero = platform::division_by_zero,
+    FailedCast = platform::failed_cast,
 }
 
 impl Helper {
@@ -82,6 +82,12 @@ impl Helper {
     pub fn preserves_registers(self) -> bool {
         use Helper::*;
         matches!(self, AllocateSmall | Allocate | Instantiate | FillLazy | CallLazy | Copy | CopyMarking | Clear)
+    }
+
+    /// Whether a function with no frame may call it: it never collects, and needs no alignment of the stack.
+    pub fn takes_any_stack(self) -> bool {
+        use Helper::*;
+        matches!(self, Copy | CopyMarking | Clear | Panic | OutOfBounds | DivisionByZero | FailedCast)
     }
 }
 
@@ -173,6 +179,22 @@ unsafe fn new_text(descriptor: &Descriptor, bytes: &[u8]) -> Object {
     text
 }
 
+pub unsafe extern "C" fn panic(cause: Object) -> ! {
+    output::panic(cause.text())
+}
+
+pub unsafe extern "C" fn out_of_bounds() -> ! {
+    output::panic(b"index out of bounds")
+}
+
+pub unsafe extern "C" fn division_by_zero() -> ! {
+    output::panic(b"division by zero")
+}
+
+pub unsafe extern "C" fn failed_cast() -> ! {
+    output::panic(b"failed cast")
+}
+
 /// Defines functions that compiled code calls directly.
 macro_rules! exported {
     ($(fn $name:ident $parameters:tt $(-> $result:ty)? $body:block)*) => {$(
@@ -217,21 +239,5 @@ exported! {
 
     fn seed_instances(list: usize) {
         instances::seed(read(list), (list + 8) as *const u64);
-    }
-
-    fn panic(cause: Object) -> ! {
-        output::panic(cause.text())
-    }
-
-    fn out_of_bounds() -> ! {
-        output::panic(b"index out of bounds")
-    }
-
-    fn division_by_zero() -> ! {
-        output::panic(b"division by zero")
-    }
-
-    fn failed_cast() -> ! {
-        output::panic(b"failed cast")
     }
 }

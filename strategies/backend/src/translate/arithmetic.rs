@@ -25,17 +25,22 @@ impl Translator<'_> {
 
     pub(super) fn binary(&mut self, op: BinaryOp, x: Value, y: Value) -> ir::Value {
         let ty = self.body.values[x];
-        let constant = self.constant(y).map(|bits| ty.signed(bits));
+        let (x, y) = if op == BinaryOp::Mul && self.constant(x).is_some() { (y, x) } else { (x, y) };
+        let constant = self.constant(y);
         let (x, y) = (self.get(x), self.get(y));
-        // Cranelift checks the divisor of a signed division itself.
-        let is_checked_here = matches!(op, BinaryOp::SignedRem | BinaryOp::UnsignedDiv | BinaryOp::UnsignedRem);
-        if is_checked_here && matches!(constant, None | Some(0)) {
-            self.cursor.ins().trapz(y, DIVISION_BY_ZERO);
-        }
-        if op == BinaryOp::SignedDiv && matches!(constant, None | Some(-1)) {
-            // The processor would trap on the one quotient that overflows.
-            let is_minus_one = self.cursor.ins().icmp_imm_s(IntCC::Equal, y, -1);
-            return self.fork(is_minus_one, |it| [it.cursor.ins().ineg(x)], |it| [it.cursor.ins().sdiv(x, y)])[0];
+        let is_division =
+            matches!(op, BinaryOp::SignedDiv | BinaryOp::SignedRem | BinaryOp::UnsignedDiv | BinaryOp::UnsignedRem);
+        match (op, constant) {
+            (BinaryOp::Mul, Some(factor)) if ty.is_integer() => return self.multiply(x, factor),
+            (BinaryOp::Or | BinaryOp::Xor, _) if let Some(rotated) = self.rotation(x, y) => return rotated,
+            (_, Some(divisor @ 1..)) if is_division => return self.divide_by_constant(op, ty, x, divisor),
+            (BinaryOp::SignedDiv, _) => {
+                // Cranelift checks for 0 here, but the processor would trap on the one quotient that overflows.
+                let is_minus_one = self.cursor.ins().icmp_imm_s(IntCC::Equal, y, -1);
+                return self.fork(is_minus_one, |it| [it.cursor.ins().ineg(x)], |it| [it.cursor.ins().sdiv(x, y)])[0];
+            }
+            _ if is_division => _ = self.cursor.ins().trapz(y, DIVISION_BY_ZERO),
+            _ => {}
         }
         let ins = self.cursor.ins();
         match op {
@@ -57,6 +62,29 @@ impl Translator<'_> {
             BinaryOp::SignedShr => ins.sshr(x, y),
             BinaryOp::UnsignedShr => ins.ushr(x, y),
         }
+    }
+
+    fn divide_by_constant(&mut self, op: BinaryOp, ty: Type, x: ir::Value, divisor: u64) -> ir::Value {
+        let (narrow, bits) = (clif_type(ty), 8 * ty.bytes());
+        let quotient = match op {
+            BinaryOp::UnsignedRem if divisor.is_power_of_two() => {
+                return self.cursor.ins().band_imm_u(x, (divisor - 1) as i64);
+            }
+            BinaryOp::UnsignedDiv | BinaryOp::UnsignedRem => {
+                let word = self.resize(x, narrow, I64);
+                self.divide_unsigned(word, bits, divisor)
+            }
+            _ => {
+                let word = if narrow == I64 { x } else { self.cursor.ins().sextend(I64, x) };
+                self.divide_signed(word, bits, ty.signed(divisor))
+            }
+        };
+        let quotient = self.resize(quotient, I64, narrow);
+        if matches!(op, BinaryOp::SignedDiv | BinaryOp::UnsignedDiv) {
+            return quotient;
+        }
+        let whole = self.multiply(quotient, divisor);
+        self.cursor.ins().isub(x, whole)
     }
 
     pub(super) fn compare(&mut self, condition: Condition, x: Value, y: Value) -> ir::Value {

@@ -126,6 +126,7 @@ impl<'a> Translator<'a> {
     pub(super) fn enter(&mut self, block: Block) {
         let mut edges = std::mem::take(&mut self.open_edges[block]);
         let live = std::mem::take(&mut self.liveness.on_entry[block]);
+        self.latest_product = None;
         let is_loop = self.cfg.is_loop_header(block);
         let args = if edges.len() == 1 && !is_loop {
             let edge = edges.remove(0);
@@ -165,7 +166,7 @@ impl<'a> Translator<'a> {
         };
         match exit {
             // Staying in a loop comes first, so that the loop's code lies together.
-            Exit::Branch(_, [then, other]) if self.depths[other.to] > self.depths[then.to] => {
+            Exit::Branch(_, [then, other]) if self.loops.depth(other.to) > self.loops.depth(then.to) => {
                 self.branch_away(operands[0], blocks[0], blocks[1]);
             }
             Exit::Branch(..) => {

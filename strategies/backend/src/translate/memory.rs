@@ -46,12 +46,20 @@ impl Translator<'_> {
     pub(super) fn indexed(&mut self, access: Access, place: &[Value]) -> ir::Value {
         let base = self.get(place[0]);
         let Some(&index) = place.get(1) else { return base };
-        let index = self.get(index);
-        let scaled = match access.scale {
-            1 => index,
-            scale if scale.is_power_of_two() => self.cursor.ins().ishl_imm_u(index, i64::from(scale.ilog2())),
-            scale => self.cursor.ins().imul_imm_u(index, i64::from(scale)),
+        // An address can scale by up to 8. The rest is multiplied once for all the fields of an element.
+        let in_address = 1 << access.scale.trailing_zeros().min(3);
+        let factor = access.scale / in_address;
+        let product = match self.latest_product {
+            Some((same, by, product)) if (same, by) == (index, factor) => product,
+            _ => {
+                let register = self.get(index);
+                self.multiply(register, factor.into())
+            }
         };
+        if factor != 1 {
+            self.latest_product = Some((index, factor, product));
+        }
+        let scaled = self.multiply(product, in_address.into());
         self.cursor.ins().iadd(base, scaled)
     }
 
@@ -64,7 +72,7 @@ impl Translator<'_> {
     }
 
     fn mark_card(&mut self, address: ir::Value, offset: i32) {
-        let address = self.cursor.ins().iadd_imm_s(address, i64::from(offset));
+        let address = if offset == 0 { address } else { self.cursor.ins().iadd_imm_s(address, i64::from(offset)) };
         let card = self.cursor.ins().ushr_imm_u(address, i64::from(CARD_SHIFT));
         let dirty = self.cursor.ins().iconst(I8, 1);
         self.store(dirty, card, CARDS as i32);
@@ -76,7 +84,7 @@ impl Translator<'_> {
         let marks = self.body.values[to_base] == Type::Ref && known_refs != Some(0);
         let [to, from] = [[to_base, to_offset], [from_base, from_offset]].map(|parts| {
             let [base, offset] = parts.map(|part| self.get(part));
-            self.cursor.ins().iadd(base, offset)
+            if self.constant(parts[1]) == Some(0) { base } else { self.cursor.ins().iadd(base, offset) }
         });
         let (size, refs) = (self.get(size), self.get(refs));
         let by_helper = |it: &mut Self| {
@@ -112,12 +120,7 @@ impl Translator<'_> {
         };
         let inline = |it: &mut Self, size| {
             for (offset, ty) in chunks(size, I8X16) {
-                let zero = if ty == I8X16 {
-                    let zeros = it.cursor.func.dfg.constants.insert([0; 16][..].into());
-                    it.cursor.ins().vconst(ty, zeros)
-                } else {
-                    it.cursor.ins().iconst(ty, 0)
-                };
+                let zero = if ty == I8X16 { it.vector(ty, 0) } else { it.cursor.ins().iconst(ty, 0) };
                 it.store(zero, address, offset);
             }
             []
@@ -179,12 +182,10 @@ impl Translator<'_> {
         address
     }
 
-    /// Passes a value through memory, by two addresses that Cranelift does not know to be one.
+    /// Cranelift does not optimize, so all it takes is a use that keeps the value from being dead.
     pub(super) fn opaque(&mut self, x: ir::Value) -> ir::Value {
-        let slot = self.new_slot(8);
-        let [start, end] = [0, 4].map(|offset| self.cursor.ins().stack_addr(I64, slot, offset));
-        self.store(x, start, 0);
-        self.load(self.cursor.func.dfg.value_type(x), end, -4)
+        self.store_shared(x, offset_of!(Shared, opaque));
+        x
     }
 }
 

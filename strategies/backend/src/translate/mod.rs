@@ -6,6 +6,7 @@ mod flow;
 mod liveness;
 mod memory;
 mod objects;
+mod strength;
 mod values;
 
 use std::mem::offset_of;
@@ -17,7 +18,7 @@ use cranelift_codegen::ir::{
     self, AbiParam, InstBuilder, SourceLoc, StackSlot, StackSlotData, StackSlotKind, TrapCode, UserStackMapEntry,
 };
 use index_vec::{IndexVec, index_vec};
-use monobox_ir::{Block, Cfg, Function, Inst, Op, Region, Slot, Symbol, Type, Value};
+use monobox_ir::{Block, Cfg, Function, Inst, Loops, Op, Region, Slot, Symbol, Type, Value};
 use monobox_runtime::Helper;
 use monobox_runtime::abi::{Counts, Shared};
 use rustc_hash::FxHashMap;
@@ -83,14 +84,15 @@ pub struct RootSlots {
 struct Translator<'a> {
     body: &'a Function,
     cfg: &'a Cfg,
-    /// How many loops each block is in.
-    depths: IndexVec<Block, u32>,
+    loops: Loops,
     liveness: Liveness,
     counts: bool,
     cursor: FuncCursor<'a>,
 
     locations: IndexVec<Value, Location<'a>>,
     held: HeldSet,
+    /// The latest index that this block multiplied, the factor and the product.
+    latest_product: Option<(Value, u32, ir::Value)>,
     open_edges: IndexVec<Block, Vec<OpenEdge>>,
     loop_heads: IndexVec<Block, Option<Meeting>>,
 
@@ -119,11 +121,12 @@ pub fn translate(body: &Function, function: &mut ir::Function, counts: bool) -> 
     let mut translator = Translator {
         body,
         cfg: &cfg,
-        depths: loop_depths(body, &cfg),
+        loops: Loops::new(body, &cfg),
         liveness: Liveness::new(body, &cfg),
         counts,
         locations: index_vec![Location::Undefined; body.values.len()],
         held: HeldSet::new(),
+        latest_product: None,
         open_edges: body.blocks.iter().map(|_| Vec::new()).collect(),
         loop_heads: index_vec![None; body.blocks.len()],
         slots: RootSlots { homes, home_count: 0, permanent: Vec::new() },
@@ -163,21 +166,6 @@ fn clif_type(ty: Type) -> ir::Type {
 
 fn new_slot(function: &mut ir::Function, size: u32) -> StackSlot {
     function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, size, 3))
-}
-
-fn loop_depths(body: &Function, cfg: &Cfg) -> IndexVec<Block, u32> {
-    let mut depths = index_vec![0; body.blocks.len()];
-    let mut last_seen_from = index_vec![None; body.blocks.len()];
-    for &header in cfg.order.iter().filter(|&&block| cfg.is_loop_header(block)) {
-        let mut work = cfg.preds(header).to_vec();
-        while let Some(block) = work.pop() {
-            if cfg.dominates(header, block) && last_seen_from[block].replace(header) != Some(header) {
-                depths[block] += 1;
-                work.extend(cfg.preds(block));
-            }
-        }
-    }
-    depths
 }
 
 impl<'a> Translator<'a> {

@@ -8,26 +8,27 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder};
 use monobox_ir::{BoxCache, BoxLayout, CastTarget, Fill, Symbol, Value};
 use monobox_runtime::Helper;
-use monobox_runtime::abi::{Counts, NURSERY, SMALL_OBJECT, Shared};
+use monobox_runtime::abi::{Counts, NURSERY, SHARED, SMALL_OBJECT, Shared};
 use monobox_runtime::descriptor::{Descriptor, Kind};
 
 use super::flow::OpenEdge;
 use super::liveness::LiveSet;
 use super::{FAILED_CAST, Translator, clif_type};
 
-const NEWEST: usize = offset_of!(Shared, newest);
+const NEWEST: i32 = offset_of!(Shared, newest) as i32;
 
 impl Translator<'_> {
     /// Room for an object, with nothing written to it.
     fn allocate(&mut self, size: ir::Value, known_size: Option<u64>, live: &LiveSet) -> ir::Value {
         self.count(offset_of!(Counts, allocations));
         self.count_by(offset_of!(Counts, allocated_bytes), size);
-        let newest = self.load_shared(NEWEST);
+        let shared = self.word(SHARED as u64);
+        let newest = self.load(I64, shared, NEWEST);
         let object = match known_size {
             Some(size) => self.cursor.ins().iadd_imm_s(newest, -(size as i64)),
             None => self.cursor.ins().isub(newest, size),
         };
-        self.store_shared(object, NEWEST);
+        self.store(object, shared, NEWEST);
         let is_full = self.cursor.ins().icmp_imm_s(IntCC::SignedLessThan, object, NURSERY as i64);
         let (slow, fast) = (self.new_cold_block(), self.new_block());
         self.branch_away(is_full, slow, fast);

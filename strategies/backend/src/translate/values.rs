@@ -4,7 +4,8 @@
 //! needs it, and loaded again by the first use after. So what the collector moves is a new value to Cranelift, which
 //! therefore never keeps an address derived from the old one.
 
-use cranelift_codegen::ir::{self, InstBuilder, UserStackMapEntry, types::I64};
+use cranelift_codegen::ir::types::{F32X4, F64X2, I64};
+use cranelift_codegen::ir::{self, InstBuilder, UserStackMapEntry};
 use monobox_ir::{Op, Symbol, Type, Value};
 use smallvec::SmallVec;
 
@@ -84,13 +85,23 @@ impl<'a> Translator<'a> {
 
     fn materialize(&mut self, op: &Op, ty: Type) -> ir::Value {
         match (op, ty) {
-            (&Op::Const(bits), Type::F32) => self.cursor.ins().f32const(f32::from_bits(bits as u32)),
-            (&Op::Const(bits), Type::F64) => self.cursor.ins().f64const(f64::from_bits(bits)),
+            (Op::Const(0), Type::F32) => self.cursor.ins().f32const(0.0),
+            (Op::Const(0), Type::F64) => self.cursor.ins().f64const(0.0),
+            // Cranelift builds a float in an integer register, but loads a vector in one instruction.
+            (&Op::Const(bits), Type::F32 | Type::F64) => {
+                let vector = self.vector(if ty == Type::F32 { F32X4 } else { F64X2 }, bits.into());
+                self.cursor.ins().extractlane(vector, 0)
+            }
             (&Op::Const(bits), _) => self.cursor.ins().iconst(clif_type(ty), bits as i64),
             (&Op::Address(symbol), _) => self.address_of(symbol),
             (&Op::SlotAddress(slot), _) => self.cursor.ins().stack_addr(I64, self.frame_slots[slot], 0),
             _ => unreachable!("{op:?} is no constant"),
         }
+    }
+
+    pub(super) fn vector(&mut self, ty: ir::Type, bits: u128) -> ir::Value {
+        let constant = self.cursor.func.dfg.constants.insert(bits.to_le_bytes()[..].into());
+        self.cursor.ins().vconst(ty, constant)
     }
 
     pub(super) fn address_of(&mut self, symbol: Symbol) -> ir::Value {

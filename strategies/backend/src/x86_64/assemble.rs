@@ -1,8 +1,10 @@
-//! Puts pieces together again, with each jump as short as it can be.
+//! Puts pieces together again, with each jump as short as it can be and small loops aligned.
 
-use super::decode::{Kind, Piece, Routine};
+use std::ops::Range;
+
+use super::decode::{Kind, Label, Piece, Routine};
 use super::frame::Frame;
-use super::{FILLER, JUMP};
+use super::{FILLER, FUNCTION_ALIGNMENT, JUMP};
 use crate::code::{Code, Relocation};
 
 pub struct Tightened {
@@ -17,23 +19,25 @@ pub struct Tightened {
 impl Tightened {
     /// What has become of a return address in Cranelift's code.
     pub fn moved_return_address(&self, old: u32) -> u32 {
-        self.offsets[self.pieces.partition_point(|piece| piece.old_end <= old)]
+        let call = self.pieces.partition_point(|piece| piece.old_end < old);
+        self.offsets[call] + self.pieces[call].bytes.len() as u32
     }
 }
 
-pub fn assemble(Routine { mut pieces, constants, constants_skip }: Routine, frame: Frame) -> Tightened {
+pub fn assemble(Routine { mut pieces, constants, constants_skip, .. }: Routine, frame: Frame) -> Tightened {
     let offsets = lay_out(&mut pieces);
     let end = offsets[pieces.len()] as usize;
     // The constants keep their place within 16 bytes, and so their alignment.
     let constants_start = end.saturating_sub(constants_skip).next_multiple_of(16);
     let mut code = Code { bytes: Vec::with_capacity(constants_start + constants.len()), ..Code::default() };
     for (index, piece) in pieces.iter_mut().enumerate() {
-        let (end, length) = (offsets[index + 1], piece.bytes.len());
+        let (end, length) = (offsets[index] + piece.bytes.len() as u32, piece.bytes.len());
+        pad(&mut code, offsets[index]);
         let mut write = |at: usize, size: usize, distance: u32| {
             piece.bytes[at..at + size].copy_from_slice(&distance.to_le_bytes()[..size]);
         };
         match piece.kind {
-            Kind::Plain | Kind::End => {}
+            Kind::Plain | Kind::End | Kind::IndirectCall => {}
             Kind::Jump { to, .. } if length == 2 => write(1, 1, offsets[to].wrapping_sub(end)),
             Kind::Jump { to, .. } | Kind::TableAddress { table: to } => {
                 write(length - 4, 4, offsets[to].wrapping_sub(end))
@@ -52,6 +56,43 @@ pub fn assemble(Routine { mut pieces, constants, constants_skip }: Routine, fram
     Tightened { code, frame, pieces, offsets }
 }
 
+/// The innermost loops that are short and call nothing, in order.
+fn small_loops(pieces: &[Piece]) -> Vec<Range<Label>> {
+    const MAX_PIECES: usize = 40;
+    let mut loops = Vec::new();
+    let mut earliest = 0;
+    for (index, piece) in pieces.iter().enumerate() {
+        if let Kind::Jump { to, .. } = piece.kind
+            && (earliest.max(index.saturating_sub(MAX_PIECES))..=index).contains(&to)
+        {
+            loops.push(to..index + 1);
+            earliest = index + 1;
+        } else if piece.is_call() || piece.kind == Kind::End {
+            earliest = index + 1;
+        }
+    }
+    loops
+}
+
+/// Where a loop of this many bytes starts: further on, if it then lies in fewer of the blocks that are fetched.
+fn aligned(offset: u32, bytes: u32) -> u32 {
+    let block = FUNCTION_ALIGNMENT as u32;
+    if (offset % block + bytes).div_ceil(block) > bytes.div_ceil(block) {
+        offset.next_multiple_of(block)
+    } else {
+        offset
+    }
+}
+
+/// Fills the code up to an offset with few instructions that do nothing.
+fn pad(code: &mut Code, offset: u32) {
+    const NOPS: [&[u8]; 4] = [&[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0], &[0x0f, 0x1f, 0x40, 0], &[0x66, 0x90], &[0x90]];
+    while let Some(nop) = NOPS.iter().find(|nop| code.bytes.len() + nop.len() <= offset as usize) {
+        code.bytes.extend_from_slice(nop);
+        code.padding += nop.len() as u32;
+    }
+}
+
 /// Starts with every jump short, and lengthens those that do not reach until all do.
 fn lay_out(pieces: &mut [Piece]) -> Vec<u32> {
     for piece in pieces.iter_mut() {
@@ -60,15 +101,21 @@ fn lay_out(pieces: &mut [Piece]) -> Vec<u32> {
         }
     }
     let mut offsets = vec![0; pieces.len() + 1];
+    let loops = small_loops(pieces);
     loop {
+        let mut spans = loops.iter().peekable();
         for (index, piece) in pieces.iter().enumerate() {
+            if let Some(span) = spans.next_if(|span| span.start == index) {
+                let bytes: usize = pieces[span.clone()].iter().map(|piece| piece.bytes.len()).sum();
+                offsets[index] = aligned(offsets[index], bytes as u32);
+            }
             offsets[index + 1] = offsets[index] + piece.bytes.len() as u32;
         }
         let mut is_settled = true;
-        for (piece, &end) in pieces.iter_mut().zip(&offsets[1..]) {
+        for (piece, &start) in pieces.iter_mut().zip(&offsets) {
             if let Kind::Jump { condition, to } = piece.kind
                 && piece.bytes.len() == 2
-                && i8::try_from(offsets[to].wrapping_sub(end) as i32).is_err()
+                && i8::try_from(offsets[to].wrapping_sub(start + 2) as i32).is_err()
             {
                 piece.bytes = match condition {
                     Some(condition) => [0x0f, 0x80 | condition, 0, 0, 0, 0][..].into(),

@@ -1,11 +1,11 @@
 //! Takes Cranelift's machine code apart into pieces that can be moved, replaced and left out.
 
 use cranelift_codegen::CompiledCode;
-use iced_x86::{Code as Opcode, Decoder, DecoderOptions, Instruction};
+use iced_x86::{Code as Opcode, Decoder, DecoderOptions, Instruction, Register};
 use monobox_runtime::Helper;
 use smallvec::SmallVec;
 
-use super::CALL;
+use super::{CALL, encoding};
 use crate::code::{Relocation, Target};
 use crate::translate::{Mark, PANICS};
 
@@ -20,6 +20,8 @@ pub enum Kind {
     End,
     /// The condition is the low half of its opcode, whose lowest bit negates it. It has no bytes until it has a size.
     Jump { condition: Option<u8>, to: Label },
+    /// A call through a register.
+    IndirectCall,
     /// Ends in the distance to its target.
     Relocated(Target),
     /// Holds, from the byte `at`, the distance from its end to one of the function's constants.
@@ -45,6 +47,10 @@ impl Piece {
         self.bytes.clear();
     }
 
+    pub fn is_call(&self) -> bool {
+        self.kind == Kind::IndirectCall || matches!(self.kind, Kind::Relocated(_)) && self.bytes[0] == CALL
+    }
+
     pub fn falls_through(&self) -> bool {
         !matches!(self.kind, Kind::End | Kind::Jump { condition: None, .. } | Kind::TableEntry { .. })
     }
@@ -52,6 +58,8 @@ impl Piece {
 
 pub struct Routine<'a> {
     pub pieces: Vec<Piece>,
+    /// Whether any operand is in the frame or among the arguments on the stack.
+    pub reads_frame: bool,
     /// What follows the instructions, from a multiple of 16 on.
     pub constants: &'a [u8],
     /// How many bytes of `constants` come before the first constant.
@@ -66,6 +74,7 @@ pub fn decode<'a>(compiled: &'a CompiledCode, relocations: &[Relocation]) -> Rou
     // Labels are offsets until all pieces are known.
     let mut pieces: Vec<Piece> = Vec::with_capacity(bytes.len() / 3);
     let (mut furthest, mut first_constant) = (0, bytes.len());
+    let mut reads_frame = false;
     let mut instruction = Instruction::default();
     while pieces.last().is_none_or(Piece::falls_through) || decoder.position() <= furthest {
         let start = decoder.position();
@@ -84,6 +93,7 @@ pub fn decode<'a>(compiled: &'a CompiledCode, relocations: &[Relocation]) -> Rou
                 Kind::Jump { condition: Some(opcode & 0xf), to }
             }
             Opcode::Retnq | Opcode::Retnq_imm16 | Opcode::Ud2 | Opcode::Jmp_rm64 => Kind::End,
+            Opcode::Call_rm64 => Kind::IndirectCall,
             _ if !instruction.is_ip_rel_memory_operand() => Kind::Plain,
             _ if mark == Some(Mark::Switch) => {
                 Kind::TableAddress { table: instruction.ip_rel_memory_address() as usize }
@@ -96,7 +106,12 @@ pub fn decode<'a>(compiled: &'a CompiledCode, relocations: &[Relocation]) -> Rou
         };
         furthest = furthest.max(if matches!(kind, Kind::Jump { .. }) { to } else { 0 });
         let kept = if matches!(kind, Kind::Jump { .. }) { &[] } else { &bytes[start..end] };
-        pieces.push(Piece { kind, bytes: SmallVec::from_slice(kept), old_end: end as u32, mark });
+        let mut kept = SmallVec::from_slice(kept);
+        if kind == Kind::Plain {
+            encoding::shorten(&instruction, &mut kept);
+        }
+        reads_frame |= matches!(instruction.memory_base(), Register::RBP | Register::RSP);
+        pieces.push(Piece { kind, bytes: kept, old_end: end as u32, mark });
         if let (Opcode::Jmp_rm64, Some(span)) = (instruction.code(), span) {
             // The table follows its jump, and is the last of what the switch became.
             let (entries, _) = bytes[end..span.end as usize].as_chunks();
@@ -113,7 +128,12 @@ pub fn decode<'a>(compiled: &'a CompiledCode, relocations: &[Relocation]) -> Rou
     let constants_start = first_constant & !15;
     let labels = resolve_labels(&mut pieces, constants_start as u32);
     call_on_traps(&mut pieces, compiled, &labels);
-    Routine { pieces, constants: &bytes[constants_start..], constants_skip: first_constant - constants_start }
+    Routine {
+        pieces,
+        reads_frame,
+        constants: &bytes[constants_start..],
+        constants_skip: first_constant - constants_start,
+    }
 }
 
 /// Turns offsets into labels, and gives the label for each offset at which a piece starts.
@@ -128,7 +148,7 @@ fn resolve_labels(pieces: &mut [Piece], constants_start: u32) -> Vec<u32> {
             Kind::Jump { to: label, .. } | Kind::TableAddress { table: label } => resolve(label),
             Kind::TableEntry { table, to } => [table, to].into_iter().for_each(resolve),
             Kind::Constant { offset, .. } => *offset -= constants_start,
-            Kind::Plain | Kind::End | Kind::Relocated(_) => {}
+            Kind::Plain | Kind::End | Kind::IndirectCall | Kind::Relocated(_) => {}
         }
     }
     labels

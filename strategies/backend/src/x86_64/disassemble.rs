@@ -5,7 +5,7 @@ use std::fmt::Write;
 use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, MemorySizeOptions};
 
 use super::decode::Kind;
-use super::{CALL, Tightened, jumps};
+use super::{Tightened, jumps};
 use crate::code::Target;
 
 pub fn disassemble(Tightened { pieces, offsets, .. }: &Tightened, name_of: &dyn Fn(Target) -> String) -> String {
@@ -33,9 +33,9 @@ pub fn disassemble(Tightened { pieces, offsets, .. }: &Tightened, name_of: &dyn 
             _ => line.clone(),
         };
         let line = match piece.kind {
-            Kind::Plain | Kind::End => line,
+            Kind::Plain | Kind::End | Kind::IndirectCall => line,
             Kind::Jump { to, .. } => format!("{mnemonic} {}", label(to)),
-            Kind::Relocated(target) if piece.bytes[0] == CALL => format!("call {}", name_of(target)),
+            Kind::Relocated(target) if piece.is_call() => format!("call {}", name_of(target)),
             Kind::Relocated(target) => with_operand(&name_of(target)),
             Kind::Constant { offset, .. } => with_operand(&format!("constants+{offset}")),
             Kind::TableAddress { .. } => with_operand("table"),

@@ -1,10 +1,11 @@
 //! Shortens prologues and epilogues. Cranelift saves registers with moves, at five to eight bytes each; pushes
-//! take one or two. The frame keeps its size, and every slot its place.
+//! take one or two. A frame keeps its size, and every slot its place. A leaf that needs no frame loses it.
 
 use cranelift_codegen::CompiledCode;
 use iced_x86::{Code as Opcode, Decoder, DecoderOptions, Instruction, Register};
 
-use super::decode::{Kind, Piece, Routine};
+use super::decode::{Kind, Label, Piece, Routine};
+use crate::code::Target;
 
 const LEAVE: u8 = 0xc9;
 const PUSH: u8 = 0x50;
@@ -14,14 +15,14 @@ const ADD_RSP: u8 = 0xc4;
 const SUB_RSP: u8 = 0xec;
 
 pub struct Frame {
-    /// With the return address and the frame pointer.
+    /// With the return address.
     pub bytes: u32,
     saved: Vec<Register>,
 }
 
 impl Frame {
     pub fn saved_registers(&self) -> Vec<String> {
-        [Register::RBP].iter().chain(&self.saved).map(|register| format!("{register:?}").to_lowercase()).collect()
+        self.saved.iter().map(|register| format!("{register:?}").to_lowercase()).collect()
     }
 }
 
@@ -32,31 +33,45 @@ fn instruction(piece: &Piece) -> Instruction {
 pub fn shorten(routine: &mut Routine, compiled: &CompiledCode) -> Frame {
     let size = compiled.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset);
     let pieces = &mut routine.pieces[..];
+    if size == 0 && !routine.reads_frame && !pieces.iter().any(needs_frame) {
+        pieces[..2].iter_mut().for_each(Piece::remove);
+        returns(pieces).into_iter().for_each(|end| pieces[end - 2..end].iter_mut().for_each(Piece::remove));
+        return Frame { bytes: 8, saved: Vec::new() };
+    }
     // push rbp; mov rbp, rsp; perhaps probes; sub rsp, size; the saves. An epilogue undoes it in the same order.
     let reserve = stack_adjustment(SUB_RSP, size);
     let prologue = pieces.iter().position(|piece| size > 0 && piece.bytes[..] == reserve);
     let saved = prologue.map_or(Vec::new(), |at| saved_registers(&pieces[at + 1..], size));
     let rest = size - 8 * saved.len() as u32;
+    let frame = Frame { bytes: size + 16, saved: [&[Register::RBP], &saved[..]].concat() };
     let has_probes = size >= 4096;
     if has_probes {
-        return Frame { bytes: size + 16, saved };
+        return frame;
     }
     if size > 0 {
         let pushes = saved.iter().map(|&register| with_register(PUSH, register));
         replace(&mut pieces[2..3 + saved.len()], pushes.chain([stack_adjustment(SUB_RSP, rest)]));
     }
-    for end in 0..pieces.len() {
-        if pieces[end].kind == Kind::End && matches!(pieces[end].bytes[..], [0xc3] | [0xc2, _, _]) {
-            let epilogue = &mut pieces[end - 2 - usize::from(size > 0) - saved.len()..end];
-            if saved.is_empty() && size > 0 {
-                replace(epilogue, [vec![LEAVE]].into_iter());
-            } else {
-                let pops = saved.iter().rev().chain(&[Register::RBP]).map(|&register| with_register(POP, register));
-                replace(epilogue, [stack_adjustment(ADD_RSP, rest)].into_iter().chain(pops));
-            }
+    for end in returns(pieces) {
+        let epilogue = &mut pieces[end - saved.len() - if size > 0 { 3 } else { 2 }..end];
+        if saved.is_empty() && size > 0 {
+            replace(epilogue, [vec![LEAVE]].into_iter());
+        } else {
+            let pops = frame.saved.iter().rev().map(|&register| with_register(POP, register));
+            replace(epilogue, [stack_adjustment(ADD_RSP, rest)].into_iter().chain(pops));
         }
     }
-    Frame { bytes: size + 16, saved }
+    frame
+}
+
+/// Whether it calls something that may walk the stack, or that needs it aligned.
+fn needs_frame(piece: &Piece) -> bool {
+    piece.is_call() && !matches!(piece.kind, Kind::Relocated(Target::Helper(helper)) if helper.takes_any_stack())
+}
+
+fn returns(pieces: &[Piece]) -> Vec<Label> {
+    let is_return = |piece: &Piece| piece.kind == Kind::End && matches!(piece.bytes[..], [0xc3] | [0xc2, _, _]);
+    (0..pieces.len()).filter(|&label| is_return(&pieces[label])).collect()
 }
 
 /// The callee's registers that the code starts by saving. They go to the top of the frame, one after the other.

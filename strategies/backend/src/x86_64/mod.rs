@@ -3,6 +3,7 @@
 mod assemble;
 mod decode;
 mod disassemble;
+mod encoding;
 mod frame;
 mod jumps;
 
@@ -39,7 +40,8 @@ pub fn isa(options: &Options) -> Result<OwnedTargetIsa, Error> {
     const KNOWN: &str = "Cranelift has this setting";
     let mut flags = settings::builder();
     for (name, value) in [
-        ("opt_level", "speed"),
+        // The IR is optimized already. Cranelift's own optimizer would move work out of its place, and take a third longer.
+        ("opt_level", "none"),
         ("enable_verifier", if options.verify { "true" } else { "false" }),
         // The collector walks the stack by frame pointers, and so does a debugger.
         ("preserve_frame_pointers", "true"),

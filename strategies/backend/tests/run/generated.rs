@@ -22,6 +22,7 @@ macro_rules! line {
 pub fn programs() -> Vec<(String, String)> {
     let mut programs = vec![
         ("copies".into(), copies()),
+        ("constant_operands".into(), constant_operands()),
         ("long_function".into(), format!("; too long for stress\n{}", tangle(0, 2000))),
         ("many_functions".into(), many_functions()),
     ];
@@ -113,6 +114,46 @@ fn @main() {{
         }
     }
     text + "  return\n}\n"
+}
+
+/// Divides and multiplies awkward numbers by constants, and rotates them.
+fn constant_operands() -> String {
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let mut text = String::new();
+    let mut main = "entry main @main\nfn @main() {\n".to_owned();
+    for (ty, bits) in [("i8", 8), ("i32", 32), ("i64", 64)] {
+        let mask = u64::MAX >> (64 - bits);
+        let signed = |x: u64| i128::from((x << (64 - bits)) as i64 >> (64 - bits));
+        let mut numbers = vec![1, 2, 3, 5, 7, 10, 16, 641, 1_000_000_007, mask / 2, mask / 2 + 1, mask / 2 + 2];
+        numbers.extend((0..6).map(|shift| random.random::<u64>() >> (8 * shift) | 1));
+        let numbers: Vec<_> = numbers.iter().flat_map(|n| [n & mask, n.wrapping_neg() & mask]).collect();
+        for (index, &y) in numbers.iter().enumerate() {
+            line!(text, "fn @{ty}_{index}(x: {ty}) {{\n  sum0: i64 = opaque 0");
+            line!(text, "  left: {ty} = shl x, 3\n  right: {ty} = ushr x, {}", bits - 3);
+            let by_constant = ["sdiv", "srem", "udiv", "urem", "mul"].map(|op| format!("{op} x, {y:#x}{ty}"));
+            for (step, op) in by_constant.iter().map(String::as_str).chain(["or right, left"]).enumerate() {
+                let widen = if bits == 64 { "opaque" } else { "zero_extend" };
+                line!(text, "  r{step}: {ty} = {op}\n  wide{step}: i64 = {widen} r{step}");
+                line!(
+                    text,
+                    "  scaled{step}: i64 = mul sum{step}, 31\n  sum{}: i64 = add scaled{step}, wide{step}",
+                    step + 1
+                );
+            }
+            line!(text, "  print_unsigned sum6\n  return\n}}");
+            let last_multiple = mask / y * y;
+            let last_signed_multiple = (mask / 2) / signed(y).unsigned_abs() as u64 * signed(y).unsigned_abs() as u64;
+            let edges =
+                [y, mask, mask / 2 + 1, last_multiple, last_signed_multiple, last_signed_multiple.wrapping_neg()];
+            for x in edges.into_iter().flat_map(|x| [x.wrapping_sub(1), x, x.wrapping_add(1)]).map(|x| x & mask) {
+                let (quotient, remainder) = ((signed(x) / signed(y)) as u64, (signed(x) % signed(y)) as u64);
+                let results = [quotient, remainder, x / y, x % y, x.wrapping_mul(y), x << 3 | x >> (bits - 3)];
+                let sum = results.iter().fold(0u64, |sum, result| sum.wrapping_mul(31).wrapping_add(result & mask));
+                line!(main, "  call @{ty}_{index}({x:#x}{ty})\n; prints: {sum}");
+            }
+        }
+    }
+    text + &main + "  return\n}\n"
 }
 
 fn many_functions() -> String {

@@ -70,6 +70,8 @@ macro_rules! framed {
 
 framed!([new_array, new_array_from, concat, signed_to_str, unsigned_to_str], "", "");
 
+framed!([panic, out_of_bounds, division_by_zero, failed_cast], "and rsp, -16", "");
+
 framed!(
     [allocate_small, allocate, instantiate, fill_lazy],
     "push rax; push rcx; push rdx; push rsi; push rdi; push r8; push r9; push r10; push r11

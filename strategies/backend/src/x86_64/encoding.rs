@@ -1,0 +1,28 @@
+//! Shorter encodings of single instructions.
+
+use iced_x86::{Code as Opcode, Instruction};
+use smallvec::SmallVec;
+
+/// The instruction has no operand that is relative to its own address.
+pub fn shorten(instruction: &Instruction, bytes: &mut SmallVec<[u8; 16]>) {
+    const REX: u8 = 0x40;
+    const REX_W: u8 = 0x08;
+    let opcode_at = if bytes[0] & 0xf0 == REX { 1 } else { 0 };
+    match bytes[opcode_at..] {
+        // Arithmetic and multiplication with a 32-bit immediate have forms that extend one of 8 bits.
+        [0x81 | 0x69, .., a, b, c, d] if i8::try_from(i32::from_le_bytes([a, b, c, d])).is_ok() => {
+            bytes[opcode_at] |= 2;
+            bytes.truncate(bytes.len() - 3);
+        }
+        // Clearing the low half of a register clears all of it.
+        _ if matches!(instruction.code(), Opcode::Xor_r64_rm64 | Opcode::Xor_rm64_r64)
+            && instruction.op0_register() == instruction.op1_register() =>
+        {
+            bytes[0] &= !REX_W;
+            if bytes[0] == REX {
+                bytes.remove(0);
+            }
+        }
+        _ => {}
+    }
+}
