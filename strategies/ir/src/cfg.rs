@@ -14,6 +14,9 @@ struct Node {
     /// The blocks that this one dominates, itself included. They follow it in the order.
     dominated: u32,
     idom: Option<Block>,
+    /// The dominator that is `stride` levels up.
+    ancestor: Option<Block>,
+    stride: u32,
 }
 
 pub struct Cfg {
@@ -98,22 +101,29 @@ pub(crate) fn reverse_postorder(function: &Function) -> Vec<Block> {
     order
 }
 
-/// Cooper, Harvey and Kennedy's iteration. Taking the last predecessor first keeps a long `else if` linear.
+/// Every loop has one entry, so back edges do not matter and one sweep is enough. Each block also gets a pointer to
+/// an ancestor at a skew-binary distance, which makes a climb of the tree take logarithmic time.
 fn find_dominators(order: &[Block], nodes: &mut IndexVec<Block, Node>) {
     let common = |nodes: &IndexVec<Block, Node>, mut a: Block, mut b: Block| {
         while a != b {
-            let later = if nodes[a].position > nodes[b].position { &mut a } else { &mut b };
-            *later = nodes[*later].idom.unwrap_or(Function::ENTRY);
+            if nodes[a].position < nodes[b].position {
+                std::mem::swap(&mut a, &mut b);
+            }
+            let far = nodes[a].ancestor.filter(|&far| nodes[far].position >= nodes[b].position);
+            a = far.or(nodes[a].idom).unwrap_or(Function::ENTRY);
         }
         a
     };
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for &block in &order[1..] {
-            let done = nodes[block].preds.iter().rev().filter(|&&p| p == Function::ENTRY || nodes[p].idom.is_some());
-            let idom = done.copied().reduce(|a, b| common(nodes, a, b));
-            changed |= std::mem::replace(&mut nodes[block].idom, idom) != idom;
-        }
+    for &block in &order[1..] {
+        let earlier = nodes[block].preds.iter().rev().filter(|&&pred| nodes[pred].position < nodes[block].position);
+        let idom = earlier.copied().reduce(|a, b| common(nodes, a, b)).unwrap_or(Function::ENTRY);
+        let above = &nodes[idom];
+        let (ancestor, stride) = match above.ancestor.map(|far| &nodes[far]) {
+            Some(far) if far.stride == above.stride => (far.ancestor, 2 * far.stride + 1),
+            _ => (Some(idom), 1),
+        };
+        let node = &mut nodes[block];
+        (node.idom, node.ancestor, node.stride) = (Some(idom), ancestor, stride);
     }
 }
 

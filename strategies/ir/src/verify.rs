@@ -10,6 +10,7 @@
 //! 5. An edge has an argument of the right type for each parameter, and a `return` for each result.
 //! 6. A `Store` never writes to a region that is fixed.
 //! 7. An `Init` writes to the result of a `New`, and nothing between the two in its block can collect.
+//! 8. A loop has one entry: an edge that leads back leads to a block that dominates it.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -147,6 +148,9 @@ impl<'a> Verifier<'a> {
             Exit::Panic(_) => require(operands == [Type::Ref], "the cause is not a reference")?,
             Exit::Jump(_) | Exit::Unreachable => {}
         }
+        let goes_back = |to: Block| self.cfg.position(to) <= self.cfg.position(block);
+        let has_one_entry = exit.edges().iter().all(|edge| !goes_back(edge.to) || self.cfg.dominates(edge.to, block));
+        require(has_one_entry, "a loop has a second entry")?;
         let fits =
             exit.edges().iter().all(|edge| self.types(&edge.args) == self.types(&self.function.blocks[edge.to].params));
         require(fits, "the arguments do not fit the block's parameters")

@@ -51,7 +51,7 @@ pub fn optimize(function: Function, context: &mut Context) -> Function {
     if job.run(&[SELECT]) {
         job.run(&[TIDY, SELECT, SIMPLIFY, TIDY]);
     }
-    job.run(&[DEAD_CODE, SINK]);
+    job.run(&[SHARE, DEAD_CODE, SINK]);
     job.finish()
 }
 

@@ -1,4 +1,4 @@
-//! Turns reads and writes of variables into SSA values, adding block parameters only where a read needs them.
+//! Turns reads and writes of variables into SSA values, adding block parameters where a read may need them.
 
 use index_vec::{IndexVec, define_index_type, index_vec};
 use itertools::Itertools;
@@ -17,7 +17,7 @@ struct History {
     reads: SmallVec<[(Block, Value); 2]>,
 }
 
-/// The reads and writes of one block are told in their order, and together.
+/// Reads and writes are told in the graph's order.
 #[derive(Default)]
 pub struct Variables(IndexVec<Variable, History>);
 
@@ -43,12 +43,19 @@ impl Variables {
 
     /// Gives the reads their values, and applies the caller's replacements along with its own.
     pub fn finish(self, function: &mut Function, cfg: &Cfg, mut replacements: Replacements) {
-        let frontiers = dominance_frontiers(function, cfg);
         let states = index_vec![State::default(); function.blocks.len()];
-        let mut resolver = Resolver { function, cfg, states, variable: None, ty: Type::I64, unfilled: Vec::new() };
+        let mut resolver = Resolver {
+            function,
+            cfg,
+            states,
+            variable: None,
+            ty: Type::I64,
+            positions: Vec::new(),
+            unfilled: Vec::new(),
+        };
         for (variable, history) in self.0.iter_enumerated().filter(|(_, history)| !history.reads.is_empty()) {
             (resolver.variable, resolver.ty) = (Some(variable), history.ty);
-            resolver.note_writes(&history.writes, &frontiers);
+            resolver.note_writes(&history.writes);
             for &(block, stand_in) in &history.reads {
                 replacements.set(stand_in, resolver.at_start(block));
             }
@@ -58,27 +65,11 @@ impl Variables {
     }
 }
 
-type Frontiers = IndexVec<Block, SmallVec<[Block; 2]>>;
-
-fn dominance_frontiers(function: &Function, cfg: &Cfg) -> Frontiers {
-    let mut frontiers: Frontiers = index_vec![SmallVec::new(); function.blocks.len()];
-    for &join in &cfg.order {
-        for &pred in cfg.preds(join) {
-            let mut next = Some(pred);
-            while let Some(block) = next.filter(|&it| next != cfg.idom(join) && frontiers[it].last() != Some(&join)) {
-                frontiers[block].push(join);
-                next = cfg.idom(block);
-            }
-        }
-    }
-    frontiers
-}
-
 /// What is known of one variable in one block.
 #[derive(Clone, Copy, Default)]
 struct State {
     variable: Option<Variable>,
-    writes_meet: bool,
+
     start: Option<Value>,
     written: Option<Value>,
 }
@@ -89,6 +80,8 @@ struct Resolver<'a> {
     states: IndexVec<Block, State>,
     variable: Option<Variable>,
     ty: Type,
+    /// Of the blocks that write the variable, in order.
+    positions: Vec<usize>,
     /// Blocks whose new parameter has no arguments yet.
     unfilled: Vec<Block>,
 }
@@ -102,20 +95,20 @@ impl Resolver<'_> {
         state
     }
 
-    fn note_writes(&mut self, writes: &[(Block, Value)], frontiers: &Frontiers) {
-        let mut pending = SmallVec::<[Block; 8]>::new();
+    fn note_writes(&mut self, writes: &[(Block, Value)]) {
+        self.positions.clear();
         for &(block, value) in writes {
             self.state(block).written = Some(value);
-            pending.push(block);
+            self.positions.push(self.cfg.position(block));
         }
-        while let Some(block) = pending.pop() {
-            pending.extend(
-                frontiers[block]
-                    .iter()
-                    .copied()
-                    .filter(|&it| !std::mem::replace(&mut self.state(it).writes_meet, true)),
-            );
-        }
+    }
+
+    /// Whether a write may lie on a path from the block's immediate dominator to the block.
+    fn writes_may_meet(&self, block: Block, idom: Block) -> bool {
+        let cfg = self.cfg;
+        let end = cfg.position(block) + if cfg.is_loop_header(block) { cfg.dominated(block).len() } else { 0 };
+        let next = self.positions.partition_point(|&position| position <= cfg.position(idom));
+        cfg.preds(block).len() > 1 && self.positions.get(next).is_some_and(|&position| position < end)
     }
 
     fn at_start(&mut self, mut block: Block) -> Value {
@@ -125,7 +118,7 @@ impl Resolver<'_> {
             let state = *self.state(block);
             match (state.start, self.cfg.idom(block)) {
                 (Some(value), _) => break value,
-                _ if state.writes_meet => {
+                (_, Some(idom)) if self.writes_may_meet(block, idom) => {
                     self.unfilled.push(block);
                     break add_param(self.function, block, self.ty);
                 }

@@ -14,6 +14,7 @@ mod promote;
 mod ranges;
 mod rotate;
 mod select;
+mod share;
 mod simplify;
 mod sink;
 mod tail_calls;
@@ -67,6 +68,7 @@ passes! {
     RANGES = ranges,
     ROTATE = rotate,
     SELECT = select,
+    SHARE = share,
     SIMPLIFY = simplify,
     SINK = sink,
     TAIL_CALLS = tail_calls,

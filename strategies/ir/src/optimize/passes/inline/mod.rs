@@ -23,7 +23,7 @@ use crate::{Cfg, FuncId, Function, Op, Value};
 /// How much a function may grow, on top of doubling.
 const MAX_GROWTH: u32 = 1200;
 /// The same for calls that ask to be inlined.
-const MAX_REQUESTED_GROWTH: u32 = 20_000;
+const MAX_REQUESTED_GROWTH: u32 = 6000;
 /// How large a function may become by inlining itself.
 const MAX_UNROLLED: u32 = 80;
 /// After this many levels, only a fresh object or a request is a reason to go on.
@@ -34,6 +34,8 @@ const PLAIN_LEVELS: u32 = 5;
 pub struct History {
     levels: u32,
     first_size: Option<u32>,
+    /// A call was left for want of room. Further levels would each fit in only a few more, at the cost of all passes.
+    is_full: bool,
     inlined: FxHashMap<FuncId, Inlined>,
 }
 
@@ -44,7 +46,7 @@ struct Inlined {
 }
 
 pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change {
-    if !insts(function, cfg).any(|inst| matches!(inst.op, Op::Call(_))) {
+    if context.history.is_full || !insts(function, cfg).any(|inst| matches!(inst.op, Op::Call(_))) {
         return Change::None;
     }
     let mut sites = sites::find(function, cfg, context);
@@ -62,6 +64,8 @@ pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change 
         let is_wanted = if site.callee == context.root { unrolls } else { is_worthwhile(site, count, context) };
         let limit = 2 * first_size + if site.is_requested { MAX_REQUESTED_GROWTH } else { MAX_GROWTH };
         let is_taken = is_wanted && (site.growth == 0 || size + site.growth <= limit);
+        context.history.is_full |=
+            is_wanted && !is_taken && (site.is_requested || context.history.levels >= PLAIN_LEVELS);
         size += if is_taken { site.growth } else { 0 };
         is_taken
     });

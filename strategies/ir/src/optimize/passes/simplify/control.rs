@@ -26,8 +26,7 @@ impl Simplifier<'_> {
         let block = self.block;
         let is_reached = block == Function::ENTRY || !matches!(self.arrivals[block], Arrivals::None);
         if cfg.is_loop_header(block) {
-            let is_side_entry = |&pred: &Block| cfg.position(pred) > cfg.position(block) && !cfg.dominates(block, pred);
-            return is_reached || cfg.preds(block).iter().any(is_side_entry);
+            return is_reached;
         }
         for &param in &self.function.blocks[block].params {
             if let Passed::Always(value) = self.passed[param] {
