@@ -152,7 +152,8 @@ impl Tool for Rustc {
 
 pub struct Java;
 
-const JAVAC_FLAGS: &str = "-proc:none -nowarn -g:none -cp .";
+/// javac ends sooner on a JVM that is set up for a short run.
+const JAVAC_FLAGS: &str = "-J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -proc:none -nowarn -g:none -cp .";
 /// The serial collector is the fastest on one thread, and like ours it stops the program and gets huge pages.
 /// By default HotSpot never compiles a method of over 8,000 bytes.
 const JAVA_FLAGS: &str = "-XX:+UseSerialGC -Xms256m -Xmx4g -XX:+UseTransparentHugePages -XX:-DontCompileHugeMethods \

@@ -70,7 +70,9 @@ void print(Str text) {
     _Exit(status);
 }
 
-[[noreturn, gnu::cold]] static void usage() { stop(2, "expected no arguments, `N REPEATS` or `--serve N`, and counts of at least 1"); }
+[[noreturn, gnu::cold]] static void usage() {
+    stop(2, "expected no arguments, `N REPEATS` or `--serve N`, and counts of at least 1");
+}
 
 [[gnu::cold]] static i64 number(const char *text) {
     char *end;

@@ -67,7 +67,9 @@ final class Rt {
 
         private void report(long size, long checksum) {
             print(checksum);
-            if (expected != null && size == n && checksum != expected) throw stop(1, "the checksum is not what `expect` says");
+            if (expected != null && size == n && checksum != expected) {
+                throw stop(1, "the checksum is not what `expect` says");
+            }
         }
 
         private void time(long size, long repeats) {
@@ -97,7 +99,7 @@ final class Rt {
 
     private static final java.util.Map<String, Long> THREAD_TIMES = new java.util.HashMap<>();
 
-    /** Of all threads, or 0 if the kernel does not tell. The JVM's own clock is slow to load, and has steps of 10 ms. */
+    /** Of all threads, or 0 if the kernel does not tell. The JVM's own clock is slow to load, and coarse. */
     private static long cpuTime() {
         Thread.yield(); // Brings this thread's figure up to date.
         java.io.File[] threads = new java.io.File("/proc/self/task").listFiles();
@@ -123,7 +125,9 @@ final class Rt {
     }
 
     private static Error stop(int status, String message) { return exit(status, "error: ", latin1(message)); }
-    private static Error usage() { return stop(2, "expected no arguments, `N REPEATS` or `--serve N`, and counts of at least 1"); }
+    private static Error usage() {
+        return stop(2, "expected no arguments, `N REPEATS` or `--serve N`, and counts of at least 1");
+    }
     private static Error panic(String cause) { return panic(text(cause)); }
     static Error panic(Main.Str cause) { return exit(101, "panic: ", cause.value); }
     static Error unreachable() { return new AssertionError(); }
@@ -147,9 +151,12 @@ final class Rt {
 
     static void print(double value) {
         String sign = Math.copySign(1, value) < 0 ? "-" : "";
-        if (Double.isNaN(value)) print(text("nan"));
-        else if (Double.isInfinite(value)) print(text(sign, "inf"));
-        else print(text(sign, new java.math.BigDecimal(value).abs().setScale(9, java.math.RoundingMode.HALF_EVEN).toPlainString()));
+        if (!Double.isFinite(value)) {
+            print(Double.isNaN(value) ? text("nan") : text(sign, "inf"));
+            return;
+        }
+        var rounded = new java.math.BigDecimal(value).abs().setScale(9, java.math.RoundingMode.HALF_EVEN);
+        print(text(sign, rounded.toPlainString()));
     }
 
     static void print(Main.Str text) {
@@ -176,10 +183,14 @@ final class Rt {
     static long[] repeat(long x, long n) { var a = new long[length(n)]; java.util.Arrays.fill(a, x); return a; }
     static float[] repeat(float x, long n) { var a = new float[length(n)]; java.util.Arrays.fill(a, x); return a; }
     static double[] repeat(double x, long n) { var a = new double[length(n)]; java.util.Arrays.fill(a, x); return a; }
-    static boolean[] repeat(boolean x, long n) { var a = new boolean[length(n)]; java.util.Arrays.fill(a, x); return a; }
+    static boolean[] repeat(boolean x, long n) {
+        var a = new boolean[length(n)]; java.util.Arrays.fill(a, x); return a;
+    }
 
     static int toU8(double x) { return Math.max(0, Math.min(255, (int) x)); }
-    static long toU64(double x) { return x < 0x1p63 ? Math.max(0, (long) x) : x == x ? (long) (x - 0x1p63) | Long.MIN_VALUE : 0; }
+    static long toU64(double x) {
+        return x >= 0x1p63 ? (long) (x - 0x1p63) | Long.MIN_VALUE : Math.max(0, (long) x);
+    }
     // Halving keeps the lowest bit, so that the result is rounded only once.
     static float unsignedToF32(long x) { return x >= 0 ? x : 2 * (float) (x >>> 1 | x & 1); }
     static double unsignedToF64(long x) { return x >= 0 ? x : 2 * (double) (x >>> 1 | x & 1); }

@@ -5,6 +5,7 @@
 mod cases;
 mod contract;
 mod refusals;
+mod shapes;
 mod toolchains;
 
 use std::process::ExitCode;
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
     let suite: Arc<[Case]> = cases::suite().into();
     let mut trials = refusals::trials();
     for language in Language::ALL {
+        trials.push(Trial::test(format!("shapes::{language}"), move || shapes::check(language)));
         let is_missing = !is_installed(language);
         if is_missing {
             eprintln!("skipping the translations to {language}: `{}` is not installed", toolchains::compiler(language));

@@ -1,0 +1,31 @@
+//! A translation keeps a generic generic, and leaves out what nothing reaches. This needs no toolchain.
+
+use libtest_mimic::Failed;
+use monobox_translate::{Language, translate_without_support};
+
+const SOURCE: &str = "
+    trait Ord { fn less(self, other: Self) -> bool; }
+    impl Ord for i64 { fn less(self, other: i64) -> bool { self < other } }
+    impl Ord for bool { fn less(self, unreached: bool) -> bool { unreached } }
+    fn max<T: Ord>(x: T, y: T) -> T { if x.less(y) { y } else { x } }
+    fn unreached() {}
+    fn main() { let a = 1; print(max(max(a, 2), 3)); print(a.less(4)); }";
+
+pub fn check(language: Language) -> Result<(), Failed> {
+    let expected: &[&str] = match language {
+        Language::Cpp => {
+            &["template <class T> T max(T x, T y) {", "if (Ord<T>::less(x, y)) {", "Ord<i64>::less(a, 4L)"]
+        }
+        Language::Java => &[
+            "static <T extends Ord<T>> T max(T x, T y) {",
+            "static final class I64 implements Ord<I64> {",
+            // A box is handed on as it is, and a call at a known type needs none.
+            "Main.<I64>max(Main.<I64>max(I64.of(a), I64.of(2L)), I64.of(3L)).value",
+            "I64.less(a, 4L)",
+        ],
+        Language::Rust => &["fn max<T: Ord>(x: T, y: T) -> T {", "impl Ord for i64 {"],
+    };
+    let text = translate_without_support(&monobox_lang::check_text(SOURCE)?, language)?;
+    assert!(expected.iter().all(|line| text.contains(line)) && !text.contains("unreached"), "{text}");
+    Ok(())
+}
