@@ -29,13 +29,15 @@ impl Way {
         let either = dice.pick(&[strategy, &variant]).to_owned();
         let (separable, mode) = (dice.pick(&["mono", "erased", "witness", "shape"]), dice.pick(&["auto", "linkonce"]));
         let further = dice.weighted(&[
-            (240, Way::Run(variant)),
-            (597, Way::Stress(either.clone())),
+            (440, Way::Run(variant)),
+            (398, Way::Stress(either.clone())),
             (60, Way::Executable(either)),
-            (0, Way::Separate(separable, matches!(separable, "mono" | "shape").then_some(mode))),
-            (3, Way::Translation(dice.pick(&["cpp", "java", "rust"]))),
+            (100, Way::Separate(separable, matches!(separable, "mono" | "shape").then_some(mode))),
+            (2, Way::Translation(dice.pick(&["cpp", "java", "rust"]))),
         ]);
-        STRATEGIES.iter().map(|(name, _)| Way::Run(name.to_string())).chain([further]).collect()
+        // Stress costs no further compile, and without it few programs ever collect.
+        let in_memory = if dice.percent(35) { Way::Stress } else { Way::Run };
+        STRATEGIES.iter().map(|(name, _)| in_memory(name.to_string())).chain([further]).collect()
     }
 
     /// To be run in order, in the folder of the units. The last one runs the program. No word holds a space.

@@ -29,6 +29,6 @@ fn a_mismatch_is_found_and_shrunk() {
     let tester = Tester::new(&faulty).unwrap();
     let mismatch = tester.test(1).unwrap().expect_err("the program holds the call that fails");
     let report = tester.shrink(*mismatch).to_string();
-    assert!(report.starts_with("seed 1: monobox run main.gen -s mono\n"), "{report}");
+    assert!(report.starts_with("seed 1: monobox run main.gen -s mono"), "{report}");
     assert!(report.contains("note(") && report.lines().count() < 20, "{report}");
 }

@@ -32,18 +32,29 @@ impl Generator<'_> {
                 opening += &format!("for k in 0{ty}..12 {{\nlet {name} = {start} + k - 3;\n");
             }
             for _ in 0..this.dice.range(1..=3) {
-                opening += &format!("if {} {{\n{}", this.comparison(&ty, 0), this.let_of(&ty, 1).1);
+                let test = if this.dice.percent(60) { this.bounding(&ty) } else { this.comparison(&ty, 0) };
+                opening += &format!("if {test} {{\n{}", this.let_of(&ty, 1).1);
                 closing += "}\n";
             }
-            for _ in 0..3 {
-                let value = this.arithmetic(&ty, 0);
+            for _ in 0..4 {
+                let (operand, (operator, right)) = (this.expression(&ty, 0), this.operation(&ty, 0));
+                let value = this.dice.pick(&[format!("{operand} {operator} {right}"), format!("{operand} + 2")]);
                 let (name, statement) = this.bind(&ty, &value);
-                opening += &format!("{statement}note({name} as i64 + {} as i64);\n", this.comparison(&ty, 0));
+                let tests = [this.bounding(&ty), format!("{name} < {operand}"), format!("{name} < 1")];
+                let sum =
+                    tests.iter().fold(format!("{name} as i64"), |sum, test| format!("({sum}) * 2 + ({test}) as i64"));
+                opening += &format!("{statement}note({sum});\n");
             }
             opening + &closing
         });
         self.prims = prims;
         Some(text)
+    }
+
+    /// A test of a variable against a small constant, from which an optimizer learns its range.
+    fn bounding(&self, ty: &Ty) -> String {
+        let variable = self.place_where(|place| place.ty == *ty).expect("the drill has declared one");
+        format!("{} {} {}", variable.text, self.dice.pick(&[">", ">=", ">=", "<", "<=", "!="]), self.dice.range(0..=4))
     }
 
     /// Loads and stores through references that may be one, also from a closure and in a loop.
@@ -84,7 +95,7 @@ impl Generator<'_> {
 
     /// Stores new objects into an old one while others die, and then reads them.
     fn garbage_drill(&mut self) -> Option<String> {
-        let ty = self.mutable_type()?;
+        let ty = if self.dice.percent(50) { self.mutable_type()? } else { Ty::of(Head::Array, self.makeable_type(2)) };
         let (name, mut text) = self.let_of(&ty, 1);
         // Only code that runs once can afford to fill the nursery.
         let is_once = self.scope.loops == 0 && self.scope.result.is_none() && self.dice.percent(20);
@@ -94,6 +105,9 @@ impl Generator<'_> {
             if self.can_build(&part.ty) {
                 text += &format!("{} = {};\n", part.text, self.build(&part.ty, 1));
             }
+        }
+        if ty.head == Head::Array && self.can_build(&ty.args[0]) {
+            text += &format!("put({name}, {name}.len() - 1, {});\n", self.build(&ty.args[0], 1));
         }
         text += &format!("{collect}for k in 0..3 {{\nopaque(k.to_str());\n}}\n");
         Some(text + &self.observation(&name, &ty))

@@ -29,7 +29,7 @@ impl Generator<'_> {
     }
 
     /// Also declares the parameters.
-    pub(super) fn heading(&mut self, callable: &Callable) -> String {
+    pub(super) fn heading(&mut self, callable: &Callable, has_body: bool) -> String {
         let mut params = Vec::new();
         if callable.form == Form::Recursive {
             self.declare("fuel", &I64, Access::Read);
@@ -39,6 +39,8 @@ impl Generator<'_> {
             params.push(if index == 0 && matches!(callable.form, Form::Method { .. }) {
                 self.declare("self", ty, Access::Read);
                 "self".to_owned()
+            } else if has_body && self.dice.percent(25) {
+                format!("mut {}: {ty}", self.variable(ty, Access::Local))
             } else {
                 format!("{}: {ty}", self.variable(ty, Access::Read))
             });
@@ -48,7 +50,7 @@ impl Generator<'_> {
     }
 
     pub(super) fn definition(&mut self, callable: &Callable, statements: u32) -> String {
-        let mut text = self.heading(callable) + " {\n";
+        let mut text = self.heading(callable, true) + " {\n";
         self.scope.result = Some(callable.result.clone());
         if callable.form == Form::Recursive {
             let itself = self.scope.recursive.take();

@@ -76,9 +76,10 @@ impl Generator<'_> {
         let known = self.place_where(|place| place.ty.is_array()).filter(|_| self.dice.percent(70));
         let ty = known.map_or_else(|| self.any_array(), |place| place.ty);
         let (array, mut text) = self.fixed_array(&ty);
-        text += &match self.dice.range(0..=9) {
+        text += &match self.dice.range(0..=10) {
             0..=4 => self.walk(&array, &ty.args[0], depth),
             5 | 6 => self.copy(&array, &ty),
+            7 => self.unreached_failure(&array, &ty.args[0]),
             _ => self.guarded_access(&array, &ty.args[0], depth),
         };
         text + &self.observation(&array, &ty)
@@ -141,6 +142,26 @@ impl Generator<'_> {
         let moving =
             self.looping(&span, |_, i| format!("{{\n{target}[{}] = {source}[{}];\n}}", plus(i, to), plus(i, from)));
         format!("{text}let {count} = {shorter};\n{moving}")
+    }
+
+    /// A loop with a step that is the same on every turn and would panic, so it must not move before the loop.
+    /// The loop is left first, has no turns, or else prints before it panics.
+    fn unreached_failure(&mut self, array: &str, element: &Ty) -> String {
+        let (bad, value) = (self.fresh("n"), self.dice.pick(&["-1i64".to_owned(), format!("{array}.len()")]));
+        let (end, before) = match self.dice.range(0..=2) {
+            _ if self.takes_hazard() => ("3i64", "print(trace);".to_owned()),
+            0 => ("0i64", String::new()),
+            _ => ("3i64", format!("if opaque(true) {{ {}; }}", self.dice.pick(&["break", "continue"]))),
+        };
+        let span = Span { ty: I64, first: "0i64".to_owned(), end: format!("opaque({end})") };
+        let failing = self.looping(&span, |this, _| {
+            let step = match this.dice.percent(70) {
+                true => this.access(&format!("{array}[{bad}]"), element),
+                false => format!("note(7 {} ({bad} - {value}));\n", this.dice.pick(&["/", "%"])),
+            };
+            format!("{{\n{before}\n{step}{}}}", this.observe_some(0))
+        });
+        format!("let {bad} = opaque({value});\n{failing}")
     }
 
     /// An access under a test of its index, for each index around the array's ends or one from anywhere.

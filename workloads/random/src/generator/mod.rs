@@ -31,11 +31,14 @@ const SPECIALIZE: &str = "specialize";
 const GENERIC_STATIC: &str = "generic-static";
 const POLYMORPHIC_RECURSION: &str = "polymorphic-recursion";
 
-/// What every program starts with. `churn` allocates enough to fill the default nursery.
+/// What every program starts with. `churn` allocates enough to fill the default nursery, and `put` stores a
+/// value whose layout it does not know.
 const PRELUDE: &str = "\
 static trace: i64 = 0;
 fn note(x: i64) { trace = trace * 31 + x; }
 fn churn() { for i in 0..2100 { opaque([0u64; 255]); } }
+#[noinline]
+fn put<T>(a: Array<T>, i: i64, x: T) { a[i] = x; }
 trait R0 { fn sum(self, depth: i64) -> i64; }
 ";
 
@@ -84,7 +87,7 @@ pub fn generate(dice: &Dice) -> Sample {
 impl Generator<'_> {
     fn program(&mut self) {
         self.declare_basics();
-        let item_count = self.dice.weighted(&[(70, 3), (27, 6), (3, 14)]);
+        let item_count = self.dice.weighted(&[(80, 3), (18, 6), (2, 14)]);
         for _ in 0..item_count {
             if self.dice.percent(20) {
                 self.units.push((0..self.units.len()).map(|index| format!("use unit{index};\n")).collect());

@@ -61,6 +61,13 @@ impl Generator<'_> {
                 Some(place) => format!("{}.len()", place.text),
                 None => self.expression(ty, depth),
             },
+            5 if *ty == Ty::prim("u8") => {
+                format!(
+                    "({} + \"!?\")[{}]",
+                    self.expression(&STR, depth),
+                    self.small(0, if self.takes_hazard() { 3 } else { 1 })
+                )
+            }
             _ => {
                 let (left, (operator, right)) = (self.expression(ty, depth), self.operation(ty, depth));
                 format!("({left} {operator} {right})")

@@ -67,7 +67,7 @@ impl Generator<'_> {
             self.enter(generics.clone());
             let method =
                 self.signature(Form::Method { owner_params: params + 1, of_trait: Some(index) }, &[Ty::param(0)]);
-            text += &format!("{};\n", self.heading(&method).replace("T0", "Self"));
+            text += &format!("{};\n", self.heading(&method, false).replace("T0", "Self"));
             self.callables.push(method);
         }
         self.emit(&(text + "}"));

@@ -45,7 +45,7 @@ impl Generator<'_> {
         let field = || if params > 0 && self.dice.percent(45) { self.any_param() } else { self.any_type(1) };
         let fields = |count| (0..count).map(|_| field()).collect_vec();
         let mut variants = match kind {
-            Kind::Enum => (0..self.dice.range(1..=4)).map(|_| fields(self.dice.range(0..=3))).collect(),
+            Kind::Enum => (0..self.dice.pick(&[1, 2, 2, 3, 3, 4, 7])).map(|_| fields(self.dice.range(0..=3))).collect(),
             _ => vec![fields(self.dice.weighted(&[(1, 0), (3, 1), (6, 2), (5, 3), (2, 5), (1, 11)]))],
         };
         match kind {
