@@ -11,6 +11,8 @@ pub enum Form {
     Free,
     /// A free function with a first parameter `fuel`, which is not among its `params`.
     Recursive,
+    /// The same, but its only call of itself is its result, so it can afford much fuel.
+    TailRecursive,
     /// A member without `self`.
     Associated(Ty),
     /// The first `owner_params` type parameters follow from the receiver.
@@ -34,10 +36,14 @@ impl Callable {
     /// How many of the type parameters are those of its impl or trait.
     pub fn owner_params(&self) -> usize {
         match &self.form {
-            Form::Free | Form::Recursive => 0,
+            Form::Free | Form::Recursive | Form::TailRecursive => 0,
             Form::Associated(owner) => owner.args.len(),
             Form::Method { owner_params, .. } => *owner_params,
         }
+    }
+
+    pub fn takes_fuel(&self) -> bool {
+        matches!(self.form, Form::Recursive | Form::TailRecursive)
     }
 
     /// With the signature of one instance.
@@ -83,9 +89,9 @@ impl Generator<'_> {
         let own_args = if is_inferred { String::new() } else { angled("::", &args[callable.owner_params()..]) };
         let prefix = match &callable.form {
             Form::Free => String::new(),
-            Form::Recursive => {
-                let is_inside = self.scope.recursive == Some(index);
-                values.insert(0, if is_inside { "fuel - 1".to_owned() } else { self.small(0, 3) });
+            Form::Recursive | Form::TailRecursive => {
+                let most = if callable.form == Form::TailRecursive && self.dice.percent(20) { 140 } else { 3 };
+                values.insert(0, if index >= self.scope.horizon { "fuel - 1".to_owned() } else { self.small(0, most) });
                 String::new()
             }
             Form::Associated(owner) => format!("{}::", owner.substitute(args).path()),

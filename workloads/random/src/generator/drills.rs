@@ -14,7 +14,7 @@ impl Generator<'_> {
         self.nested(|this| {
             this.scope.places.retain(|place| !place.ty.is_concrete() || place.text == "fuel");
             let outer = this.scope.places.len();
-            let drills = [Self::integer_drill, Self::alias_drill, Self::garbage_drill];
+            let drills = [Self::integer_drill, Self::alias_drill, Self::value_drill, Self::garbage_drill];
             let text = this.dice.pick(&drills)(this).unwrap_or_default();
             format!("{{\n{text}{}}}\n", this.observe_some(outer))
         })
@@ -91,6 +91,33 @@ impl Generator<'_> {
             _ => self.indirect_call(None, 1).or_else(|| self.any_call(None, 1)).map(|(call, _)| call + ";\n"),
         };
         step.unwrap_or_default()
+    }
+
+    /// Copies of a value that lies in memory, which must not change when their originals do.
+    fn value_drill(&mut self) -> Option<String> {
+        let ty = (0..8).map(|_| self.makeable_type(2)).max_by_key(|ty| self.weight(ty))?;
+        let (array, mut text) = self.let_of(&Ty::of(Head::Array, ty.clone()), 0);
+        let value = if self.can_build(&ty) { self.build(&ty, 1) } else { self.expression(&ty, 1) };
+        text += &format!("let mut {} = {value};\n", self.variable(&ty, Access::Local));
+        let step = |this: &mut Self| {
+            let target = this.place_where(|place| place.ty == ty && place.access != Access::Read)?.text;
+            let source = this.expression(&ty, this.dice.pick(&[-1, -1, 1]));
+            Some(match this.dice.range(0..=3) {
+                0 => this.bind(&ty, &target).1 + &format!("{target} = {source};\n"),
+                1 => this.bind(&ty, &format!("Array::filled(1, {target})[{{ {target} = {source}; 0 }}]")).1,
+                _ => format!("{target} = {source};\n"),
+            })
+        };
+        let steps = |this: &mut Self| (0..this.dice.range(1..=3)).filter_map(|_| step(this)).join("");
+        text += &steps(self);
+        text += &self.nested(|this| {
+            let outer = this.scope.places.len();
+            for element in ["k", "3 - k"] {
+                this.declare(&format!("{array}[{element}]"), &ty, Access::Shared);
+            }
+            format!("for k in 0..{} {{\n{}{}}}\n", this.small(1, 4), steps(this), this.observe_some(outer))
+        });
+        Some(text + &self.observation(&array, &Ty::of(Head::Array, ty)))
     }
 
     /// Stores new objects into an old one while others die, and then reads them.

@@ -31,7 +31,7 @@ impl Generator<'_> {
     /// Also declares the parameters.
     pub(super) fn heading(&mut self, callable: &Callable, has_body: bool) -> String {
         let mut params = Vec::new();
-        if callable.form == Form::Recursive {
+        if callable.takes_fuel() {
             self.declare("fuel", &I64, Access::Read);
             params.push("fuel: i64".to_owned());
         }
@@ -52,7 +52,7 @@ impl Generator<'_> {
     pub(super) fn definition(&mut self, callable: &Callable, statements: u32) -> String {
         let mut text = self.heading(callable, true) + " {\n";
         self.scope.result = Some(callable.result.clone());
-        if callable.form == Form::Recursive {
+        if callable.takes_fuel() {
             let itself = self.scope.recursive.take();
             text += &format!("if fuel <= 0 {{\nreturn {};\n}}\n", self.expression(&callable.result, 1));
             self.scope.recursive = itself;
@@ -64,16 +64,22 @@ impl Generator<'_> {
         }
         text += &self.statements(self.dice.range(0..=statements), 2);
         text += &self.observe_some(0);
-        text + &self.expression(&callable.result, 2) + "\n}\n"
+        let own_args = Ty::params(callable.generics.len());
+        let result = match callable.form {
+            Form::TailRecursive => self.call(self.scope.horizon, &own_args, 2).0,
+            _ => self.expression(&callable.result, 2),
+        };
+        text + &result + "\n}\n"
     }
 
     pub(super) fn declare_function(&mut self) {
         self.enter(self.extend_generics(Vec::new(), self.dice.pick(&[0, 1, 1, 1, 2, 2, 3]), self.traits.len()));
-        let is_recursive = self.dice.percent(if self.needs == Some(POLYMORPHIC_RECURSION) { 70 } else { 15 });
+        let recursive = if self.needs == Some(POLYMORPHIC_RECURSION) { 200 } else { 14 };
+        let form = self.dice.weighted(&[(78, Form::Free), (recursive, Form::Recursive), (8, Form::TailRecursive)]);
         let attribute = self.attribute();
-        let signature = self.signature(if is_recursive { Form::Recursive } else { Form::Free }, &[]);
+        let signature = self.signature(form, &[]);
         let function = Callable { is_inline: attribute == INLINE, ..signature };
-        self.scope.recursive = is_recursive.then_some(self.callables.len());
+        self.scope.recursive = (function.form == Form::Recursive).then_some(self.callables.len());
         self.callables.push(function.clone());
         let text = self.definition(&function, 3);
         self.emit(&format!("{attribute}{text}"));

@@ -99,7 +99,7 @@ impl Generator<'_> {
         let name = self.variable(ty, Access::Read);
         let mut text = format!("let {name} = {value};\n");
         if ty.args[0].is_number() && self.dice.percent(50) {
-            text += &format!("for k in 0..{name}.len() {{ {name}[k] += k as {}; }}\n", ty.args[0]);
+            text += &format!("for j in 0..{name}.len() {{ {name}[j] += j as {}; }}\n", ty.args[0]);
         }
         (name, text)
     }

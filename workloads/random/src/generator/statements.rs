@@ -26,7 +26,7 @@ impl Generator<'_> {
         if depth > 0 && self.dice.percent(self.loopiness) {
             return Some(self.array_statement(depth));
         }
-        if depth > 1 && self.dice.percent(12) {
+        if depth > 1 && self.dice.percent(14) {
             return Some(self.drill());
         }
         Some(match self.dice.range(0..=if depth > 0 { 21 } else { 13 }) {

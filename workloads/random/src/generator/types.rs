@@ -32,6 +32,13 @@ impl Generator<'_> {
         self.add_type(Kind::Enum, 1, vec![vec![], vec![Ty::param(0)]]);
         let kind = self.dice.pick(&[Kind::Class, Kind::Class, Kind::Struct]);
         self.declare_type_of(kind, self.dice.range(1..=2));
+        if self.dice.percent(35) {
+            // It has too many parts for registers.
+            let field = |index| {
+                if index % 4 == 0 { Ty::param(0) } else { self.dice.pick(&[self.any_prim(), self.any_prim(), STR]) }
+            };
+            self.add_type(Kind::Struct, 1, vec![(0..self.dice.pick(&[9, 10, 19])).map(field).collect()]);
+        }
     }
 
     pub(super) fn declare_type(&mut self) {
