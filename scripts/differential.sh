@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Compares every strategy with the interpreter on random programs; see docs/testing.md.
 #
-#   scripts/differential.sh [FIRST_SEED] [COUNT] [--keep-going] [--show]
+#   scripts/differential.sh [FIRST_SEED] [COUNT] [--only TEXT] [--keep-going] [--show]
 #
 # It builds and tests the release executable, or tests the one that MONOBOX names.
 # It uses all cores, or RAYON_NUM_THREADS of them.

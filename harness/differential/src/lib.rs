@@ -48,6 +48,8 @@ enum Verdict {
 
 pub struct Tester {
     monobox: PathBuf,
+    /// Only the ways whose commands hold this text are tried.
+    pub only: String,
 }
 
 /// The program of a seed with its answer, and how many were dropped before it.
@@ -64,14 +66,17 @@ pub fn program_of(seed: u64) -> Result<(Sample, Answer, u64)> {
 
 impl Tester {
     pub fn new(monobox: &Path) -> Result<Tester> {
-        Ok(Tester { monobox: monobox.canonicalize().with_context(|| format!("cannot find {}", monobox.display()))? })
+        let monobox = monobox.canonicalize().with_context(|| format!("cannot find {}", monobox.display()))?;
+        Ok(Tester { monobox, only: String::new() })
     }
 
     pub fn test(&self, seed: u64) -> Result<Result<Tally, Box<Mismatch>>> {
         let (sample, answer, dropped) = program_of(seed)?;
         let (folder, expected) = (write(&sample)?, Ran::expected(&answer));
         let mut tally = Tally { programs: 1, panicking: answer.panic.iter().len() as u64, dropped, ..Tally::default() };
-        for way in Way::all_for(seed) {
+        let mut ways = Way::all_for(seed);
+        ways.retain(|way| way.commands(&sample).iter().any(|command| command.contains(&self.only)));
+        for way in ways {
             match self.judge(&way, &sample, folder.path(), &expected)? {
                 Verdict::Agrees => tally.agreements += 1,
                 Verdict::Refuses => tally.refusals += 1,

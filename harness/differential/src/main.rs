@@ -21,6 +21,9 @@ struct Args {
     first_seed: u64,
     #[arg(default_value_t = 1000)]
     count: u64,
+    /// Try only the ways whose commands hold this text, such as `witness` or `link`
+    #[arg(long, value_name = "TEXT", default_value = "", allow_hyphen_values = true)]
+    only: String,
     /// List all seeds that fail, and shrink none
     #[arg(long)]
     keep_going: bool,
@@ -35,7 +38,9 @@ fn main() -> Result<ExitCode> {
         print!("{}", program_of(args.first_seed)?.0);
         return Ok(ExitCode::SUCCESS);
     }
-    let (tester, end) = (Tester::new(&args.monobox)?, args.first_seed.saturating_add(args.count));
+    let mut tester = Tester::new(&args.monobox)?;
+    tester.only = args.only;
+    let end = args.first_seed.saturating_add(args.count);
     let (mut total, mut mismatches) = (Tally::default(), 0);
     for first in (args.first_seed..end).step_by(BATCH as usize) {
         let batch = first..end.min(first.saturating_add(BATCH));
