@@ -26,6 +26,8 @@ pub struct Effort {
     pub turn_ns: f64,
     /// A turn is lengthened up to this, to span collections.
     pub longest_turn_ns: f64,
+    /// How many of the strategies get listings for the explorer.
+    pub listed_strategies: usize,
     /// Whether to look for faults of the workload and the machine.
     pub warns: bool,
 }
@@ -41,11 +43,14 @@ impl Effort {
             link_rounds: 3,
             turn_ns: 10e6,
             longest_turn_ns: 60e6,
+            listed_strategies: usize::MAX,
             warns: true,
         };
         match options.time_limit_seconds {
             Some(seconds) => Effort { most_rounds: u32::MAX, time_limit: seconds_to_duration(seconds), ..usual },
-            None if options.quick => Effort { link_rounds: 1, turn_ns: 3e6, longest_turn_ns: 10e6, ..usual.least() },
+            None if options.quick => {
+                Effort { link_rounds: 1, listed_strategies: 2, turn_ns: 3e6, longest_turn_ns: 10e6, ..usual.least() }
+            }
             None => usual,
         }
     }

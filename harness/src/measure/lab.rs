@@ -132,10 +132,10 @@ impl Subject<'_> {
         }
     }
 
-    /// The explorer's listings, for those of our strategies whose cells are good.
-    pub fn listings(&self, contestants: &[(String, Contestant)], cells: &[Cell]) -> Listings {
+    /// The explorer's listings, for the first `most` of our strategies whose cells are good.
+    pub fn listings(&self, contestants: &[(String, Contestant)], cells: &[Cell], most: usize) -> Listings {
         let good = contestants.iter().zip(cells).filter(|((_, who), cell)| !who.is_peer() && cell.status == Status::Ok);
-        let bodies = (good.collect_vec().into_par_iter())
+        let bodies = (good.take(most).collect_vec().into_par_iter())
             .filter_map(|((_, strategy), _)| self.ask(&Task::List { strategy: strategy.to_string() }).ok())
             .flat_map_iter(|(bodies, _): (Vec<_>, _)| bodies);
         listings::pack(&self.program, bodies.collect())

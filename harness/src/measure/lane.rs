@@ -16,6 +16,8 @@ const LEAST_GROWTH: f64 = 1.5;
 pub struct Lane<'a> {
     pub entrant: &'a dyn Entrant,
     pub cell: Cell,
+    /// In any warm-up so far.
+    pub fastest_call_ns: f64,
     /// Decided in the first round.
     calls_per_turn: Option<u64>,
 }
@@ -36,7 +38,7 @@ impl Runner {
 
 impl<'a> Lane<'a> {
     pub fn new(name: &str, entrant: &'a dyn Entrant) -> Lane<'a> {
-        Lane { entrant, cell: Cell::new(name), calls_per_turn: None }
+        Lane { entrant, cell: Cell::new(name), fastest_call_ns: f64::INFINITY, calls_per_turn: None }
     }
 
     pub fn is_ok(&self) -> bool {
@@ -80,21 +82,18 @@ impl<'a> Lane<'a> {
         if !warmth.is_steady {
             Warning::NotSteady.add_to(&mut self.cell);
         }
+        self.fastest_call_ns = self.fastest_call_ns.min(warmth.call_ns);
         let calls = match self.calls_per_turn {
             Some(calls) => calls,
-            None => {
-                if effort.warns && self.grows(n, warmth.call_ns, &patience) == Some(false) {
-                    Warning::DoesNotGrow.add_to(&mut self.cell);
-                }
-                *self.calls_per_turn.insert(warmth.calls_per_turn(&mut worker, &patience, effort)?)
-            }
+            None => *self.calls_per_turn.insert(warmth.calls_per_turn(&mut worker, &patience, effort)?),
         };
         Ok(Runner { worker, calls, answers: Vec::new() })
     }
 
     /// Whether the time follows `n`, unless the workload fails at another `n`. A smaller one is tried where there is
     /// one, since the time may grow very fast.
-    fn grows(&self, n: i64, call_ns: f64, patience: &Patience) -> Option<bool> {
+    pub fn grows(&self, n: i64) -> Option<bool> {
+        let (call_ns, patience) = (self.fastest_call_ns, &Patience::of(self.entrant.is_managed()));
         let time_at = |n| Some(warm_up(&mut *self.entrant.start(n, 0).ok()?, patience).ok()?.call_ns);
         match n {
             ..=0 => None,

@@ -5,6 +5,7 @@
 
 use std::time::Instant;
 
+use itertools::Itertools;
 use monobox_reports::{Cell, Metric};
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
@@ -49,6 +50,9 @@ impl Sampler {
             }
         }
         let is_precise = self.is_precise(&lanes);
+        if self.effort.warns {
+            self.check_growth(&mut lanes);
+        }
         self.warn(&mut lanes);
         Sampled { cells: lanes.into_iter().map(|lane| lane.cell).collect(), checksum, rounds, is_precise }
     }
@@ -87,6 +91,15 @@ impl Sampler {
         let baseline = baseline_times(lanes);
         let all_within = |precision| lanes.iter().all(|lane| warning::half_width(&lane.cell, &baseline) <= precision);
         self.effort.precision.is_some_and(all_within)
+    }
+
+    /// A lane whose work is optimized away is faster than one whose work is not, so few need to be tried.
+    fn check_growth(&self, lanes: &mut [Lane]) {
+        let lanes = lanes.iter_mut().filter(|lane| lane.is_ok());
+        let by_speed = lanes.sorted_by(|a, b| a.fastest_call_ns.total_cmp(&b.fastest_call_ns));
+        for lane in by_speed.take_while(|lane| lane.grows(self.n) == Some(false)) {
+            Warning::DoesNotGrow.add_to(&mut lane.cell);
+        }
     }
 
     fn warn(&self, lanes: &mut [Lane]) {

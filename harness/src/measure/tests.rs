@@ -252,7 +252,7 @@ fn precision_adds_rounds_until_it_is_reached_or_time_is_up() {
 
 #[test]
 fn doubtful_times_are_warned_of() {
-    check_warnings(Scripted::new(|call| Ok(Call { n: N, ..call }.each_taking(MS))), &[Warning::DoesNotGrow]);
+    check_warnings(Scripted::new(|call| Ok(Call { n: N, ..call }.each_taking(MS / 2))), &[Warning::DoesNotGrow]);
     check_warnings(Scripted::steady(500), &[Warning::TooShort]);
     check_warnings(Scripted::noisy(MS, 0.6), &[Warning::TooNoisy]);
     let waiting = |answer: Answer| Answer { wall_ns: answer.cpu_ns * 12 / 10, ..answer };

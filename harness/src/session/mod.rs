@@ -157,7 +157,8 @@ impl Session {
         let subject = self.lab.subject(sources, n)?;
         let sampled = subject.measure(&contestants, checksum, (options.seed, name), effort)?;
         if let Job::Workload(index) = job {
-            self.results.workloads[index].listings = Some(subject.listings(&contestants, &sampled.cells));
+            let listings = subject.listings(&contestants, &sampled.cells, effort.listed_strategies);
+            self.results.workloads[index].listings = Some(listings);
         }
         Ok(Some(sampled).filter(|_| !os::is_interrupted()))
     }

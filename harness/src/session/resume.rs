@@ -27,8 +27,9 @@ pub fn repeat(plan: &mut Results, earlier: &Results) {
         listings: None,
         ..old.clone()
     };
+    let is_skipped = |name: &str| plan.strategy(name).is_none() && earlier.strategy(name).is_some();
     let point = |old: &SweepPoint| {
-        let names = old.cells.iter().map(|cell| &cell.strategy).filter(|name| plan.strategy(name).is_some());
+        let names = old.cells.iter().map(|cell| &cell.strategy).filter(|name| !is_skipped(name));
         SweepPoint { cells: names.map(|name| missing(name)).collect(), ..old.clone() }
     };
     let sweep = |old: &Sweep| Sweep { points: old.points.iter().map(point).collect(), ..old.clone() };

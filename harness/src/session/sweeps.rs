@@ -10,7 +10,8 @@ use crate::exit;
 
 /// Allocates under every strategy, and keeps some of it.
 const USUAL_WORKLOAD: &str = "ordered_map";
-const HOT_AND_COLD_TYPES: usize = 100;
+/// The types of the library that the budget is swept on, and of a short sweep's.
+const HOT_AND_COLD_TYPES: (usize, usize) = (100, 24);
 
 /// A sweep over an option of the strategies.
 struct OptionSweep {
@@ -120,7 +121,7 @@ impl Kind {
             let points = points.map(|value| generated(value).map(|workload| point(value, &workload))).try_collect()?;
             return Ok(Sweep { name, description, unit: family.unit.to_owned(), points });
         }
-        let workload = workload.map_or_else(|| self.default_workload(), Ok)?;
+        let workload = workload.map_or_else(|| self.default_workload(&values), Ok)?;
         let (unit, points) = match self.family {
             Family::Option(family) => {
                 let with_option = |value| {
@@ -139,9 +140,10 @@ impl Kind {
         Ok(Sweep { name, description: format!("{description}, in {}", workload.name), unit: unit.to_owned(), points })
     }
 
-    fn default_workload(&self) -> Result<Workload> {
+    fn default_workload(&self, values: &Values) -> Result<Workload> {
+        let (usual, short) = HOT_AND_COLD_TYPES;
         let workload = match self.name == BUDGET.name {
-            true => generate::hot_and_cold(HOT_AND_COLD_TYPES),
+            true => generate::hot_and_cold(if matches!(values, Values::Short) { short } else { usual }),
             false => monobox_suite::workload(USUAL_WORKLOAD).context("the suite lacks the sweeps' workload")?,
         };
         plan::embedded_workload(&workload, None)
@@ -159,11 +161,16 @@ fn require_taker(strategies: &[&str], option: &str) -> Result<()> {
     )))
 }
 
-/// Adds a short version of every sweep. Those over generated programs compare all strategies, without variants.
+/// Adds a short version of every sweep, each under the strategies that it tells most about.
 pub fn add_short_versions(plan: &mut Results) -> Result<()> {
     let all = monobox_pipeline::STRATEGIES.iter().map(|strategy| strategy.name).collect_vec();
     for kind in kinds() {
-        let strategies = if kind.is_generated() { &all } else { kind.default_strategies() };
+        let strategies: &[&str] = match kind.name {
+            "types" => &all,
+            "layouts" => &["mono", "erased", "shape"],
+            "value-size" | "depth" => &["mono", "erased", "witness"],
+            _ => kind.default_strategies(),
+        };
         plan.sweeps.push(kind.plan(strategies, None, Values::Short)?);
     }
     Ok(())
