@@ -59,7 +59,8 @@ impl Function {
 }
 
 /// Memory in the function's frame, aligned to 8. Its first `refs` words are references, which the collector
-/// sees for as long as the frame lives. Nothing may be assumed of what it holds before it is written.
+/// sees for as long as the frame lives. Nothing may be assumed of what it holds before it is written, nor of
+/// what an earlier turn left in it, if only a loop uses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SlotData {
     pub size: u32,

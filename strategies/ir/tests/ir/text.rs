@@ -89,7 +89,10 @@ fn broken_rules_name_the_instruction() {
         "jump a(r) / a(y: i64): / return",
         expect!["in `f`, at b0, `jump b1(v1)`: the arguments do not fit the block's parameters"],
     );
-    check_error("branch 1i8, a, b / a: / jump b / b: / jump a", expect!["in `f`, at b2, `jump b1`: a loop has a second entry"]);
+    check_error(
+        "branch 1i8, a, b / a: / jump b / b: / jump a",
+        expect!["in `f`, at b2, `jump b1`: a loop has a second entry"],
+    );
     check_error("return x", expect!["in `f`, at b0, `return v0`: the values do not fit the function's results"]);
     check_error(
         "call @f(x) / return",

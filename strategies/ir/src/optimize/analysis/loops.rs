@@ -77,8 +77,8 @@ impl Loops {
         }
     }
 
-    /// The loops that hold the block, from the inside out.
-    fn around(&self, block: Block) -> impl Iterator<Item = usize> {
+    /// The places in [`Loops::all`] of the loops that hold the block, from the inside out.
+    pub fn around(&self, block: Block) -> impl Iterator<Item = usize> {
         std::iter::successors(self.index_of(block), |&index| self.all[index].parent)
     }
 

@@ -13,7 +13,7 @@ pub struct Side {
     pub base: Value,
     /// The offset, if it is known only at run time.
     pub index: Option<Value>,
-    offset: u32,
+    pub offset: u32,
 }
 
 impl Side {
@@ -57,22 +57,41 @@ impl Transfer {
         }
     }
 
-    pub fn expand(&self, builder: &mut Builder) {
-        let mut done = 0;
-        while done < self.size {
-            let starts = (self.to.offset + done) | self.from.map_or(0, |from| from.offset + done);
-            let fits = |ty: &Type| starts.is_multiple_of(ty.bytes()) && done + ty.bytes() <= self.size;
-            let number = [Type::I64, Type::I32].into_iter().find(fits).unwrap_or(Type::I8);
-            let ty = if done / 8 < self.refs { Type::Ref } else { number };
-            let mut args: SmallVec<[Value; 3]> = smallvec![match self.from.map(|from| from.place(done)) {
-                Some((access, place)) => builder.value(Op::Load(access), &place, ty),
-                None => builder.constant(0, ty),
-            }];
-            let (access, place) = self.to.place(done);
-            args.extend(place);
-            builder.effect(if is_writable(access.region) { Op::Store(access) } else { Op::Init(access) }, &args);
+    pub fn sides(&self) -> impl Iterator<Item = Side> + use<> {
+        self.from.into_iter().chain([self.to])
+    }
+
+    /// `fields` may give the offsets and types in which to move the word of numbers at a distance from the start.
+    pub fn expand(&self, builder: &mut Builder, mut fields: impl FnMut(u32) -> Option<Vec<(u32, Type)>>) {
+        for word in (0..self.size).step_by(8) {
+            if word / 8 < self.refs {
+                self.move_piece(word, Type::Ref, builder);
+            } else if let Some(fields) = fields(word).filter(|fields| fields.iter().all(|(_, ty)| *ty != Type::Ref)) {
+                fields.into_iter().for_each(|(offset, ty)| self.move_piece(word + offset, ty, builder));
+            } else {
+                self.move_bytes(word, self.size.min(word + 8), builder);
+            }
+        }
+    }
+
+    fn move_bytes(&self, mut done: u32, end: u32, builder: &mut Builder) {
+        while done < end {
+            let starts = self.sides().fold(0, |all, side| all | (side.offset + done));
+            let fits = |ty: &Type| starts.is_multiple_of(ty.bytes()) && done + ty.bytes() <= end;
+            let ty = [Type::I64, Type::I32].into_iter().find(fits).unwrap_or(Type::I8);
+            self.move_piece(done, ty, builder);
             done += ty.bytes();
         }
+    }
+
+    fn move_piece(&self, offset: u32, ty: Type, builder: &mut Builder) {
+        let mut args: SmallVec<[Value; 3]> = smallvec![match self.from.map(|from| from.place(offset)) {
+            Some((access, place)) => builder.value(Op::Load(access), &place, ty),
+            None => builder.constant(0, ty),
+        }];
+        let (access, place) = self.to.place(offset);
+        args.extend(place);
+        builder.effect(if is_writable(access.region) { Op::Store(access) } else { Op::Init(access) }, &args);
     }
 }
 

@@ -6,7 +6,7 @@ mod duplicate;
 mod variables;
 
 pub use compact::compact;
-pub use copies::Transfer;
+pub use copies::{Side, Transfer};
 pub use duplicate::Duplicator;
 pub use variables::{Variable, Variables};
 

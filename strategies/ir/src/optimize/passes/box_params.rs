@@ -1,15 +1,17 @@
 //! Carries the contents of boxes through a block parameter that only ever receives fresh boxes of one layout.
 //!
 //! Reads and casts of the parameter then need no box. Code after a loop gets a box of its own, so that an
-//! accumulator is boxed once rather than on every turn. The old parameter dies if nothing else wants it.
+//! accumulator is boxed once rather than on every turn. So does code after a join, if the boxes were made only for it.
+//! The old parameter dies if nothing else wants it.
 
 use std::sync::Arc;
 
+use index_vec::index_vec;
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use super::Change;
-use crate::optimize::analysis::{Defs, HEADER, Loops, incoming, insts};
+use crate::optimize::analysis::{Def, Defs, HEADER, Loops, incoming, insts};
 use crate::optimize::context::Context;
 use crate::optimize::edit::{Builder, Replacements, add_param, edit_incoming, map_uses};
 use crate::{Block, BoxLayout, CastTarget, Cfg, Function, Op, Symbol, Type, Value, Values};
@@ -18,6 +20,8 @@ struct Carried {
     block: Block,
     layout: Arc<BoxLayout>,
     contents: Values,
+    /// Nothing else uses the boxes that it receives, and they are made at least as often as it is.
+    owns_boxes: bool,
 }
 
 pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
@@ -29,12 +33,19 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
     if params.is_empty() {
         return Change::None;
     }
+    let loops = Loops::new(function, cfg);
+    let mut uses = index_vec![0u32; function.values.len()];
+    let in_exits = cfg.order.iter().flat_map(|&block| function.blocks[block].exit.uses());
+    insts(function, cfg).flat_map(|inst| inst.args.iter().copied()).chain(in_exits).for_each(|value| uses[value] += 1);
     let mut carried = FxHashMap::default();
     for (block, index, layout) in &params {
+        let is_own = |arg| matches!(defs.get(arg), Def::Inst(home, _) if uses[arg] == 1 && loops.depth(home) >= loops.depth(*block));
+        let owns_boxes =
+            !cfg.is_loop_header(*block) && incoming(function, cfg, *block).all(|(_, edge)| is_own(edge.args[*index]));
         let contents = layout.fields.iter().map(|&(_, ty)| add_param(function, *block, ty)).collect();
         carried.insert(
             function.blocks[*block].params[*index],
-            Carried { block: *block, layout: layout.clone(), contents },
+            Carried { block: *block, layout: layout.clone(), contents, owns_boxes },
         );
     }
     for &(block, index, _) in &params {
@@ -44,7 +55,7 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
         let mut passed = passed.into_iter();
         edit_incoming(function, cfg, block, |_, edge| edge.args.extend(passed.next().into_iter().flatten()));
     }
-    Change::Code.when(use_contents(function, cfg, &carried))
+    Change::Code.when(use_contents(function, cfg, &loops, &carried))
 }
 
 /// Each one's block, position and layout. They are assumed to qualify until an argument shows otherwise.
@@ -75,12 +86,18 @@ fn box_params(function: &Function, cfg: &Cfg, defs: &Defs) -> Vec<(Block, usize,
     params
 }
 
-fn use_contents(function: &mut Function, cfg: &Cfg, carried: &FxHashMap<Value, Carried>) -> bool {
-    let loops = Loops::new(function, cfg);
+fn use_contents(function: &mut Function, cfg: &Cfg, loops: &Loops, carried: &FxHashMap<Value, Carried>) -> bool {
     let mut replacements = Replacements::default();
     let mut changed = false;
     for &block in &cfg.order {
         let data = &mut function.blocks[block];
+        let mut boxes = Vec::new();
+        for (param, it) in
+            data.params.iter().filter_map(|param| Some((*param, carried.get(param).filter(|it| it.owns_boxes)?)))
+        {
+            let mut builder = Builder { values: &mut function.values, insts: &mut boxes };
+            replacements.set(param, builder.value(Op::Box(it.layout.clone()), &it.contents, Type::Ref));
+        }
         data.insts.retain_mut(|inst| {
             let Some(Carried { layout, contents, .. }) = inst.args.first().and_then(|arg| carried.get(arg)) else {
                 return true;
@@ -96,10 +113,9 @@ fn use_contents(function: &mut Function, cfg: &Cfg, carried: &FxHashMap<Value, C
             changed = true;
             inst.op.is_constant()
         });
-        let mut boxes = Vec::new();
         let mut builder = Builder { values: &mut function.values, insts: &mut boxes };
         map_uses(data, |value| match carried.get(&value) {
-            Some(it) if loops.depth(block) < loops.depth(it.block) => {
+            Some(it) if !it.owns_boxes && loops.depth(block) < loops.depth(it.block) => {
                 builder.value(Op::Box(it.layout.clone()), &it.contents, Type::Ref)
             }
             _ => value,

@@ -191,7 +191,7 @@ impl Simplifier<'_> {
     fn transfer(&mut self, inst: &Inst) -> Option<()> {
         let transfer = Transfer::of(inst, self.function, &self.defs).filter(|it| it.size <= MAX_TRANSFER)?;
         let mut insts = Vec::new();
-        transfer.expand(&mut Builder { values: &mut self.function.values, insts: &mut insts });
+        transfer.expand(&mut Builder { values: &mut self.function.values, insts: &mut insts }, |_| None);
         insts.into_iter().for_each(|inst| self.add(inst));
         Some(())
     }
