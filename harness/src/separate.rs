@@ -29,7 +29,7 @@ impl ModeArgs {
 
 pub fn mode_parser() -> impl TypedValueParser<Value = Mode> {
     PossibleValuesParser::new(Mode::ALL.map(|mode| PossibleValue::new(mode.name()).help(mode.summary())))
-        .try_map(|name| Mode::ALL.into_iter().find(|mode| mode.name() == name).ok_or("no such mode"))
+        .try_map(|name| Mode::named(&name).ok_or("no such mode"))
 }
 
 #[derive(clap::Args)]

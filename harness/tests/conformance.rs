@@ -29,6 +29,10 @@ enum Way {
     Run,
     Executable,
     Stress,
+    /// Compiled unit by unit, in the default mode, and linked.
+    Units,
+    /// The same under `-T linkonce`.
+    LinkOnce,
 }
 
 const WAYS: [Way; 3] = [Way::Run, Way::Executable, Way::Stress];
@@ -111,6 +115,10 @@ impl Program {
     /// Each strategy and way, and whether it is tested without `--include-ignored`.
     fn combinations(&self, turn: usize) -> Vec<(String, Way, bool)> {
         let mut all = vec![("interp".to_owned(), Way::Run, true)];
+        if !matches!(self.kind, Kind::Workload { .. }) {
+            all.extend(["mono", "erased", "witness", "shape"].map(|name| (name.to_owned(), Way::Units, true)));
+            all.extend([("mono".to_owned(), Way::LinkOnce, true), ("shape".to_owned(), Way::LinkOnce, false)]);
+        }
         if let Kind::Rejected { .. } = self.kind {
             all.extend([Way::Run, Way::Executable].map(|way| ("mono".to_owned(), way, true)));
             return all;
@@ -182,18 +190,46 @@ fn execute(file: &Path, n: Option<i64>, strategy: &str, way: Way) -> Output {
         command.arg(verb).arg(file).args(["-s", strategy]);
         command
     };
-    if way != Way::Executable {
+    if matches!(way, Way::Run | Way::Stress) {
         let stress = (way == Way::Stress).then_some("--gc-stress");
         return monobox("run").args(n.map(|n| format!("-n{n}"))).args(stress).output().unwrap();
     }
     let folder = tempfile::tempdir().unwrap();
     let executable = folder.path().join("program");
-    let built = monobox("build").arg("-o").arg(&executable).output().unwrap();
+    let built = match way {
+        Way::Executable => monobox("build").arg("-o").arg(&executable).output().unwrap(),
+        _ => build_by_units(file, strategy, way, &executable),
+    };
     if !built.status.success() {
         return built;
     }
     // Two calls, since the second sees what the first left behind.
     bounded(&executable).args(n.iter().flat_map(|n| [n.to_string(), "2".to_owned()])).output().unwrap()
+}
+
+/// Gives the output of the last command, which is the first that fails.
+fn build_by_units(root: &Path, strategy: &str, way: Way, executable: &Path) -> Output {
+    let (folder, mut link) = (executable.parent().unwrap(), bounded(Path::new(MONOBOX)));
+    link.args(["link", "-o"]).arg(executable);
+    for unit in with_imports(root).into_iter().unique() {
+        let mut compile = bounded(Path::new(MONOBOX));
+        compile.arg("compile").arg(&unit).args(["-s", strategy, "--out-dir"]).arg(folder);
+        compile.args((unit == root).then_some("--root")).args((way == Way::LinkOnce).then_some("-Tlinkonce"));
+        let compiled = compile.output().unwrap();
+        if !compiled.status.success() {
+            return compiled;
+        }
+        link.arg(folder.join(unit.with_extension("o").file_name().unwrap()));
+    }
+    link.output().unwrap()
+}
+
+/// The unit, after all that it imports from beside it.
+fn with_imports(unit: &Path) -> Vec<PathBuf> {
+    let text = fs::read_to_string(unit).unwrap();
+    let names = text.lines().filter_map(|line| line.strip_prefix("use ")?.strip_suffix(';'));
+    let imports = names.map(|name| unit.with_file_name(format!("{name}.gen"))).filter(|import| import.exists());
+    imports.flat_map(|import| with_imports(&import)).chain([unit.to_owned()]).collect()
 }
 
 /// A miscompiled loop fails its test, rather than hanging all of them.

@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
+use monobox_pipeline::separate::Mode;
 use monobox_reports::{Options, Results, Shard, Workload};
 
 use crate::measure::effort::{Effort, seconds_to_duration};
 use crate::measure::lab::Lab;
 use crate::measure::self_test::{COMPARISONS, SelfTest};
+use crate::separate::mode_parser;
 use crate::session::args::{OutArgs, SamplingArgs};
-use crate::session::{self, Progress, Session, plan, resume};
+use crate::session::{self, Progress, Session, plan, rebuilds, resume};
 use crate::source::IncludeArgs;
 use crate::{Outcome, exit, os, terminal};
 
@@ -21,6 +23,7 @@ Examples:
   monobox bench sorting -s erased,erased:casts=off
   monobox bench --group numerics -s mono,g++ --precision 1%
   monobox bench --shard 2/8 --out shard-2      One machine's part; `monobox report` merges them
+  monobox bench --rebuild -s mono,g++ -T auto  What building 50 units costs
   monobox bench --resume                       Go on after an interrupt";
 
 /// Unless another is named, the self-test runs this workload, at this fraction of its `n`.
@@ -51,6 +54,15 @@ pub struct Args {
     /// Check the sampler against known differences; takes up to ten minutes
     #[arg(long, conflicts_with_all = ["group", "shard", "resume", "quick", "precision"])]
     self_test: bool,
+    /// Measure separate compilation instead: builds and rebuilds of a generated project [strategies: all that can]
+    #[arg(long, conflicts_with_all = ["workloads", "n", "group", "shard", "resume", "self_test"])]
+    rebuild: bool,
+    /// With --rebuild: the instantiation modes [default: each]
+    #[arg(short = 'T', value_name = "MODE", value_delimiter = ',', value_parser = mode_parser(), requires = "rebuild")]
+    modes: Vec<Mode>,
+    /// With --rebuild: the units of the project
+    #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u32).range(rebuilds::UNITS), requires = "rebuild")]
+    units: u32,
     #[command(flatten)]
     include: IncludeArgs,
     #[command(flatten)]
@@ -69,6 +81,11 @@ pub fn run(args: Args) -> Outcome {
 
 impl Args {
     fn fresh_plan(&self) -> Result<Results> {
+        if self.rebuild {
+            let mut plan = self.empty_plan(&rebuilds::default_strategies(), self.sampling.options())?;
+            rebuilds::add(&mut plan, if self.modes.is_empty() { &Mode::ALL } else { &self.modes }, self.units)?;
+            return Ok(plan);
+        }
         let mut plan = self.empty_plan(&plan::DEFAULT_STRATEGIES, self.sampling.options())?;
         plan::set_workloads(&mut plan, self.selected_workloads()?)?;
         Ok(plan)

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use monobox_pipeline::separate;
 
 use crate::separate::{RequestArgs, VerboseArgs};
-use crate::{Outcome, files};
+use crate::{Outcome, exit, files};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,6 +30,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
+    if args.output.extension().is_some_and(|it| it == "gen" || it == "geni") {
+        return Err(exit::usage(format_args!("the output {} would take the place of a unit", args.output.display())));
+    }
     files::check_output(&args.objects, &args.output)?;
     separate::link(&args.verbose.host(), &args.objects, args.requests.etr_file, &args.output)?;
     Ok(ExitCode::SUCCESS)

@@ -59,6 +59,10 @@ impl Lab {
         Ok(subject)
     }
 
+    pub(super) fn monobox(&self) -> Command {
+        Command::new(&self.monobox)
+    }
+
     pub(super) fn start(&self, command: Command) -> Result<Process, String> {
         Process::start(command, self.timeout)
     }
@@ -103,7 +107,18 @@ impl Subject<'_> {
         let beside_peers = contestants.iter().any(|(_, contestant)| contestant.is_peer());
         let entrants: Vec<_> =
             contestants.iter().map(|(_, contestant)| self.entrant(contestant, beside_peers)).try_collect()?;
-        let named = contestants.iter().zip(&entrants).map(|((name, _), entrant)| (name.as_str(), &**entrant));
+        self.sample(contestants.iter().map(|(name, _)| name.as_str()).zip(&entrants), checksum, (seed, name), effort)
+    }
+
+    /// The same with entrants.
+    pub fn sample<'e>(
+        &self,
+        entrants: impl Iterator<Item = (&'e str, &'e Box<dyn Entrant + 'e>)>,
+        checksum: Option<i64>,
+        (seed, name): (u64, &str),
+        effort: Effort,
+    ) -> Result<Sampled> {
+        let named = entrants.map(|(name, entrant)| (name, &**entrant));
         let hash = Sha256::new().chain_update(seed.to_le_bytes()).chain_update(name).finalize();
         let sampler = Sampler { n: self.n, seed: u64::from_le_bytes(hash[..8].try_into()?), effort };
         let mut sampled = sampler.sample(&named.collect_vec(), || self.reference(checksum));
@@ -143,7 +158,7 @@ impl Subject<'_> {
 
     /// The command of a worker of ours that does `task` on this program.
     pub(super) fn worker(&self, task: &Task, n: i64) -> Command {
-        let mut command = Command::new(&self.lab.monobox);
+        let mut command = self.lab.monobox();
         let task = serde_json::to_string(task).expect("a task is plain data");
         command.arg("worker").arg(self.sources_file()).arg(task).arg(format!("--n={n}"));
         command

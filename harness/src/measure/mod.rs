@@ -6,13 +6,14 @@
 mod checksum;
 pub mod contestant;
 pub mod effort;
-mod entrant;
+pub mod entrant;
 pub mod lab;
 mod lane;
 mod listings;
 mod ours;
 mod peer;
 pub mod process;
+mod rebuild;
 pub mod sampler;
 pub mod self_test;
 #[cfg(test)]

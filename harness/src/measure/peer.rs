@@ -76,7 +76,7 @@ pub fn time_whole_run(subject: &Subject, executable: Command, figures: &mut Figu
     Ok(())
 }
 
-fn serve(lab: &Lab, mut executable: Command, n: i64) -> Result<Process, String> {
+pub fn serve(lab: &Lab, mut executable: Command, n: i64) -> Result<Process, String> {
     executable.arg("--serve").arg(n.to_string());
     lab.start(executable)
 }

@@ -8,6 +8,7 @@ mod journal;
 pub mod plan;
 mod progress;
 mod provenance;
+pub mod rebuilds;
 pub mod resume;
 pub mod sweeps;
 
@@ -31,6 +32,8 @@ enum Job {
     Workload(usize),
     Waterfall(usize),
     SweepPoint(usize, usize),
+    /// Those of the project with this many units.
+    Rebuilds(u32),
 }
 
 pub struct Session {
@@ -121,7 +124,9 @@ impl Session {
             let points = sweep.points.iter().positions(|point| point.cells.iter().any(is_missing));
             points.map(move |point| Job::SweepPoint(index, point))
         });
-        unmeasured.map(Job::Workload).chain(waterfalls.map(Job::Waterfall)).chain(points).collect()
+        let rebuilds = self.results.rebuilds.iter().filter(|it| is_missing(&it.cell)).map(|it| it.units).unique();
+        let others = points.chain(rebuilds.map(Job::Rebuilds));
+        unmeasured.map(Job::Workload).chain(waterfalls.map(Job::Waterfall)).chain(others).collect()
     }
 
     fn name_of(&self, job: Job) -> String {
@@ -130,6 +135,7 @@ impl Session {
             Job::Workload(index) => workloads[index].name.clone(),
             Job::Waterfall(index) => format!("{} (waterfall)", workloads[index].name),
             Job::SweepPoint(sweep, point) => format!("{} = {}", sweeps[sweep].name, sweeps[sweep].points[point].value),
+            Job::Rebuilds(units) => format!("rebuilds of {units} units"),
         };
         // A name from a results file must not steer the terminal.
         name.replace(char::is_control, " ")
@@ -140,6 +146,11 @@ impl Session {
         let Results { options, strategies, workloads, sweeps, .. } = &self.results;
         let effort = Effort::of(options);
         let (sources, n, checksum, contestants, effort) = match job {
+            Job::Rebuilds(units) => {
+                let planned = self.results.rebuilds.iter().filter(|rebuild| rebuild.units == units).collect_vec();
+                let sampled = rebuilds::measure(&self.lab, &planned, (options.seed, name), effort.least())?;
+                return Ok(Some(sampled).filter(|_| !os::is_interrupted()));
+            }
             Job::Workload(index) => {
                 let Workload { sources, n, checksum, .. } = &workloads[index];
                 (sources, *n, *checksum, contestants(strategies.iter().map(|it| &it.name), None)?, effort)
@@ -164,8 +175,12 @@ impl Session {
     }
 
     fn store(&mut self, job: Job, Sampled { cells, checksum, .. }: Sampled) {
-        let Results { workloads, sweeps, .. } = &mut self.results;
+        let Results { workloads, sweeps, rebuilds, .. } = &mut self.results;
         match job {
+            Job::Rebuilds(units) => {
+                let planned = rebuilds.iter_mut().filter(|rebuild| rebuild.units == units);
+                planned.zip(cells).for_each(|(rebuild, cell)| rebuild.cell = cell);
+            }
             Job::Workload(index) => (workloads[index].cells, workloads[index].checksum) = (cells, checksum),
             Job::Waterfall(index) => {
                 workloads[index].waterfall.iter_mut().zip(cells).for_each(|(step, cell)| step.cell = cell);

@@ -5,7 +5,7 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use monobox_reports::{Cell, Results, Status, Step, Sweep, SweepPoint, Workload};
+use monobox_reports::{Cell, Rebuild, Results, Status, Step, Sweep, SweepPoint, Workload};
 
 pub use super::journal::last_results;
 use super::plan::missing;
@@ -15,7 +15,7 @@ pub fn strategy_names(results: &Results) -> Vec<&str> {
     results.strategies.iter().map(|strategy| strategy.name.as_str()).collect()
 }
 
-/// Plans all of `earlier`'s workloads and sweeps again. Their checksums stay, and must come out the same.
+/// Plans all of `earlier`'s workloads, sweeps and rebuilds again. Their checksums stay, and must come out the same.
 pub fn repeat(plan: &mut Results, earlier: &Results) {
     let workload = |old: &Workload| Workload {
         cells: Vec::new(),
@@ -33,7 +33,10 @@ pub fn repeat(plan: &mut Results, earlier: &Results) {
         SweepPoint { cells: names.map(|name| missing(name)).collect(), ..old.clone() }
     };
     let sweep = |old: &Sweep| Sweep { points: old.points.iter().map(point).collect(), ..old.clone() };
+    let rebuilds = earlier.rebuilds.iter().filter(|old| plan.strategy(&old.cell.strategy).is_some());
+    let rebuilds = rebuilds.map(|old| Rebuild { cell: missing(&old.cell.strategy), ..old.clone() }).collect();
     plan.sweeps = earlier.sweeps.iter().map(sweep).collect();
+    plan.rebuilds = rebuilds;
     plan.workloads = earlier.workloads.iter().map(workload).collect();
     plan.provenance.suite_hash.clone_from(&earlier.provenance.suite_hash);
 }
@@ -53,6 +56,9 @@ pub fn adopt(plan: &mut Results, earlier: Results) -> Result<()> {
             }
             *new = old;
         }
+    }
+    if !plan.rebuilds.is_empty() && is_finished(earlier.rebuilds.iter().map(|rebuild| &rebuild.cell)) {
+        plan.rebuilds = earlier.rebuilds;
     }
     // Sweeps are planned only by `repeat`, so both have the same points.
     let old_points = earlier.sweeps.into_iter().flat_map(|sweep| sweep.points);

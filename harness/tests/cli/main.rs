@@ -9,6 +9,7 @@ mod interrupts;
 mod pitfalls;
 mod report;
 mod reproduce;
+mod separate;
 mod strategies_page;
 mod support;
 mod tutorial;

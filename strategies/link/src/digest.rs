@@ -7,9 +7,11 @@ use sha2::{Digest as _, Sha256};
 
 /// The first 96 bits of a SHA-256. It displays in hexadecimal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Digest([u8; 12]);
+pub struct Digest([u8; Digest::BYTES]);
 
 impl Digest {
+    pub(crate) const BYTES: usize = 12;
+
     pub(crate) fn of(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Digest {
         let mut hash = Sha256::new();
         for part in parts {

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use monobox_lang::reach::MAX_INSTANCES;
+use monobox_lower::Refusal;
 use rustc_hash::FxHashSet;
 
 use crate::object::Object;
@@ -15,8 +17,12 @@ impl Selection {
     /// Checks the instances, and gives the objects for the system's linker, in which one holder of each wins.
     pub fn resolve(mut self, host: &dyn Host) -> Result<Vec<Vec<u8>>, Error> {
         let holders = self.holders();
+        if holders.len() > MAX_INSTANCES {
+            return Err(Error::Refused(Refusal::Instances));
+        }
         Error::from_lines(self.stale_instances().into_iter().map(stale))?;
-        Error::from_lines(self.unresolved(&holders).chain(holders.iter().filter_map(duplicate)))?;
+        Error::from_lines(self.unresolved(&holders))?;
+        Error::from_lines(holders.iter().filter_map(duplicate)).map_err(|it| Error::Duplicates(it.to_string()))?;
         let private = by_symbol(self.mentions().filter(|(_, mention)| mention.role == Role::Private));
         let missed = holders.iter().filter_map(|it| missed_specialization(it[0], private.get(&*it[0].1.symbol)?));
         let statics = self.objects().flat_map(|object| object.record.statics.iter().map(move |it| (object, it)));

@@ -45,6 +45,9 @@ pub enum Error {
     /// A line for each fault in the files.
     #[error("{0}")]
     Input(String),
+    /// A line for each instance that several objects hold as the only copy.
+    #[error("{0}")]
+    Duplicates(String),
     #[error(transparent)]
     Diagnostics(#[from] monobox_lang::Diagnostics),
     #[error(transparent)]

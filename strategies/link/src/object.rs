@@ -1,5 +1,6 @@
 //! The object of one unit, from a file or an archive.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use object::read::archive::ArchiveFile;
@@ -8,6 +9,7 @@ use object::{Endianness, Object as _, ObjectSection, ObjectSymbol, elf};
 use rustc_hash::FxHashSet;
 
 use crate::Error;
+use crate::digest::Digest;
 use crate::record::{RECORD_SECTION, Record};
 
 pub struct Object {
@@ -20,6 +22,13 @@ pub struct Object {
 }
 
 impl Object {
+    /// For what the backend wrote, with this record in it.
+    pub fn new(mut bytes: Vec<u8>, record: Record) -> Object {
+        let Sealed { seal, digest, .. } = sealed(&bytes).expect("the object has its record");
+        bytes[seal].copy_from_slice(digest.as_ref());
+        Object { label: format!("{}.o", record.name()), path: None, bytes, record }
+    }
+
     pub fn read(path: &Path) -> Result<Object, Error> {
         Object::of_file(path, read(path)?)
     }
@@ -67,9 +76,25 @@ fn read(path: &Path) -> Result<Vec<u8>, Error> {
     bytes.map_err(|cause| Error::Input(format!("cannot read {}: {cause}", path.display())))
 }
 
+/// Where an object has its record, and the digest of all its other bytes.
+struct Sealed {
+    record: Range<usize>,
+    seal: Range<usize>,
+    /// What the seal should be.
+    digest: Digest,
+}
+
+fn sealed(bytes: &[u8]) -> Option<Sealed> {
+    let (start, size) = parse(bytes)?.section_by_name(RECORD_SECTION)?.file_range()?;
+    let end = start.checked_add(size)? as usize;
+    let seal = start as usize + (size as usize).checked_sub(Digest::BYTES)?;
+    let digest = Digest::of([bytes.get(..seal)?, bytes.get(end..)?]);
+    Some(Sealed { record: start as usize..seal, seal: seal..end, digest })
+}
+
 fn record_in(label: &str, bytes: &[u8]) -> Result<Option<Record>, Error> {
-    let section = parse(bytes).and_then(|file| file.section_by_name(RECORD_SECTION)?.data().ok());
-    section.map(Record::decode).transpose().map_err(|cause| Error::Input(format!("{label} {cause}")))
+    let decode = |Sealed { record, seal, digest }| Record::decode(&bytes[record], bytes[seal] == *digest.as_ref());
+    sealed(bytes).map(decode).transpose().map_err(|cause| Error::Input(format!("{label} {cause}")))
 }
 
 /// The object in a file, or those in an archive. Members that `compile` did not write are passed over.

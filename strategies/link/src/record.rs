@@ -174,15 +174,16 @@ impl Record {
         nested(&identifier(unit), &format!("interface${strategy}${}${interface}", VERSION.replace(['.', '-'], "_")))
     }
 
+    /// It ends with room for the digest of the whole object.
     pub fn encode(&self) -> Vec<u8> {
-        postcard::to_stdvec(&(VERSION, self)).expect("a record is plain data")
+        postcard::to_stdvec(&(VERSION, self, [0u8; Digest::BYTES])).expect("a record is plain data")
     }
 
     /// An error is the end of a sentence about the object.
-    pub(crate) fn decode(bytes: &[u8]) -> Result<Record, String> {
-        let damaged = |_| "is damaged; compile it again".to_owned();
-        match postcard::take_from_bytes::<&str>(bytes).map_err(damaged)? {
-            (VERSION, rest) => postcard::from_bytes(rest).map_err(damaged),
+    pub(crate) fn decode(bytes: &[u8], is_intact: bool) -> Result<Record, String> {
+        let damaged = || "is damaged, or another tool has changed it; compile it again".to_owned();
+        match postcard::take_from_bytes::<&str>(bytes).map_err(|_| damaged())? {
+            (VERSION, rest) => is_intact.then(|| postcard::from_bytes(rest).ok()).flatten().ok_or_else(damaged),
             (other, _) => Err(format!("is of monobox version {other}, and this is {VERSION}; compile it again")),
         }
     }

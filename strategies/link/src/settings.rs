@@ -16,6 +16,10 @@ pub enum Mode {
 impl Mode {
     pub const ALL: [Mode; 5] = [Mode::Auto, Mode::LinkOnce, Mode::None, Mode::All, Mode::Local];
 
+    pub fn named(name: &str) -> Option<Mode> {
+        Mode::ALL.into_iter().find(|mode| mode.name() == name)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Mode::Auto => "auto",

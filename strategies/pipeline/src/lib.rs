@@ -44,6 +44,10 @@ impl Error {
         matches!(self, Error::Refused { .. } | Error::NotSeparate { .. })
     }
 
+    pub fn is_duplicate(&self) -> bool {
+        matches!(self, Error::Separate(monobox_link::Error::Duplicates(_)))
+    }
+
     pub fn diagnostics(&self) -> Option<&monobox_lang::Diagnostics> {
         if let Error::Separate(monobox_link::Error::Diagnostics(found)) = self { Some(found) } else { None }
     }

@@ -6,6 +6,7 @@
 mod spaces;
 mod writer;
 
+use itertools::Itertools;
 use monobox_ir::Symbol;
 use monobox_lang::tree::{Instance, Program, StaticId, UnitId};
 use monobox_lang::types::{Head, Ty, Types, Tys};
@@ -132,7 +133,15 @@ pub(crate) fn nested(space: &str, name: &str) -> String {
     format!("_ZN{}{space}{}{name}E", space.len(), name.len())
 }
 
-/// As `c++filt` prints it. `None` for a symbol that is not mangled, or has letters beyond ASCII.
+/// As `c++filt` prints it. `None` for a symbol that is not mangled.
 pub fn demangle(symbol: &str) -> Option<String> {
-    cpp_demangle::Symbol::new(symbol).ok()?.demangle(&Default::default()).ok().filter(|_| symbol.starts_with("_Z"))
+    // The demangler takes only ASCII. Each other letter is swapped for as many bytes, of which the first is a point.
+    let letters = symbol.chars().filter(|letter| !letter.is_ascii()).unique();
+    let codes = letters.zip(('0'..='z').filter(char::is_ascii_alphanumeric));
+    let swaps = codes.map(|(letter, code)| (letter.to_string(), format!(".{code:_<0$}", letter.len_utf8() - 1)));
+    let swaps = swaps.collect_vec();
+    let plain = swaps.iter().fold(symbol.to_owned(), |text, (letter, code)| text.replace(letter, code));
+    let parsed = cpp_demangle::Symbol::new(plain).ok().filter(|_| symbol.starts_with("_Z"))?;
+    let name = parsed.demangle(&Default::default()).ok()?;
+    Some(swaps.iter().fold(name, |text, (letter, code)| text.replace(code, letter)))
 }

@@ -37,7 +37,7 @@ impl Compiler<'_> {
             }
         }
         let interfaces = selection.interfaces();
-        let objects = selection.resolve(self.host)?;
+        let objects = selection.resolve(self.host).map_err(under(&self.strategy))?;
         let program = interfaces?;
         let mut glue = Middle::within(&program, program.types.clone(), &self.strategy, Scope::Glue)?;
         let (_, glue) = glue.whole_object(&backend_options(&self.strategy))?;

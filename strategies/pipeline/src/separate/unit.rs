@@ -139,8 +139,7 @@ impl Compiler<'_> {
             required_markers: record.required_markers(),
             note: Some((RECORD_SECTION, record.encode())),
         };
-        let bytes = middle.write_part(&module, &extras, mangler)?.bytes;
-        Ok(Object { label: format!("{}.o", record.name()), path: None, bytes, record })
+        Ok(Object::new(middle.write_part(&module, &extras, mangler)?.bytes, record))
     }
 }
 
