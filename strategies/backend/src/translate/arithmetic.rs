@@ -89,6 +89,8 @@ impl Translator<'_> {
 
     pub(super) fn compare(&mut self, condition: Condition, x: Value, y: Value) -> ir::Value {
         let (integer, float) = match condition {
+            // A test for NaN takes one flag, where equality takes two.
+            Condition::Ne if x == y => (IntCC::NotEqual, FloatCC::Unordered),
             Condition::Eq => (IntCC::Equal, FloatCC::Equal),
             Condition::Ne => (IntCC::NotEqual, FloatCC::NotEqual),
             Condition::Lt => (IntCC::SignedLessThan, FloatCC::LessThan),

@@ -13,7 +13,7 @@ use monobox_runtime::abi::{Counts, INSTANCE_CACHE, INSTANCE_CACHE_ENTRIES, INSTA
 use smallvec::SmallVec;
 
 use super::liveness::LiveSet;
-use super::{Translator, clif_type};
+use super::{Recent, Translator, clif_type};
 use crate::code::Target;
 
 /// It returns up to eight values in registers. With few arguments and one result it is the C convention, which is
@@ -65,6 +65,7 @@ impl Translator<'_> {
                 it.cursor.ins().call_indirect(signature, args[0], &args[1..])
             }
         };
+        self.recent = Recent::default();
         if inst.op.can_collect() { self.safepoint(live, call) } else { call(self) }
     }
 

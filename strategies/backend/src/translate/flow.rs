@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::liveness::LiveSet;
 use super::values::{Held, HeldSet};
-use super::{Mark, Translator, clif_type};
+use super::{Mark, Recent, Translator, clif_type};
 
 const UNREACHABLE: TrapCode = TrapCode::unwrap_user(2);
 
@@ -73,6 +73,17 @@ impl<'a> Translator<'a> {
         results.map(|result| dfg.append_block_param(after, dfg.value_type(result)))
     }
 
+    /// Runs `body` only if the condition holds. It may not fetch a value.
+    pub(super) fn only_if(&mut self, condition: ir::Value, body: impl FnOnce(&mut Self)) {
+        let (inside, after) = (self.new_block(), self.new_block());
+        let fails = self.negate(condition);
+        self.branch_away(fails, after, inside);
+        self.cursor.goto_bottom(inside);
+        body(self);
+        self.cursor.ins().jump(after, &[]);
+        self.cursor.goto_bottom(after);
+    }
+
     /// Leaves the present block, to be finished by [`Translator::meet`].
     pub(super) fn open_edge(&self, args: &[ir::Value]) -> OpenEdge {
         let block = self.cursor.current_block().expect("the cursor is in a block");
@@ -126,7 +137,7 @@ impl<'a> Translator<'a> {
     pub(super) fn enter(&mut self, block: Block) {
         let mut edges = std::mem::take(&mut self.open_edges[block]);
         let live = std::mem::take(&mut self.liveness.on_entry[block]);
-        self.latest_product = None;
+        self.recent = Recent::default();
         let is_loop = self.cfg.is_loop_header(block);
         let args = if edges.len() == 1 && !is_loop {
             let edge = edges.remove(0);

@@ -1,4 +1,4 @@
-//! Loads, stores and copies, the write barrier, and the side stack.
+//! Loads, stores and copies, and the write barrier.
 
 use std::mem::offset_of;
 
@@ -15,8 +15,6 @@ const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
 
 /// Copying or clearing more than this is left to a helper.
 const MAX_INLINE_BYTES: u64 = 128;
-
-const SIDE_TOP: usize = offset_of!(Shared, side_top);
 
 impl Translator<'_> {
     pub(super) fn word(&mut self, bits: u64) -> ir::Value {
@@ -49,15 +47,15 @@ impl Translator<'_> {
         // An address can scale by up to 8. The rest is multiplied once for all the fields of an element.
         let in_address = 1 << access.scale.trailing_zeros().min(3);
         let factor = access.scale / in_address;
-        let product = match self.latest_product {
-            Some((same, by, product)) if (same, by) == (index, factor) => product,
+        let product = match self.recent.product {
+            Some((key, product)) if key == (index, factor) => product,
             _ => {
                 let register = self.get(index);
                 self.multiply(register, factor.into())
             }
         };
         if factor != 1 {
-            self.latest_product = Some((index, factor, product));
+            self.recent.product = Some(((index, factor), product));
         }
         let scaled = self.multiply(product, in_address.into());
         self.cursor.ins().iadd(base, scaled)
@@ -82,19 +80,23 @@ impl Translator<'_> {
         let &[to_base, to_offset, from_base, from_offset, size, refs] = args else { unreachable!("a copy takes six") };
         let (known_size, known_refs) = (self.constant(size), self.constant(refs));
         let marks = self.body.values[to_base] == Type::Ref && known_refs != Some(0);
-        let [to, from] = [[to_base, to_offset], [from_base, from_offset]].map(|parts| {
-            let [base, offset] = parts.map(|part| self.get(part));
-            if self.constant(parts[1]) == Some(0) { base } else { self.cursor.ins().iadd(base, offset) }
-        });
-        let (size, refs) = (self.get(size), self.get(refs));
+        let places = [[to_base, to_offset], [from_base, from_offset]];
+        let places =
+            places.map(|[base, offset]| (self.get(base), (self.constant(offset) != Some(0)).then(|| self.get(offset))));
+        // Each path adds for itself, so that the usual one can do it within its addresses.
+        let addresses =
+            |it: &mut Self| places.map(|(base, offset)| offset.map_or(base, |by| it.cursor.ins().iadd(base, by)));
+        let (size, refs) = (self.get(size), marks.then(|| self.get(refs)));
         let by_helper = |it: &mut Self| {
-            match marks {
-                true => it.call_helper(Helper::CopyMarking, &[to, from, size, refs], &[]),
-                false => it.call_helper(Helper::Copy, &[to, from, size], &[]),
+            let [to, from] = addresses(it);
+            match refs {
+                Some(refs) => it.call_helper(Helper::CopyMarking, &[to, from, size, refs], &[]),
+                None => it.call_helper(Helper::Copy, &[to, from, size], &[]),
             };
             []
         };
         let inline = |it: &mut Self, size: u64| {
+            let [to, from] = addresses(it);
             // Wide loads of what was just written in words would stall, so only long copies use them.
             for (offset, ty) in chunks(size, if size > 32 { I8X16 } else { I64 }) {
                 let part = it.load(ty, from, offset);
@@ -110,7 +112,13 @@ impl Translator<'_> {
             }
             []
         };
-        self.by_size(size, known_size, by_helper, inline);
+        // A field is copied in two parts, its references and its numbers, and most fields have only one.
+        let may_be_empty = known_size.is_none() && self.constant(to_offset).and(self.constant(from_offset)).is_none();
+        if may_be_empty {
+            self.only_if(size, |it| it.by_size(size, None, by_helper, inline));
+        } else {
+            self.by_size(size, known_size, by_helper, inline);
+        }
     }
 
     pub(super) fn zero(&mut self, address: ir::Value, size: ir::Value, known_size: Option<u64>) {
@@ -144,42 +152,6 @@ impl Translator<'_> {
                 self.fork(is_unusual, by_helper, |it| inline(it, 8))
             }
         };
-    }
-
-    pub(super) fn side_mark(&mut self) -> ir::Value {
-        self.load_shared(SIDE_TOP)
-    }
-
-    pub(super) fn side_release(&mut self, mark: ir::Value) {
-        self.store_shared(mark, SIDE_TOP);
-    }
-
-    pub(super) fn side_push(&mut self, size: Value, refs: Value) -> ir::Value {
-        let (known_refs, size, refs) = (self.constant(refs), self.get(size), self.get(refs));
-        // An entry has room for at least one word, which can therefore be cleared without a test.
-        let whole_words = self.cursor.ins().band_imm_s(size, -8);
-        let bytes = self.cursor.ins().iadd_imm_s(whole_words, 16);
-        let top = self.side_mark();
-        let entry = self.cursor.ins().isub(top, bytes);
-        self.side_release(entry);
-        for (half, offset) in [(bytes, 0), (refs, 4)] {
-            self.cursor.ins().istore32(FLAGS, half, entry, offset);
-        }
-        let address = self.cursor.ins().iadd_imm_s(entry, 8);
-        let cleared = self.cursor.ins().ishl_imm_u(refs, 3);
-        if known_refs.is_some() {
-            self.zero(address, cleared, known_refs.map(|refs| 8 * refs));
-        } else {
-            let null = self.word(0);
-            self.store(null, entry, 8);
-            let has_more = self.cursor.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, refs, 1);
-            let clear = |it: &mut Self| {
-                it.call_helper(Helper::Clear, &[address, cleared], &[]);
-                []
-            };
-            self.fork(has_more, clear, |_| []);
-        }
-        address
     }
 
     /// Cranelift does not optimize, so all it takes is a use that keeps the value from being dead.

@@ -6,6 +6,7 @@ mod flow;
 mod liveness;
 mod memory;
 mod objects;
+mod side_stack;
 mod strength;
 mod values;
 
@@ -81,6 +82,16 @@ pub struct RootSlots {
     pub permanent: Vec<(StackSlot, u32)>,
 }
 
+/// What the present block has computed since its last call, and is likely to need again.
+#[derive(Default)]
+struct Recent {
+    /// An index and a factor, and their product.
+    product: Option<((Value, u32), ir::Value)>,
+    /// A size and a number of references, and the bytes and first word of such an entry on the side stack.
+    side_entry: Option<([Value; 2], [ir::Value; 2])>,
+    side_top: Option<ir::Value>,
+}
+
 struct Translator<'a> {
     body: &'a Function,
     cfg: &'a Cfg,
@@ -91,8 +102,7 @@ struct Translator<'a> {
 
     locations: IndexVec<Value, Location<'a>>,
     held: HeldSet,
-    /// The latest index that this block multiplied, the factor and the product.
-    latest_product: Option<(Value, u32, ir::Value)>,
+    recent: Recent,
     open_edges: IndexVec<Block, Vec<OpenEdge>>,
     loop_heads: IndexVec<Block, Option<Meeting>>,
 
@@ -126,7 +136,7 @@ pub fn translate(body: &Function, function: &mut ir::Function, counts: bool) -> 
         counts,
         locations: index_vec![Location::Undefined; body.values.len()],
         held: HeldSet::new(),
-        latest_product: None,
+        recent: Recent::default(),
         open_edges: body.blocks.iter().map(|_| Vec::new()).collect(),
         loop_heads: index_vec![None; body.blocks.len()],
         slots: RootSlots { homes, home_count: 0, permanent: Vec::new() },
@@ -183,6 +193,8 @@ impl<'a> Translator<'a> {
     fn finish(mut self, entry: ir::Block) -> RootSlots {
         self.cursor.func.sized_stack_slots[self.slots.homes].size = 8 * self.slots.home_count;
         self.cursor.func.sized_stack_slots[self.residents].size = 8 * self.resident_count;
+        // Floats are spilled after the slots, 16 bytes at a time, which is very slow across two cache lines.
+        self.cursor.func.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 4));
         let declared = self.frame_slots.iter().zip(&self.body.slots).map(|(&slot, data)| (slot, data.refs));
         let mut permanent: Vec<_> = declared.chain([(self.residents, self.resident_count)]).collect();
         permanent.retain(|&(_, refs)| refs > 0 && !self.safepoints.is_empty());

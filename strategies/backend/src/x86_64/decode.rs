@@ -5,6 +5,7 @@ use iced_x86::{Code as Opcode, Decoder, DecoderOptions, Instruction, Register};
 use monobox_runtime::Helper;
 use smallvec::SmallVec;
 
+use super::moves::Effect;
 use super::{CALL, encoding};
 use crate::code::{Relocation, Target};
 use crate::translate::{Mark, PANICS};
@@ -39,12 +40,22 @@ pub struct Piece {
     /// Where it ended in Cranelift's code.
     pub old_end: u32,
     pub mark: Option<Mark>,
+    pub effect: Effect,
 }
 
 impl Piece {
+    fn new(kind: Kind, bytes: &[u8]) -> Piece {
+        Piece { kind, bytes: SmallVec::from_slice(bytes), old_end: u32::MAX, mark: None, effect: Effect::Unknown }
+    }
+
     pub fn remove(&mut self) {
         self.kind = Kind::Plain;
         self.bytes.clear();
+        self.effect = Effect::None;
+    }
+
+    pub fn is_removed(&self) -> bool {
+        self.kind == Kind::Plain && self.bytes.is_empty()
     }
 
     pub fn is_call(&self) -> bool {
@@ -111,7 +122,8 @@ pub fn decode<'a>(compiled: &'a CompiledCode, relocations: &[Relocation]) -> Rou
             encoding::shorten(&instruction, &mut kept);
         }
         reads_frame |= matches!(instruction.memory_base(), Register::RBP | Register::RSP);
-        pieces.push(Piece { kind, bytes: kept, old_end: end as u32, mark });
+        let effect = if matches!(kind, Kind::Jump { .. }) { Effect::None } else { Effect::of(&instruction) };
+        pieces.push(Piece { kind, bytes: kept, old_end: end as u32, mark, effect });
         if let (Opcode::Jmp_rm64, Some(span)) = (instruction.code(), span) {
             // The table follows its jump, and is the last of what the switch became.
             let (entries, _) = bytes[end..span.end as usize].as_chunks();
@@ -119,7 +131,7 @@ pub fn decode<'a>(compiled: &'a CompiledCode, relocations: &[Relocation]) -> Rou
                 let to = end.wrapping_add_signed(i32::from_le_bytes(*entry) as isize);
                 furthest = furthest.max(to);
                 let kind = Kind::TableEntry { table: end, to };
-                pieces.push(Piece { kind, bytes: SmallVec::from_slice(entry), old_end, mark: None });
+                pieces.push(Piece { old_end, ..Piece::new(kind, entry) });
             }
             decoder.set_position(span.end as usize).expect("the table is in the code");
             decoder.set_ip(span.end.into());
@@ -177,6 +189,5 @@ fn call_on_traps(pieces: &mut Vec<Piece>, compiled: &CompiledCode, labels: &[u32
 const UD2: [u8; 2] = [0x0f, 0x0b];
 
 fn call_without_return(helper: Helper) -> [Piece; 2] {
-    let piece = |kind, bytes| Piece { kind, bytes: SmallVec::from_slice(bytes), old_end: u32::MAX, mark: None };
-    [piece(Kind::Relocated(Target::Helper(helper)), &[CALL, 0, 0, 0, 0]), piece(Kind::End, &[])]
+    [Piece::new(Kind::Relocated(Target::Helper(helper)), &[CALL, 0, 0, 0, 0]), Piece::new(Kind::End, &[])]
 }

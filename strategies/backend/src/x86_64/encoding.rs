@@ -8,6 +8,7 @@ pub fn shorten(instruction: &Instruction, bytes: &mut SmallVec<[u8; 16]>) {
     const REX: u8 = 0x40;
     const REX_W: u8 = 0x08;
     let opcode_at = if bytes[0] & 0xf0 == REX { 1 } else { 0 };
+    let has_one_register = instruction.op0_register() == instruction.op1_register();
     match bytes[opcode_at..] {
         // Arithmetic and multiplication with a 32-bit immediate have forms that extend one of 8 bits.
         [0x81 | 0x69, .., a, b, c, d] if i8::try_from(i32::from_le_bytes([a, b, c, d])).is_ok() => {
@@ -15,9 +16,7 @@ pub fn shorten(instruction: &Instruction, bytes: &mut SmallVec<[u8; 16]>) {
             bytes.truncate(bytes.len() - 3);
         }
         // Clearing the low half of a register clears all of it.
-        _ if matches!(instruction.code(), Opcode::Xor_r64_rm64 | Opcode::Xor_rm64_r64)
-            && instruction.op0_register() == instruction.op1_register() =>
-        {
+        _ if has_one_register && matches!(instruction.code(), Opcode::Xor_r64_rm64 | Opcode::Xor_rm64_r64) => {
             bytes[0] &= !REX_W;
             if bytes[0] == REX {
                 bytes.remove(0);

@@ -5,6 +5,7 @@ use cranelift_codegen::CompiledCode;
 use iced_x86::{Code as Opcode, Decoder, DecoderOptions, Instruction, Register};
 
 use super::decode::{Kind, Label, Piece, Routine};
+use super::moves::Effect;
 use crate::code::Target;
 
 const LEAVE: u8 = 0xc9;
@@ -90,6 +91,7 @@ fn saved_registers(pieces: &[Piece], size: u32) -> Vec<Register> {
 fn replace(pieces: &mut [Piece], mut instructions: impl Iterator<Item = Vec<u8>>) {
     for piece in pieces {
         piece.bytes = instructions.next().unwrap_or_default().into();
+        piece.effect = Effect::Unknown;
     }
 }
 

@@ -6,6 +6,7 @@ mod disassemble;
 mod encoding;
 mod frame;
 mod jumps;
+mod moves;
 
 use cranelift_codegen::CompiledCode;
 use cranelift_codegen::binemit::Reloc;
@@ -64,11 +65,12 @@ pub fn isa(options: &Options) -> Result<OwnedTargetIsa, Error> {
     Ok(isa.finish(settings::Flags::new(flags)).expect("the settings agree"))
 }
 
-/// Does what Cranelift leaves undone: short jumps, short prologues, and one call for all checks that panic alike.
+/// Does what Cranelift leaves undone: fewer moves, short jumps and prologues, and one call for checks that fail alike.
 pub fn tighten(compiled: &CompiledCode, relocations: &[Relocation]) -> Tightened {
     let mut routine = decode::decode(compiled, relocations);
-    jumps::simplify(&mut routine);
     let frame = frame::shorten(&mut routine, compiled);
+    moves::remove_redundant(&mut routine.pieces);
+    jumps::simplify(&mut routine.pieces);
     assemble::assemble(routine, frame)
 }
 

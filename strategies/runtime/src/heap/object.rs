@@ -42,21 +42,28 @@ impl Object {
     /// Moves its `size` bytes to a lower address, or to one that is apart from it.
     #[inline(always)]
     pub unsafe fn move_to(self, to: usize, size: usize) {
-        // Every object has two words, and most have at most four.
-        let pair = |offset| *((self.0 + offset) as *const [usize; 2]);
-        if size <= 32 {
-            let (first, last) = (pair(0), pair(size - 16));
-            *(to as *mut [usize; 2]) = first;
-            *((to + size - 16) as *mut [usize; 2]) = last;
-        } else {
-            ptr::copy(self.0 as *const u8, to as *mut u8, size);
+        if size > 256 {
+            return ptr::copy(self.0 as *const u8, to as *mut u8, size);
         }
+        // Every object has two words, so no gap is smaller, and pairs can be moved in order.
+        let move_pair = |offset| *((to + offset) as *mut [usize; 2]) = *((self.0 + offset) as *const [usize; 2]);
+        move_pair(0);
+        let mut offset = 16;
+        while offset + 16 < size {
+            move_pair(offset);
+            offset += 16;
+        }
+        move_pair(size - 16);
     }
 
     /// Gives `visit` the address of each of its references.
     #[inline(always)]
-    pub(super) unsafe fn for_each_slot(self, visit: impl FnMut(usize)) {
-        self.for_each_slot_between(self.0, usize::MAX, visit);
+    pub(super) unsafe fn for_each_slot(self, mut visit: impl FnMut(usize)) {
+        let Descriptor { refs, first_ref, kind, .. } = *self.descriptor();
+        if kind == Kind::Array {
+            return self.for_each_slot_between(self.0, usize::MAX, visit);
+        }
+        (0..refs as usize).for_each(|index| visit(self.0 + first_ref as usize + 8 * index));
     }
 
     /// The same for those at or after `low`, which may be before the object, and before `high`.

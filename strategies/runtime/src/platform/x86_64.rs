@@ -100,7 +100,14 @@ routine! {
 routine! {
     /// `(to, from, size)`. The sizes are mostly small, and a library's `memcpy` would cost the caller its registers.
     copy:
-    "push rax; push rcx",
+    "cmp rdx, 16; jne 8f",
+    "mov rdx, [rsi]; mov [rdi], rdx",
+    "mov rdx, [rsi + 8]; mov [rdi + 8], rdx; mov edx, 16",
+    "ret",
+    "8: cmp rdx, 4; jne 9f",
+    "mov edx, [rsi]; mov [rdi], edx; mov edx, 4",
+    "ret",
+    "9: push rax; push rcx",
     "mov rcx, rdx",
     "sub rcx, 8; jb 4f",
     "cmp rcx, 256; ja 7f",
