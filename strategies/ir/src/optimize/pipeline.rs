@@ -37,7 +37,7 @@ pub fn optimize(function: Function, context: &mut Context) -> Function {
     }
     // Only now may it be known what the remaining calls write.
     let is_stale = job.run(&[BASE_CASE]) || levels == 0 && job.run(&[LOADS]);
-    if job.run(&[RANGES]) || is_stale {
+    if job.run(&[FLOATS, RANGES]) || is_stale {
         job.clean();
     }
     if job.cfg.has_loop() {

@@ -5,6 +5,7 @@ mod box_params;
 mod copies;
 mod copy_loops;
 mod dead_code;
+mod floats;
 mod hoist;
 pub mod inline;
 mod loads;
@@ -59,6 +60,7 @@ passes! {
     COPIES = copies,
     COPY_LOOPS = copy_loops,
     DEAD_CODE = dead_code,
+    FLOATS = floats,
     HOIST = hoist,
     INLINE = inline,
     LOADS = loads,

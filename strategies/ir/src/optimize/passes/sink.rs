@@ -1,20 +1,27 @@
-//! Moves allocations and lookups down to the paths that need them, but never into a loop.
+//! Moves work down to the paths that need it.
+//!
+//! An allocation or a lookup goes as far as it can, but never into a loop. A load or a computation, such as that of an
+//! enum's payload, goes only into one side of a branch, and only past code that leaves memory as it is.
 
 use index_vec::{IndexVec, index_vec};
 
 use super::Change;
-use crate::optimize::analysis::{Defs, Loops, insts};
+use crate::optimize::analysis::{Defs, Loops, is_arithmetic, reads_fixed_memory};
 use crate::optimize::context::Context;
 use crate::{Access, Block, Cfg, Function, Inst, Op, Region, Value};
 
+/// How many blocks are searched, from the uses of a load or a computation up to its definition.
+const MAX_DISTANCE: usize = 16;
+
 pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
-    if cfg.order.len() == 1 || !insts(function, cfg).any(|inst| subject(inst).is_some()) {
+    if cfg.order.len() == 1 {
         return Change::None;
     }
     let mut sinker = Sinker {
         cfg,
         loops: Loops::new(function, cfg),
         is_movable: movable_values(function, cfg),
+        is_quiet: function.blocks.iter().map(|block| block.insts.iter().all(|inst| is_quiet(&inst.op))).collect(),
         needed: index_vec![None; function.values.len()],
     };
     let mut arrivals: IndexVec<Block, Vec<Inst>> = index_vec![Vec::new(); function.blocks.len()];
@@ -22,9 +29,16 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
     for &block in cfg.order.iter().rev() {
         let data = &mut function.blocks[block];
         data.exit.uses().for_each(|value| sinker.need(value, block));
+        let mut rest_is_quiet = true;
         for inst in data.insts.drain(..).rev() {
             let subject = subject(&inst);
-            let target = subject.and_then(|value| sinker.target(value, block)).unwrap_or(block);
+            let target = match subject {
+                Some(value) => sinker.far_target(value, block),
+                None if rest_is_quiet && is_computation(&inst.op) => sinker.near_target(inst.results[0], block),
+                None => None,
+            };
+            let target = target.unwrap_or(block);
+            rest_is_quiet &= is_quiet(&inst.op);
             inst.args.iter().filter(|&&arg| Some(arg) != subject).for_each(|&arg| sinker.need(arg, target));
             arrivals[target].push(inst);
         }
@@ -35,7 +49,15 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
     Change::None
 }
 
-/// The value with which the instruction may move: its result, or the object that it fills.
+fn is_computation(op: &Op) -> bool {
+    matches!(op, Op::Load(_)) || is_arithmetic(op) && !op.is_constant()
+}
+
+fn is_quiet(op: &Op) -> bool {
+    is_arithmetic(op) || reads_fixed_memory(op) || matches!(op, Op::Load(_) | Op::BoundsCheck | Op::Cast(_))
+}
+
+/// The value with which the instruction may move far: its result, or the object that it fills.
 fn subject(inst: &Inst) -> Option<Value> {
     match inst.op {
         Op::Box(_) | Op::New { .. } | Op::Instantiate | Op::LazyLoad(_) => Some(inst.results[0]),
@@ -58,7 +80,9 @@ fn movable_values(function: &Function, cfg: &Cfg) -> IndexVec<Value, bool> {
                     matches!(defs.op(function, arg), Some(Op::New { .. })) && defs.block(arg) == Some(block);
                 is_movable[arg] &= !is_far_init && (!is_near_object || is_init && index == 1);
             }
-            inst.results.iter().for_each(|&result| is_movable[result] = subject(inst).is_some());
+            inst.results
+                .iter()
+                .for_each(|&result| is_movable[result] = subject(inst).is_some() || is_computation(&inst.op));
         }
     }
     is_movable
@@ -68,6 +92,7 @@ struct Sinker<'a> {
     cfg: &'a Cfg,
     loops: Loops,
     is_movable: IndexVec<Value, bool>,
+    is_quiet: IndexVec<Block, bool>,
     /// The lowest block that dominates the uses met so far.
     needed: IndexVec<Value, Option<Block>>,
 }
@@ -80,7 +105,20 @@ impl Sinker<'_> {
         }
     }
 
-    fn target(&self, value: Value, home: Block) -> Option<Block> {
+    fn near_target(&self, value: Value, home: Block) -> Option<Block> {
+        let (mut block, mut target) = (self.needed[value]?, None);
+        for _ in 0..MAX_DISTANCE {
+            if block == home {
+                return target;
+            }
+            target =
+                target.filter(|_| self.is_quiet[block]).or(Some(block)).filter(|_| self.cfg.preds(block).len() == 1);
+            block = self.cfg.idom(block)?;
+        }
+        None
+    }
+
+    fn far_target(&self, value: Value, home: Block) -> Option<Block> {
         let mut target = self.needed[value]?;
         while let Some(entered) = self.loops.innermost(target).filter(|it| !self.loops.contains(it, home)) {
             target = self.cfg.idom(entered.header)?;

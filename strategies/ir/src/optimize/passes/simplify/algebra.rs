@@ -1,4 +1,4 @@
-//! Identities of arithmetic. Cranelift has many more; these are the ones that let other passes see further.
+//! Identities of arithmetic that let other passes see further. Choosing cheaper instructions is left to the backend.
 
 use super::constants::{binary, compare, evaluate, float, float_bits};
 use super::{Simplifier, is_commutative};
@@ -70,6 +70,10 @@ impl Simplifier<'_> {
         match op {
             BinaryOp::And | BinaryOp::Or if x == y => Some(x),
             BinaryOp::Sub | BinaryOp::Xor if x == y => Some(self.number(0, self.ty(x))),
+            BinaryOp::Sub => {
+                let sum = self.def(x).filter(|inst| inst.op == Op::Binary(BinaryOp::Add))?;
+                Some(sum.args[1 - sum.args.iter().position(|&term| term == y)?])
+            }
             _ => None,
         }
     }
