@@ -55,9 +55,9 @@ impl Selection {
                     "its definition is needed, and only an interface was read; \
                      compile again with the source at hand and implicit include on, or add {request} to the library"
                 ),
-                Role::Needs(Obstacle::Unassigned) => format!(
-                    "to make it the prelinker must recompile a unit, for which the source with the definition is \
-                     needed; put the sources where the interfaces name them, or compile with -T linkonce"
+                Role::Needs(Obstacle::Unassigned) => String::from(
+                    "its definition is needed, and the prelinker lacks the source of a unit that could make it; \
+                     put the sources where the interfaces name them, or compile with -T linkonce",
                 ),
                 Role::Needs(Obstacle::ModeNone) => {
                     format!("-T none makes only what is named; add {request} to one unit, or compile with -T auto")
