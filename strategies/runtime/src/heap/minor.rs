@@ -1,38 +1,85 @@
-//! A minor collection: copies what is alive in the nursery to the end of the old generation, breadth first.
+//! A minor collection: copies what is alive in the nursery to the end of the old generation.
+//!
+//! A scan of the copies finds every survivor. Ahead of it, each copy's references are followed depth first, so that
+//! a list or a subtree stays together: breadth first alone makes walking a large tree take twice as long.
 
 use super::large::Chunk;
 use super::worklist::Worklist;
 use super::{Heap, MAX_NURSERY, Object, old, roots};
 use crate::abi::NURSERY;
+use crate::descriptor::Kind;
 use crate::memory::{OLD, read, write};
+
+/// How many references can wait to be followed. Older ones are left to the scan.
+const DEPTH: usize = 64;
 
 struct Copier<'a> {
     /// Where the next survivor goes.
     end: usize,
     /// The young large arrays that were reached.
     large: &'a mut Worklist,
+    /// A ring of slots.
+    waiting: [usize; DEPTH],
+}
+
+fn is_in_nursery(reference: usize) -> bool {
+    reference.wrapping_sub(NURSERY) < MAX_NURSERY
 }
 
 impl Copier<'_> {
     #[inline(always)]
     unsafe fn visit(&mut self, slot: usize) {
         let reference = read(slot);
-        if reference.wrapping_sub(NURSERY) < MAX_NURSERY {
-            // The header of an object that has moved is its new address plus 1.
-            let header = read(reference);
-            if header & 1 == 1 {
-                return write(slot, header - 1);
-            }
-            let size = Object(reference).size();
-            Object(reference).move_to(self.end, size);
-            write(reference, self.end + 1);
-            write(slot, self.end);
-            self.end += size;
+        if is_in_nursery(reference) {
+            self.follow(slot);
         } else if let Some(chunk) = Chunk::of(reference)
             && chunk.reach()
         {
             self.large.push(chunk.object());
         }
+    }
+
+    /// The slot refers into the nursery.
+    #[inline(always)]
+    unsafe fn follow(&mut self, mut slot: usize) {
+        let (mut top, mut count) = (0usize, 0);
+        loop {
+            if let Some(copy) = self.forward(slot)
+                && copy.descriptor().kind != Kind::Array
+            {
+                let first = copy.0 + copy.descriptor().first_ref as usize;
+                for index in (0..copy.descriptor().refs as usize).rev() {
+                    if is_in_nursery(read(first + 8 * index)) {
+                        top = (top + 1) % DEPTH;
+                        self.waiting[top] = first + 8 * index;
+                        count = DEPTH.min(count + 1);
+                    }
+                }
+            }
+            if count == 0 {
+                return;
+            }
+            slot = self.waiting[top];
+            (top, count) = ((top + DEPTH - 1) % DEPTH, count - 1);
+        }
+    }
+
+    /// Points the slot at its object's copy, and gives the copy if it is new.
+    #[inline(always)]
+    unsafe fn forward(&mut self, slot: usize) -> Option<Object> {
+        let object = Object(read(slot));
+        // The header of an object that has moved is its new address plus 1.
+        let header = read(object.0);
+        if header & 1 == 1 {
+            write(slot, header - 1);
+            return None;
+        }
+        let (copy, size) = (Object(self.end), object.size());
+        object.move_to(copy.0, size);
+        write(object.0, copy.0 + 1);
+        write(slot, copy.0);
+        self.end += size;
+        Some(copy)
     }
 }
 
@@ -40,7 +87,7 @@ impl Heap {
     /// The old generation must have room for the whole nursery. Afterwards every card of a live object is clean.
     pub(super) unsafe fn collect_minor(&mut self, held: &mut [usize]) {
         let mut scanned = self.old.end();
-        let mut copier = Copier { end: scanned, large: &mut self.worklist };
+        let mut copier = Copier { end: scanned, large: &mut self.worklist, waiting: [0; DEPTH] };
         for chunk in self.large.reached() {
             chunk.for_each_dirty_slot(|slot| copier.visit(slot));
         }

@@ -191,9 +191,12 @@ impl Heap {
         let is_due =
             self.tenured() > self.major_due || self.options.stress && self.collections >= self.stress_major_due;
         if is_due || !(self.is_within_limit(2 * nursery + large) && self.open_nursery(nursery)) {
+            let before = self.tenured();
             self.collect_major(held);
             let live = self.tenured();
-            self.major_due = live + live.max(MIN_GROWTH);
+            // A collection that frees little is followed by a longer wait, and a heap that was large shrinks slowly.
+            let growth = if live > before / 2 { 2 * live } else { live };
+            self.major_due = (live + growth.max(MIN_GROWTH)).max(self.major_due / 8 * 7);
             self.stress_major_due = self.collections + 3 + (live + roots::bytes()) as u64 / 1024;
             // A heap that is nearly full would do little but collect.
             let slack = self.old.used / 8 + nursery;
