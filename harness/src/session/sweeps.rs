@@ -175,3 +175,19 @@ pub fn add_short_versions(plan: &mut Results) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_whole_run_has_a_short_version_of_every_sweep() {
+        let mut plan = Results::default();
+        add_short_versions(&mut plan).unwrap();
+        let names = plan.sweeps.iter().map(|sweep| &sweep.name).join(" ");
+        assert_eq!(names, "types layouts value-size depth nursery budget n");
+        assert!(plan.sweeps.iter().all(|sweep| sweep.points.len() >= 3));
+        assert_eq!(plan.sweeps[0].points.last().unwrap().value, 100.0);
+        assert!(!plan.is_complete());
+    }
+}
