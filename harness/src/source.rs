@@ -150,6 +150,10 @@ pub fn read_unit(path: &Path) -> Result<Source> {
         bail!("{}:1:1: the unit is over the limit of {} MiB", path.display(), MAX_UNIT_BYTES >> 20);
     }
     let mut source = Source::new(path.to_string_lossy(), files::decode(bytes, path)?);
+    // Where CR alone ends the lines, the first `//` would hide the rest of the file.
+    if !source.text.contains('\n') {
+        source.text = source.text.replace('\r', "\n");
+    }
     let folder = fs::canonicalize(files::folder_of(path)).with_context(cannot_read)?;
     source.id = folder.join(path.file_name().unwrap_or_default()).to_string_lossy().into_owned();
     Ok(source)

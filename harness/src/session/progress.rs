@@ -9,7 +9,7 @@ pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn new(steps: u64) -> Progress {
-        let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left  {wide_msg}");
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len}  {wide_msg}");
         let style = style.expect("the template is valid");
         Progress(ProgressBar::new(steps).with_style(style).with_finish(ProgressFinish::AndClear))
     }

@@ -28,6 +28,11 @@ fn a_file_from_another_editor_gives_the_same_object() {
 }
 
 #[test]
+fn lines_may_end_in_cr_alone() {
+    assert_eq!(Folder::with(&[("sums.gen", &SUMS.replace('\n', "\r"))]).run("run sums.gen").exits(0), "3998000\n");
+}
+
+#[test]
 fn a_diagnostic_counts_lines_and_characters() {
     let source = "fn é() -> i64 { true }\nfn main() {\n    let ß = \"日本\"; print(nothing);\n}\n";
     let ran = Folder::with(&[("main.gen", &as_saved_on_windows(source))]).run("check main.gen");
