@@ -7,7 +7,7 @@ use monobox_reports::Options;
 pub const ROUNDS: u32 = 10;
 pub const QUICK_ROUNDS: u32 = 3;
 /// While a workload's time lasts, rounds go on to this many.
-const SPARE_ROUNDS: u32 = 30;
+const SPARE_ROUNDS: u32 = 50;
 const TIME_PER_WORKLOAD: Duration = Duration::from_millis(3500);
 
 #[derive(Clone, Copy, Debug)]

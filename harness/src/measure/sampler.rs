@@ -66,10 +66,10 @@ impl Sampler {
     }
 
     fn run_round(&self, lanes: &mut [Lane], checksum: i64, random: &mut ChaCha8Rng) {
-        // Each worker has a layout of its own, so that the interval covers the luck of where code lands.
-        let layouts: Vec<u64> = lanes.iter().map(|_| random.random()).collect();
-        let mut runners: Vec<_> = (lanes.par_iter_mut().zip(layouts).with_max_len(1))
-            .map(|(lane, layout)| lane.attempt(|lane| lane.prepare(self.n, checksum, layout, &self.effort)))
+        // Rounds average over the luck of where code lands. Within one, equal code has equal luck, which cancels.
+        let layout = random.random();
+        let mut runners: Vec<_> = (lanes.par_iter_mut().with_max_len(1))
+            .map(|lane| lane.attempt(|lane| lane.prepare(self.n, checksum, layout, &self.effort)))
             .collect();
         // Going back the same way cancels a steady drift of the machine.
         let order = shuffled(lanes.len(), random);

@@ -52,10 +52,10 @@ impl Scripted {
         Scripted::new(move |call| Ok(call.each_taking(ns)))
     }
 
-    /// Each layout is up to `spread` faster or slower.
+    /// Each process is up to `spread` faster or slower.
     fn noisy(ns: u64, spread: f64) -> Scripted {
-        let luck = move |layout| 1.0 + ChaCha8Rng::seed_from_u64(layout).random_range(-spread..spread);
-        Scripted::new(move |call| Ok(call.each_taking((ns as f64 * luck(call.layout)) as u64)))
+        let luck = move |seed| 1.0 + ChaCha8Rng::seed_from_u64(seed).random_range(-spread..spread);
+        Scripted::new(move |call| Ok(call.each_taking((ns as f64 * luck(call.round + ns)) as u64)))
     }
 }
 
@@ -164,7 +164,7 @@ fn turns_go_in_a_seeded_order_and_then_in_reverse() {
     assert_eq!(first.len(), 10 * 2 * 3);
     assert!(first.chunks(6).all(|round| round.iter().eq(round.iter().rev())));
     assert_eq!(first.chunks(6).map(|round| round[0].0).unique().count(), 3, "each entrant leads some round");
-    assert_eq!(first.iter().map(|turn| turn.1).unique().count(), 10 * 3, "every worker has its own layout");
+    assert_eq!(first.iter().map(|turn| turn.1).unique().count(), 10, "every round has its own layout");
     assert_eq!(first, turns(1));
     assert_ne!(first, turns(2));
 }
