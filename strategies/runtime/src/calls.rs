@@ -129,6 +129,13 @@ pub unsafe extern "C" fn new_array_from(descriptor: &Descriptor, length: i64, el
     let (first, total) = (array.elements(), size * length as usize);
     if size == 8 {
         fill_words(array, element.cast::<usize>().read_unaligned());
+    } else if total <= 256 && size.is_multiple_of(8) {
+        // Too short to be worth calls of `memcpy`.
+        let mut offset = 0;
+        for word in slice::from_raw_parts_mut(first.cast::<usize>(), total / 8) {
+            *word = element.add(offset).cast::<usize>().read_unaligned();
+            offset = if offset + 8 == size { 0 } else { offset + 8 };
+        }
     } else if total > 0 {
         ptr::copy_nonoverlapping(element, first, size);
         // What is done is copied, doubling it until the source would no longer stay in the fastest cache.

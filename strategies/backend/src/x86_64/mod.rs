@@ -41,7 +41,7 @@ pub fn isa(options: &Options) -> Result<OwnedTargetIsa, Error> {
     const KNOWN: &str = "Cranelift has this setting";
     let mut flags = settings::builder();
     for (name, value) in [
-        // The IR is optimized already. Cranelift's own optimizer would move work out of its place, and take a third longer.
+        // The IR is optimized already. Cranelift's optimizer would sink each loop's work into its edges.
         ("opt_level", "none"),
         ("enable_verifier", if options.verify { "true" } else { "false" }),
         // The collector walks the stack by frame pointers, and so does a debugger.

@@ -47,7 +47,10 @@ impl Heap {
         self.large.forget_reached();
         roots::for_each(held, |slot| self.mark(slot));
         while let Some(object) = self.worklist.pop() {
-            object.for_each_slot(|slot| self.mark(slot));
+            object.for_each_slot(
+                #[inline(always)]
+                |slot| self.mark(slot),
+            );
         }
         self.worklist.shrink();
         self.large.sweep(self.options.stress);

@@ -200,7 +200,8 @@ impl Heap {
             self.stress_major_due = self.collections + 3 + (live + roots::bytes()) as u64 / 1024;
             // A heap that is nearly full would do little but collect.
             let slack = self.old.used / 8 + nursery;
-            self.old.keep_room(self.major_due - live + nursery);
+            // Memory that is soon needed again is kept, since the system would clear it.
+            self.old.keep_room(self.major_due - live + 2 * nursery + MIN_GROWTH);
             let has_room = self.is_within_limit(slack + nursery + large) && self.old.make_room(slack);
             if !(has_room && self.open_nursery(nursery)) {
                 output::out_of_memory();

@@ -63,7 +63,9 @@ impl Object {
         if kind == Kind::Array {
             return self.for_each_slot_between(self.0, usize::MAX, visit);
         }
-        (0..refs as usize).for_each(|index| visit(self.0 + first_ref as usize + 8 * index));
+        for index in 0..refs as usize {
+            visit(self.0 + first_ref as usize + 8 * index);
+        }
     }
 
     /// The same for those at or after `low`, which may be before the object, and before `high`.
