@@ -27,6 +27,13 @@ fn is_in_nursery(reference: usize) -> bool {
 }
 
 impl Copier<'_> {
+    /// Left alone, the closure is not inlined into the loops over slots.
+    #[inline(always)]
+    unsafe fn visitor(&mut self) -> impl FnMut(usize) {
+        #[inline(always)]
+        |slot| self.visit(slot)
+    }
+
     #[inline(always)]
     unsafe fn visit(&mut self, slot: usize) {
         let reference = read(slot);
@@ -89,20 +96,20 @@ impl Heap {
         let mut scanned = self.old.end();
         let mut copier = Copier { end: scanned, large: &mut self.worklist, waiting: [0; DEPTH] };
         for chunk in self.large.reached() {
-            chunk.for_each_dirty_slot(|slot| copier.visit(slot));
+            chunk.for_each_dirty_slot(copier.visitor());
         }
-        old::for_each_dirty_slot(scanned, |slot| copier.visit(slot));
-        roots::for_each(held, |slot| copier.visit(slot));
+        old::for_each_dirty_slot(scanned, copier.visitor());
+        roots::for_each(held, copier.visitor());
         loop {
             while scanned < copier.end {
                 let object = Object(scanned);
                 let size = object.size();
                 old::note_object(scanned, size);
-                object.for_each_slot(|slot| copier.visit(slot));
+                object.for_each_slot(copier.visitor());
                 scanned += size;
             }
             let Some(array) = copier.large.pop() else { break };
-            array.for_each_slot(|slot| copier.visit(slot));
+            array.for_each_slot(copier.visitor());
         }
         self.old.used = scanned - OLD;
         self.large.sweep(self.options.stress);
