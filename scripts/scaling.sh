@@ -92,11 +92,11 @@ size_heap_mib() {
         fn main() { print(match opaque(list($1 * 16384, \"\")) { None => 0, Some(node) => node.a }); }"
 }
 
-# One function of the shortest statements, padded to the size.
+# As many functions as fit, and blanks for the rest.
 limit_unit_bytes() {
-    echo 'fn main() { let mut x = 0;'
-    repeat $((($1 - 40) / 7)) 'x=x+1;'
-    printf 'print(x); }%*s\n' $((($1 - 40) % 7 + 1)) ''
+    repeat $(($1 / 80)) 'fn f@(n: i64) -> i64 { if n % 3 == 0 { opaque(@) } else { n * n } }' >padded
+    echo 'fn main() { print(f1(opaque(3))); }' >>padded
+    printf '%s%*s' "$(<padded)" $(($1 + 1 - $(wc -c <padded))) ''
 }
 
 limit_nesting() {

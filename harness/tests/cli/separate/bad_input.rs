@@ -47,3 +47,27 @@ fn a_changed_byte_in_an_object_is_found() {
     assert_eq!(folder.rebuild(""), "left");
     assert_eq!(std::fs::read(folder.path("out/left.o")).unwrap(), object);
 }
+
+#[test]
+fn a_mutated_interface_or_list_of_assignments_gives_a_message_or_does_no_harm() {
+    let (folder, mut random) = (diamond(), ChaCha8Rng::seed_from_u64(2));
+    folder.compile(DIAMOND, "");
+    folder.link_and_expect(DIAMOND, GENERAL);
+    let home = DIAMOND.split(' ').find(|unit| folder.path(&format!("out/{unit}.ii")).exists()).unwrap();
+    for (file, reader) in [("out/lib.geni".to_owned(), "left"), (format!("out/{home}.ii"), home)] {
+        let text = folder.read(&file).into_bytes();
+        for _ in 0..40 {
+            // A piece of the file takes the place of another, so that most of what is read looks right.
+            let [cut, piece] = [(); 2].map(|()| {
+                let start = random.random_range(0..text.len());
+                start..text.len().min(start + random.random_range(0..8))
+            });
+            folder.write(&file, [&text[..cut.start], &text[piece], &text[cut.end..]].concat());
+            let ran = folder.run(&format!("compile {reader}.gen --out-dir out"));
+            assert!(ran.status == Some(0) || ran.status == Some(1) && ran.stderr.contains("error"), "{ran:?}");
+        }
+        folder.write(&file, text);
+    }
+    folder.compile(DIAMOND, "");
+    folder.link_and_expect(DIAMOND, GENERAL);
+}

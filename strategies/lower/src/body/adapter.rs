@@ -15,6 +15,9 @@ use crate::convention::{Convention, Passing};
 use crate::engine::Engine;
 use crate::entity::Datum;
 
+/// A shared body tests for its hottest specializations only: a longer chain would cost more than they save.
+const MAX_ENTRY_TESTS: usize = 1024;
+
 impl Lowering<'_, '_> {
     /// Returns what a call gives.
     pub(super) fn tail_call(&mut self, callee: &Callee, arguments: &[(Ty, Val)], result: Ty) -> Ended {
@@ -63,7 +66,8 @@ impl Lowering<'_, '_> {
             return;
         }
         let mut tested = rustc_hash::FxHashSet::default();
-        for args in self.engine.policy.specialized(self.owner.function).to_vec() {
+        let specialized = self.engine.policy.specialized(self.owner.function);
+        for args in specialized[..specialized.len().min(MAX_ENTRY_TESTS)].to_vec() {
             let needs = self.engine.needs(&self.owner, &args);
             let constants: Vec<_> = needs.into_iter().map(|need| self.engine.constant_evidence(need)).collect();
             if !tested.insert(constants.clone()) {
