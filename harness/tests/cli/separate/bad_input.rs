@@ -53,7 +53,7 @@ fn a_mutated_interface_or_list_of_assignments_gives_a_message_or_does_no_harm() 
     let (folder, mut random) = (diamond(), ChaCha8Rng::seed_from_u64(2));
     folder.compile(DIAMOND, "");
     folder.link_and_expect(DIAMOND, GENERAL);
-    let home = DIAMOND.split(' ').find(|unit| folder.path(&format!("out/{unit}.ii")).exists()).unwrap();
+    let home = DIAMOND.split(' ').max_by_key(|unit| folder.read(&format!("out/{unit}.ii")).len()).unwrap();
     for (file, reader) in [("out/lib.geni".to_owned(), "left"), (format!("out/{home}.ii"), home)] {
         let text = folder.read(&file).into_bytes();
         for _ in 0..40 {

@@ -63,7 +63,20 @@ impl Generator<'_> {
         let (first, mut text) = self.let_of(&ty, 1);
         let (second, statement) = self.let_of(&ty, 1);
         let either = format!("if opaque({}) {{ {first} }} else {{ {second} }}", self.dice.percent(50));
-        text += &(statement + &self.bind(&ty, &either).1);
+        let (third, choice) = self.bind(&ty, &either);
+        text += &(statement + &choice);
+        // One part is read before and after a store to it by another name.
+        if let Some(part) = self.dice.recent(self.parts("", &ty)) {
+            for name in [first, second] {
+                let read = format!("{name}{}", part.text);
+                text += &self.bind(&part.ty, &read).1;
+                let value =
+                    if self.can_build(&part.ty) { self.build(&part.ty, 0) } else { self.expression(&part.ty, 0) };
+                text += &format!("{third}{} = {value};\n", part.text);
+                let (after, statement) = self.bind(&part.ty, &read);
+                text += &(statement + &self.observation(&after, &part.ty));
+            }
+        }
         if self.dice.percent(50) {
             let (change, name) = (self.effect(), self.variable(&Ty::of(Head::Fn, UNIT), Access::Read));
             text += &format!("let {name} = {}({change});\n", self.dice.pick(&["", "opaque"]));

@@ -6,7 +6,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use super::Change;
-use crate::optimize::analysis::{insts, is_arithmetic};
+use crate::optimize::analysis::insts;
 use crate::optimize::context::Context;
 use crate::optimize::edit::Replacements;
 use crate::{Block, Cfg, Function, Op, SlotData, Value};
@@ -62,7 +62,7 @@ fn find_temporaries(function: &Function, cfg: &Cfg) -> IndexVec<Value, Option<Te
         for inst in &function.blocks[block].insts {
             for &arg in &inst.args {
                 let is_local =
-                    |it: &Temporary| !is_arithmetic(&inst.op) && it.used.is_none_or(|(user, _)| user == block);
+                    |it: &Temporary| only_accesses(&inst.op) && it.used.is_none_or(|(user, _)| user == block);
                 temporaries[arg] =
                     temporaries[arg].filter(is_local).map(|it| Temporary { used: Some((block, position)), ..it });
             }
@@ -80,4 +80,10 @@ fn find_temporaries(function: &Function, cfg: &Cfg) -> IndexVec<Value, Option<Te
         function.blocks[block].exit.uses().for_each(|value| temporaries[value] = None);
     }
     temporaries
+}
+
+/// Whether the operation is done with an address when it ends. Any other may give it a second name.
+fn only_accesses(op: &Op) -> bool {
+    use Op::{Call, CallIndirect, Copy, Init, Load, NewArray, Store, Zero};
+    matches!(op, Load(_) | Store(_) | Init(_) | Copy { .. } | Zero | NewArray(_) | Call(_) | CallIndirect)
 }
