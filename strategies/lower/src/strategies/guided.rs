@@ -19,9 +19,9 @@ use crate::strategy::{Choice, Setting, Values};
 
 /// The most expressions that a training run evaluates.
 const TRAINING_STEPS: u64 = 50_000_000;
-/// What a call counts for at each of its ends, in expressions. Calls are where shared code pays most: it passes
-/// values through memory, tests its evidence and builds metadata. So a thin wrapper that runs often is hot.
-const CALL_WORK: u64 = 50;
+/// What a call counts for at each of its ends, in expressions: shared code passes values through memory, tests its
+/// evidence and builds metadata. At 0 thin wrappers stay shared although hot, and at 15 loops without calls do.
+const CALL_WORK: u64 = 5;
 /// The share of the work in generic code that specialized instances cover.
 const COVERAGE_PERCENT: u64 = 99;
 
