@@ -4,7 +4,7 @@ use super::Change;
 use crate::optimize::analysis::is_arithmetic;
 use crate::optimize::context::Context;
 use crate::optimize::edit::Builder;
-use crate::{Block, Cfg, Edge, Exit, Function, Inst, Op};
+use crate::{Block, Cfg, Condition, Edge, Exit, Function, Inst, Op, Value};
 
 /// The most instructions, the selects among them, that may take the place of a branch.
 const MAX_INSTS: usize = 5;
@@ -17,9 +17,14 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
         let [(then_arm, then), (else_arm, otherwise)] = edges.each_ref().map(|edge| follow(edge, function, cfg));
         let arms = [then_arm, else_arm].into_iter().flatten();
         let work: usize = arms.clone().map(|arm| function.blocks[arm].insts.len()).sum();
-        let picked = || then.args.iter().zip(&otherwise.args).filter(|(a, b)| a != b).map(|(&a, _)| function.values[a]);
+        let picked = || then.args.iter().zip(&otherwise.args).filter(|(a, b)| a != b);
         // The processor has no conditional move of floats, only their minimum and maximum.
-        let limit = if picked().any(|ty| ty.is_float()) { 1 } else { MAX_INSTS };
+        let test = function.blocks[block].insts.iter().rev().take(8).find(|inst| inst.results[..] == [condition]);
+        let compared = test.filter(|test| test.op == Op::Compare(Condition::Lt)).map_or(&[][..], |test| &test.args);
+        let needs_branch = |(a, b): (&Value, &Value)| {
+            function.values[*a].is_float() && !(compared.contains(a) && compared.contains(b))
+        };
+        let limit = if picked().any(needs_branch) { 1 } else { MAX_INSTS };
         if then.to != otherwise.to || work + picked().count() > limit {
             continue;
         }

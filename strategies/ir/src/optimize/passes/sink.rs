@@ -17,10 +17,12 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
     if cfg.order.len() == 1 {
         return Change::None;
     }
+    let defs = Defs::new(function, cfg);
     let mut sinker = Sinker {
         cfg,
         loops: Loops::new(function, cfg),
-        is_movable: movable_values(function, cfg),
+        is_movable: movable_values(function, cfg, &defs),
+        is_building: building_blocks(function, cfg, &defs),
         is_quiet: function.blocks.iter().map(|block| block.insts.iter().all(|inst| is_quiet(&inst.op))).collect(),
         needed: index_vec![None; function.values.len()],
     };
@@ -68,8 +70,7 @@ fn subject(inst: &Inst) -> Option<Value> {
 }
 
 /// An object moves with all its `Init`s or not at all, so they must be in its block, and nothing else there may use it.
-fn movable_values(function: &Function, cfg: &Cfg) -> IndexVec<Value, bool> {
-    let defs = Defs::new(function, cfg);
+fn movable_values(function: &Function, cfg: &Cfg, defs: &Defs) -> IndexVec<Value, bool> {
     let mut is_movable = index_vec![false; function.values.len()];
     for &block in &cfg.order {
         for inst in &function.blocks[block].insts {
@@ -88,10 +89,35 @@ fn movable_values(function: &Function, cfg: &Cfg) -> IndexVec<Value, bool> {
     is_movable
 }
 
+/// The blocks that may start while an object is half built, so that nothing may collect there.
+/// An object whose layout is known only at run time is filled across branches, and by any kind of write.
+fn building_blocks(function: &Function, cfg: &Cfg, defs: &Defs) -> IndexVec<Block, bool> {
+    let mut is_building = index_vec![false; function.blocks.len()];
+    let mut earliest_start = usize::MAX;
+    for &block in cfg.order.iter().rev() {
+        for inst in &function.blocks[block].insts {
+            let object = match inst.op {
+                Op::Init(_) | Op::Store(_) => inst.args[1],
+                Op::Copy { .. } => inst.args[0],
+                _ => continue,
+            };
+            if let (Some(Inst { op: Op::New { .. }, args, .. }), Some(home)) =
+                (defs.inst(function, object), defs.block(object))
+                && (!matches!(inst.op, Op::Store(_)) || defs.constant(function, args[1]).is_none())
+            {
+                earliest_start = earliest_start.min(cfg.position(home));
+            }
+        }
+        is_building[block] = earliest_start < cfg.position(block);
+    }
+    is_building
+}
+
 struct Sinker<'a> {
     cfg: &'a Cfg,
     loops: Loops,
     is_movable: IndexVec<Value, bool>,
+    is_building: IndexVec<Block, bool>,
     is_quiet: IndexVec<Block, bool>,
     /// The lowest block that dominates the uses met so far.
     needed: IndexVec<Value, Option<Block>>,
@@ -120,9 +146,12 @@ impl Sinker<'_> {
 
     fn far_target(&self, value: Value, home: Block) -> Option<Block> {
         let mut target = self.needed[value]?;
-        while let Some(entered) = self.loops.innermost(target).filter(|it| !self.loops.contains(it, home)) {
-            target = self.cfg.idom(entered.header)?;
+        loop {
+            target = match self.loops.innermost(target).filter(|it| !self.loops.contains(it, home)) {
+                Some(entered) => self.cfg.idom(entered.header)?,
+                None if target != home && self.is_building[target] => self.cfg.idom(target)?,
+                None => return Some(target),
+            };
         }
-        Some(target)
     }
 }
