@@ -67,7 +67,8 @@ impl Lowering<'_, '_> {
         }
         let mut tested = rustc_hash::FxHashSet::default();
         let specialized = self.engine.policy.specialized(self.owner.function);
-        for args in specialized[..specialized.len().min(MAX_ENTRY_TESTS)].to_vec() {
+        let hottest: Vec<_> = specialized.iter().take(MAX_ENTRY_TESTS).cloned().collect();
+        for args in hottest {
             let needs = self.engine.needs(&self.owner, &args);
             let constants: Vec<_> = needs.into_iter().map(|need| self.engine.constant_evidence(need)).collect();
             if !tested.insert(constants.clone()) {

@@ -92,8 +92,8 @@ impl Generator<'_> {
             if self.dice.percent(20) {
                 self.units.push((0..self.units.len()).map(|index| format!("use unit{index};\n")).collect());
             }
-            let kinds: [(u32, fn(&mut Self)); 5] = [
-                (5, Self::declare_function),
+            let kinds = [
+                (5, Self::declare_function as fn(&mut Self)),
                 (3, Self::declare_type),
                 (2, Self::declare_trait),
                 (3, Self::declare_members),
