@@ -27,7 +27,7 @@ Examples:
   monobox bench --resume                       Go on after an interrupt";
 
 /// Unless another is named, the self-test runs this workload, at this fraction of its `n`.
-const SELF_TEST_WORKLOAD: (&str, i64) = ("sorting", 10);
+const SELF_TEST_WORKLOAD: (&str, i64) = ("identity", 10);
 
 /// Measure compile time, size and run time
 #[derive(clap::Args)]

@@ -19,7 +19,7 @@ pub struct Lane<'a> {
     /// In any warm-up so far.
     pub fastest_call_ns: f64,
     /// Decided in the first round.
-    calls_per_turn: Option<u64>,
+    collecting_turn: Option<u64>,
 }
 
 /// A warm worker, and what it has answered in this round.
@@ -38,7 +38,7 @@ impl Runner {
 
 impl<'a> Lane<'a> {
     pub fn new(name: &str, entrant: &'a dyn Entrant) -> Lane<'a> {
-        Lane { entrant, cell: Cell::new(name), fastest_call_ns: f64::INFINITY, calls_per_turn: None }
+        Lane { entrant, cell: Cell::new(name), fastest_call_ns: f64::INFINITY, collecting_turn: None }
     }
 
     pub fn is_ok(&self) -> bool {
@@ -83,10 +83,12 @@ impl<'a> Lane<'a> {
             Warning::NotSteady.add_to(&mut self.cell);
         }
         self.fastest_call_ns = self.fastest_call_ns.min(warmth.call_ns);
-        let calls = match self.calls_per_turn {
+        // A longer turn is a warmer one, so a length that was misjudged once and kept would bias every round.
+        let shortest = warmth.shortest_turn(&patience, effort);
+        let calls = shortest.max(match self.collecting_turn {
             Some(calls) => calls,
-            None => *self.calls_per_turn.insert(warmth.calls_per_turn(&mut worker, &patience, effort)?),
-        };
+            None => *self.collecting_turn.insert(warmth.collecting_turn(&mut worker, &patience, effort)?),
+        });
         Ok(Runner { worker, calls, answers: Vec::new() })
     }
 

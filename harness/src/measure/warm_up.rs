@@ -73,22 +73,27 @@ impl Warmth {
         Ok(answer.cpu_ns.min(answer.wall_ns).max(1) as f64)
     }
 
-    /// The calls in a turn: enough for the clock, and for a round to span several collections. A workload that does
-    /// not collect once in the longest turn spends too little in the collector to be worth the wait.
-    pub fn calls_per_turn(
+    /// The calls in a turn that is long enough for the clock.
+    pub fn shortest_turn(&self, patience: &Patience, effort: &Effort) -> u64 {
+        calls_for(effort.turn_ns * patience.turn_factor, self.call_ns)
+    }
+
+    /// The calls in a turn for a round to span several collections. A workload that does not collect once in the
+    /// longest turn spends too little in the collector to be worth the wait.
+    pub fn collecting_turn(
         mut self,
         worker: &mut dyn Worker,
         patience: &Patience,
         effort: &Effort,
     ) -> Result<u64, String> {
-        let shortest = calls_for(effort.turn_ns * patience.turn_factor, self.call_ns);
-        let longest = calls_for(effort.longest_turn_ns, self.call_ns).max(shortest);
+        let (shortest, longest) =
+            (self.shortest_turn(patience, effort), calls_for(effort.longest_turn_ns, self.call_ns));
         while self.collections.is_some_and(|seen| seen < 2) && self.calls < longest {
             self.run(worker, shortest)?;
         }
-        let Some(collections @ 1..) = self.collections else { return Ok(shortest) };
+        let Some(collections @ 1..) = self.collections else { return Ok(0) };
         let calls_per_collection = self.calls as f64 / collections as f64;
-        Ok(((calls_per_collection * COLLECTIONS_PER_ROUND / 2.0).ceil() as u64).clamp(shortest, longest))
+        Ok(((calls_per_collection * COLLECTIONS_PER_ROUND / 2.0).ceil() as u64).min(longest))
     }
 }
 

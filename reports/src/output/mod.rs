@@ -88,7 +88,7 @@ impl Report<'_> {
         }
     }
 
-    /// The main tables, within 100 columns.
+    /// The main tables, within 116 columns.
     pub fn terminal(&self) -> String {
         terminal::render(&sections::brief(&self.analysis))
     }

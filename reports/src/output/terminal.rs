@@ -11,7 +11,7 @@ use tabled::settings::{Alignment, Padding, Style};
 use crate::document::{Block, Entry, Table};
 use crate::text::plain;
 
-const PAGE_WIDTH: usize = 100;
+const PAGE_WIDTH: usize = 116;
 const COLUMN_GAP: usize = 2;
 
 pub(crate) fn render(blocks: &[Block]) -> String {

@@ -39,20 +39,20 @@ pub(crate) fn report(analysis: &Analysis) -> Vec<Section> {
 
 /// The short form, for a terminal.
 pub(crate) fn brief(analysis: &Analysis) -> Vec<Block> {
-    let mut blocks = ratios::brief(analysis);
-    blocks.extend(summary::brief(analysis));
-    let explained = waterfall::blocks(analysis);
-    let is_explanation = !explained.is_empty() && analysis.results.workloads.len() == 1;
-    blocks.extend(explained);
-    if is_explanation {
-        blocks.extend(breakdown::generics(analysis).map(Block::Table));
+    let mut main = ratios::brief(analysis);
+    main.extend(summary::brief(analysis));
+    let is_suite = analysis.results.workloads.len() > 1;
+    let mut details = waterfall::blocks(analysis);
+    if !details.is_empty() && !is_suite {
+        details.extend(breakdown::generics(analysis).map(Block::Table));
     }
-    blocks.extend(sweeps::brief(analysis));
-    blocks.extend(rebuilds::blocks(analysis));
-    blocks.extend(peers::blocks(analysis));
-    blocks.extend(problems::blocks(analysis));
-    blocks.extend(problems::notices(analysis));
-    blocks
+    details.extend(sweeps::brief(analysis));
+    details.extend(rebuilds::blocks(analysis));
+    details.extend(peers::blocks(analysis));
+    details.extend(problems::blocks(analysis));
+    // A terminal shows what comes last, and for a suite that should be its means.
+    let parts = if is_suite { [details, main] } else { [main, details] };
+    parts.into_iter().flatten().chain(problems::notices(analysis)).collect()
 }
 
 impl Analysis<'_> {

@@ -122,12 +122,12 @@ fn chart_writes_a_gap_as_a_word_and_draws_no_bar() {
 }
 
 #[test]
-fn terminal_fits_100_columns() {
+fn terminal_fits_116_columns() {
     let names =
         SEVEN.iter().chain(&["g++", "java", "erased:casts=off+cache=off+dispatch=table"]).copied().collect::<Vec<_>>();
     let all = everything(&names, &AWKWARD);
     for line in all.terminal().lines().chain(Comparison::new(&all, &all, 0.05).to_string().lines()) {
-        assert!(line.width() <= 100, "{line}");
+        assert!(line.width() <= 116, "{line}");
     }
     let seven = shown(everything(&SEVEN, &["a", "b", "persistent_map"]).terminal());
     assert_holds(&seven, "workload mono erased witness shape reified* guided erased:dispatch=table");
