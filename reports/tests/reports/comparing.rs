@@ -70,8 +70,8 @@ fn another_machine_judges_sizes_but_not_times() {
         - CPU differs: A CPU, now Another CPU.
         - This is another machine, so times are only reported.
 
-        2 of 3 claims held, and 1 failed. A time ratio fails when its 95% interval of new over old,
-        Holm-corrected, lies wholly outside 5%; the intervals above are not corrected.
+        2 of 3 claims held, and 1 failed. A time ratio fails when its 95% interval of new over old, Holm-corrected, lies
+        wholly outside 5%; the intervals above are not corrected.
     "#]]
     .assert_eq(&comparison.to_string());
 }

@@ -19,19 +19,25 @@ fn mixed() -> Results {
 #[test]
 fn terminal_gives_means_without_controls_and_gaps() {
     expect![[r#"
+        Cells without a number
+
+        workload  strategy  status   reason
+        ─────────────────────────────────────────
+        special   erased    refused  `specialize`
+        later     all       missing  not measured
+
         mono against erased: each cost under mono, and the ratio to it
 
-        workload   run time       erased / mono  compile time       erased / mono  binary size  erased /
-                                                                                                    mono
-        ────────────────────────────────────────────────────────────────────────────────────────────────
-        stack       1.00 µs   2.00× (2.00–2.00)       1.00 µs   2.00× (2.00–2.00)        800 B     0.50×
-        map         1.00 µs   8.00× (8.00–8.00)       1.00 µs   8.00× (8.00–8.00)        800 B     0.50×
-        fft         1.00 µs   0.50× (0.50–0.50)       1.00 µs   0.50× (0.50–0.50)        800 B     0.50×
-        plain       1.00 µs  ≈1.00× (1.00–1.00)       1.00 µs  ≈1.00× (1.00–1.00)        800 B     0.50×
-        special     1.00 µs             refused       1.00 µs             refused        800 B   refused
-        later       missing             missing       missing             missing      missing   missing
-        ────────────────────────────────────────────────────────────────────────────────────────────────
-        mean of 3             2.00× (2.00–2.00)                 2.00× (2.00–2.00)                  0.50×
+        workload   run time       erased / mono  compile time       erased / mono  binary size  erased / mono
+        ─────────────────────────────────────────────────────────────────────────────────────────────────────
+        stack       1.00 µs   2.00× (2.00–2.00)       1.00 µs   2.00× (2.00–2.00)        800 B          0.50×
+        map         1.00 µs   8.00× (8.00–8.00)       1.00 µs   8.00× (8.00–8.00)        800 B          0.50×
+        fft         1.00 µs   0.50× (0.50–0.50)       1.00 µs   0.50× (0.50–0.50)        800 B          0.50×
+        plain       1.00 µs  ≈1.00× (1.00–1.00)       1.00 µs  ≈1.00× (1.00–1.00)        800 B          0.50×
+        special     1.00 µs             refused       1.00 µs             refused        800 B        refused
+        later       missing             missing       missing             missing      missing        missing
+        ─────────────────────────────────────────────────────────────────────────────────────────────────────
+        mean of 3             2.00× (2.00–2.00)                 2.00× (2.00–2.00)                       0.50×
 
         erased relative to mono, by group
 
@@ -50,22 +56,15 @@ fn terminal_gives_means_without_controls_and_gaps() {
         ───────────────────────────────────────────────────────────────────────────────────────────────
         erased    2.00× (2.00–2.00)  2.00× (2.00–2.00)                                 n/a        0.50×
 
-        A mean is geometric, over the 3 of 6 workloads that every strategy ran, without controls and
-        features. Its 95% interval covers measurement noise only: other workloads would give another mean.
+        A mean is geometric, over the 3 of 6 workloads that every strategy ran, without controls and features. Its 95%
+        interval covers measurement noise only: other workloads would give another mean.
 
-        A ratio below 1 is faster or smaller than mono. A range is a 95% interval, and ≈ marks one that
-        holds 1: no detectable difference.
+        A ratio below 1 is faster or smaller than mono. A range is a 95% interval, and ≈ marks one that holds 1: no
+        detectable difference.
 
-        Over 3 workloads, code takes 2.00× as long to run under erased as under mono (95% interval
-        2.00–2.00, for noise only), from 0.50× on fft to 8.00× on map. Under erased, binary size is 0.50×
-        that of mono (from 0.50× to 0.50×) and compile time is 2.00× that of mono (from 0.50× to 8.00×).
-
-        Cells without a number
-
-        workload  strategy  status   reason
-        ─────────────────────────────────────────
-        special   erased    refused  `specialize`
-        later     all       missing  not measured
+        Over 3 workloads, code takes 2.00× as long to run under erased as under mono (95% interval 2.00–2.00, for noise
+        only), from 0.50× on fft to 8.00× on map. Under erased, binary size is 0.50× that of mono (from 0.50× to 0.50×) and
+        compile time is 2.00× that of mono (from 0.50× to 8.00×).
 
         This run is incomplete: it has 2 missing cells.
     "#]]
