@@ -57,6 +57,15 @@ impl Region {
         true
     }
 
+    /// Takes the page faults of its first bytes, if it can have that many.
+    pub unsafe fn touch(&mut self, bytes: usize) {
+        if self.grow(bytes) {
+            for page in (self.start..self.start + bytes).step_by(4096).map(|address| address as *mut usize) {
+                page.write_volatile(page.read_volatile());
+            }
+        }
+    }
+
     /// Gives back what lies past this many bytes, which must be out of use.
     pub unsafe fn shrink(&mut self, bytes: usize) {
         let kept = bytes.next_multiple_of(STEP);

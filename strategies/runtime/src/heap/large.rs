@@ -84,6 +84,10 @@ impl LargeSpace {
         LargeSpace { region: Region::huge(LARGE), cards: Region::new(card_of(LARGE)), extent: 0, cursor: 0, used: 0 }
     }
 
+    pub unsafe fn touch(&mut self, bytes: usize) {
+        self.region.touch(bytes);
+    }
+
     pub unsafe fn allocate(&mut self, size: usize) -> Option<Object> {
         let bytes = (HEADER + size).next_multiple_of(CARD);
         let fits = |chunk: &Chunk| chunk.header().state == State::Free && chunk.header().bytes >= bytes;

@@ -100,9 +100,12 @@ pub unsafe fn start(options: HeapOptions) {
     }
 }
 
-/// Takes the nursery's page faults now, before anything is timed. It must be empty.
-pub unsafe fn touch_nursery() {
-    (NURSERY..(*shared()).newest).step_by(4096).for_each(|address| write(address, 0));
+/// Takes now, before anything is timed, the page faults that a small heap takes only once.
+pub unsafe fn touch() {
+    let heap = HEAP.get();
+    heap.nursery.touch(heap.nursery_size);
+    heap.old.touch(MIN_GROWTH + heap.nursery_size);
+    heap.large.touch(MIN_GROWTH);
 }
 
 /// The figures that concern the collector.

@@ -64,6 +64,10 @@ impl OldSpace {
         self.region.grow(cards * CARD) && self.cards.grow(cards) && self.index.grow(cards * size_of::<CardIndex>())
     }
 
+    pub unsafe fn touch(&mut self, bytes: usize) {
+        self.region.touch(bytes);
+    }
+
     /// Gives back what it does not need for this many more bytes.
     pub unsafe fn keep_room(&mut self, bytes: usize) {
         self.region.shrink(self.used + bytes);
