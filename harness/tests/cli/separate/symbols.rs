@@ -1,6 +1,7 @@
 //! Symbols: they are what `g++` gives, every tool reads them, and no two things share one.
 
 use std::collections::BTreeSet;
+use std::io::Write;
 use std::path::Path;
 
 use itertools::Itertools;
@@ -76,6 +77,9 @@ void use() {
 
 #[test]
 fn they_are_those_that_gxx_gives_the_same_declarations() {
+    if is_missing("g++") {
+        return;
+    }
     let folder = Folder::with(&[("lib.gen", LIB_GEN), ("app.gen", APP_GEN), ("same.cpp", SAME_IN_CPP)]);
     folder.compile("lib app", "");
     folder.tool("g++ -std=c++20 -c same.cpp");
@@ -190,6 +194,9 @@ fn emit_lists_defined_weak_and_undefined_symbols() {
 
 #[test]
 fn gdb_shows_a_readable_backtrace() {
+    if is_missing("gdb") {
+        return;
+    }
     let folder = diamond();
     folder.edit("lib.gen", "\"general\"", "panic(\"stop\")");
     folder.compile(DIAMOND, "");
@@ -199,4 +206,14 @@ fn gdb_shows_a_readable_backtrace() {
     let frames = ["lib::describe<long>(long)", "lib::relay<long>(long)", "left::left()", "main()"];
     let positions = frames.map(|frame| trace.find(frame));
     assert!(positions[0].is_some() && positions.is_sorted(), "{trace}");
+}
+
+/// `.ci/run` installs these tools.
+#[expect(clippy::explicit_write, reason = "the test runner hides what `eprintln!` writes")]
+fn is_missing(tool: &str) -> bool {
+    let is_missing = std::process::Command::new(tool).arg("--version").output().is_err();
+    if is_missing {
+        writeln!(std::io::stderr(), "skipped: {tool} is not installed").unwrap();
+    }
+    is_missing
 }
