@@ -76,6 +76,13 @@ impl Memories {
         memories
     }
 
+    /// A copy that has not been spelled out needs both of its memories to stay.
+    pub fn keep_what_is_copied(&mut self) {
+        for (.., transfer) in std::mem::take(&mut self.transfers) {
+            transfer.sides().for_each(|side| self.escape(side.base));
+        }
+    }
+
     fn note_transfer(&mut self, block: Block, index: usize, transfer: Transfer) {
         for side in transfer.sides() {
             side.index.into_iter().flat_map(|index| [index, side.base]).for_each(|value| self.escape(value));

@@ -24,6 +24,7 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
     let expanded = expand_transfers(&memories, function);
     if expanded {
         memories = Memories::find(function, cfg);
+        memories.keep_what_is_copied();
     }
     let mut variables = Variables::default();
     let cells: Vec<Vec<Cell>> = memories.all.iter_mut().map(|memory| divide(memory, &mut variables)).collect();
