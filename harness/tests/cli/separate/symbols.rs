@@ -140,12 +140,14 @@ fn things_that_are_spelled_alike_stay_apart() {
     let lib = "fn f() -> i64 { 2 } fn arrays(run: fn()) {}";
     let other = [("inner/other.gen", "use lib; fn g() -> i64 { f() }"), ("inner/lib.gen", "fn f() -> i64 { 4 }")];
     let folder = Folder::with(&[[("1 app.gen", app), ("lib.gen", lib)], other].concat());
-    let mut build = folder.command("build -s mono:inline=off -I inner -o app");
-    Ran::of(build.arg("1 app.gen")).exits(0);
+    for output in ["-o app", "-c -o app.o"] {
+        Ran::of(folder.command(&format!("build -s mono:inline=off -I inner {output}")).arg("1 app.gen")).exits(0);
+    }
     assert_eq!(folder.execute(), "7\n");
-    let listing = folder.tool("nm --just-symbols app");
+    // The executable also holds the runtime's symbols, which rustc names.
+    let listing = folder.tool("nm --just-symbols app.o");
     let names = demangled(&listing.lines().filter(|it| it.starts_with("_Z")).map(str::to_owned).collect_vec());
-    assert!(names.iter().all_unique());
+    assert_eq!(names.iter().duplicates().next(), None);
     let named_f = names.iter().filter(|name| name.ends_with("::f()")).sorted().collect_vec();
     assert_eq!(named_f, ["lib$2::f()", "lib$root::f()", "lib::f()"]);
     assert_eq!(names.iter().filter(|name| name.starts_with("void id<")).count(), 8);
