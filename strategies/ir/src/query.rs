@@ -1,6 +1,6 @@
 //! Questions about functions, operations and data that several users of the IR ask.
 
-use crate::{CastTarget, Data, Exit, Function, Op, RuntimeCall, Signature, Symbol, Type, Value, Word};
+use crate::{BlockData, CastTarget, Data, Exit, Function, Op, RuntimeCall, Signature, Symbol, Type, Value, Word};
 
 impl Type {
     /// The bits that a constant of this type may have set.
@@ -28,6 +28,13 @@ impl Function {
     /// The symbols that the code refers to, in its order, with repeats.
     pub fn symbols(&self) -> impl Iterator<Item = Symbol> + '_ {
         self.blocks.iter().flat_map(|block| &block.insts).flat_map(|inst| inst.op.symbols())
+    }
+}
+
+impl BlockData {
+    /// The values that the block reads, with repeats.
+    pub fn uses(&self) -> impl Iterator<Item = Value> + '_ {
+        self.insts.iter().flat_map(|inst| &inst.args).copied().chain(self.exit.uses())
     }
 }
 

@@ -46,6 +46,9 @@ pub fn optimize(function: Function, context: &mut Context) -> Function {
             job.run(&[PARAMS, SIMPLIFY, RANGES]);
             job.clean();
         }
+        if job.run(&[STRIDES]) {
+            job.run(&[SIMPLIFY, DEAD_CODE]);
+        }
     }
     // Hoisting must not see the selects: it relies on a reference's kind being tested by a branch of its own.
     if job.run(&[SELECT]) {

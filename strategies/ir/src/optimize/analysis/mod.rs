@@ -12,13 +12,21 @@ pub use loops::{Loop, Loops};
 pub use scopes::Scopes;
 pub use writes::Writes;
 
+use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
 
-use crate::{Access, BinaryOp, Block, Cfg, Condition, Edge, Function, Inst, Op, Region};
+use crate::{Access, BinaryOp, Block, Cfg, Condition, Edge, Function, Inst, Op, Region, Value};
 
 /// The instructions of the reachable blocks, each after those that dominate it.
 pub fn insts<'a>(function: &'a Function, cfg: &'a Cfg) -> impl Iterator<Item = &'a Inst> {
     cfg.order.iter().flat_map(|&block| &function.blocks[block].insts)
+}
+
+/// How often each value is used.
+pub fn use_counts(function: &Function, cfg: &Cfg) -> IndexVec<Value, u32> {
+    let mut uses = index_vec![0; function.values.len()];
+    cfg.order.iter().flat_map(|&block| function.blocks[block].uses()).for_each(|value| uses[value] += 1);
+    uses
 }
 
 /// The edges that lead to a block, each with the block that it leaves.

@@ -6,12 +6,11 @@
 
 use std::sync::Arc;
 
-use index_vec::index_vec;
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use super::Change;
-use crate::optimize::analysis::{Def, Defs, HEADER, Loops, incoming, insts};
+use crate::optimize::analysis::{Def, Defs, HEADER, Loops, incoming, insts, use_counts};
 use crate::optimize::context::Context;
 use crate::optimize::edit::{Builder, Replacements, add_param, edit_incoming, map_uses};
 use crate::{Block, BoxLayout, CastTarget, Cfg, Function, Op, Symbol, Type, Value, Values};
@@ -34,9 +33,7 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
         return Change::None;
     }
     let loops = Loops::new(function, cfg);
-    let mut uses = index_vec![0u32; function.values.len()];
-    let in_exits = cfg.order.iter().flat_map(|&block| function.blocks[block].exit.uses());
-    insts(function, cfg).flat_map(|inst| inst.args.iter().copied()).chain(in_exits).for_each(|value| uses[value] += 1);
+    let uses = use_counts(function, cfg);
     let mut carried = FxHashMap::default();
     for (block, index, layout) in &params {
         let is_own = |arg| matches!(defs.get(arg), Def::Inst(home, _) if uses[arg] == 1 && loops.depth(home) >= loops.depth(*block));

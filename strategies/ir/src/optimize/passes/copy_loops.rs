@@ -44,12 +44,9 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
 }
 
 fn values_used_after_their_block(function: &Function, cfg: &Cfg, defs: &Defs) -> rustc_hash::FxHashSet<Value> {
-    let uses = cfg.order.iter().flat_map(|&block| {
-        let data = &function.blocks[block];
-        let all = data.insts.iter().flat_map(|inst| inst.args.iter().copied()).chain(data.exit.uses());
-        all.filter(move |&value| defs.block(value) != Some(block))
-    });
-    uses.collect()
+    let from_elsewhere =
+        |block: Block| function.blocks[block].uses().filter(move |&value| defs.block(value) != Some(block));
+    cfg.order.iter().copied().flat_map(from_elsewhere).collect()
 }
 
 fn recognize(block: Block, function: &Function, defs: &Defs) -> Option<CopyLoop> {

@@ -18,6 +18,7 @@ mod select;
 mod share;
 mod simplify;
 mod sink;
+mod strides;
 mod tail_calls;
 mod thread;
 mod tidy;
@@ -73,7 +74,8 @@ passes! {
     SHARE = share,
     SIMPLIFY = simplify,
     SINK = sink,
+    STRIDES = strides,
     TAIL_CALLS = tail_calls,
-    THREAD =  thread,
+    THREAD = thread,
     TIDY = tidy,
 }
