@@ -29,7 +29,7 @@ repeat() {
 # Each case writes the root unit for its argument to standard output.
 declare -A full=(
     [size_lines]=100000 [size_statements]=10000 [size_branches]=10000 [size_objects]=10000 [size_loops]=10000
-    [size_instances]=10000 [size_units]=500 [size_variants]=1000 [size_heap_mib]=2000
+    [size_live]=10000 [size_instances]=10000 [size_units]=500 [size_variants]=1000 [size_heap_mib]=2000
     [limit_unit_bytes]=16777216 [limit_nesting]=256 [limit_chain]=4096 [limit_value_bytes]=65536
     [limit_instances]=100000
 )
@@ -43,17 +43,25 @@ size_lines() {
     echo "fn f$(($1 / 5))<T>(x: T, n: i64) -> i64 { n } fn main() { print(f0(true, opaque(0))); }"
 }
 
-# A generic function whose body is the statement, so many times.
+# A generic function whose body is the standard input.
 long_function() {
     echo 'class Cell<T> { item: T, n: i64 }
         fn long<T>(x: T, a: [i64]) -> i64 { let mut sum = a[0]; let c0 = opaque(Cell { item: x, n: 1 });'
-    repeat "$1" "$2"
+    cat
     echo 'sum } fn main() { print(long(1.5, opaque([1; 8]))); }'
 }
-size_statements() { long_function "$1" 'sum = sum * 3 + a[(sum + @) & 7];'; }
-size_branches() { long_function "$1" 'let mut v@ = sum; if a[@ & 7] < sum { v@ = opaque(@); a[1] = sum; } sum += v@;'; }
-size_objects() { long_function "$1" 'let c# = Cell { item: c@.item, n: sum }; sum += opaque(c@).n + c#.n;'; }
-size_loops() { long_function "$1" 'for i in 0..a.len() { sum += a[i] ^ @; }'; }
+size_statements() { repeat "$1" 'sum = sum * 3 + a[(sum + @) & 7];' | long_function; }
+size_branches() { repeat "$1" 'let mut v@ = sum; if a[@ & 7] < sum { v@ = opaque(@); a[1] = sum; } sum += v@;' | long_function; }
+size_objects() { repeat "$1" 'let c# = Cell { item: c@.item, n: sum }; sum += opaque(c@).n + c#.n;' | long_function; }
+size_loops() { repeat "$1" 'for i in 0..a.len() { sum += a[i] ^ @; }' | long_function; }
+
+# Every variable is alive in every block.
+size_live() {
+    local count=$(($1 / 4))
+    echo "$(repeat $count 'let mut v@ = a[@ & 7]; let kept@ = opaque(Cell { item: x, n: @ });')
+        for turn in 0..a.len() { $(repeat $count 'if sum & 3 == 1 { v@ += opaque(kept@).n; } else { sum += 1; }') }
+        $(repeat $count 'sum ^= v@;')" | long_function
+}
 
 size_instances() {
     echo 'trait Id { fn id(self) -> i64; } fn twice<T: Id>(x: T) -> i64 { opaque(x).id() * 2 }'
@@ -92,10 +100,10 @@ size_heap_mib() {
         fn main() { print(match opaque(list($1 * 16384, \"\")) { None => 0, Some(node) => node.a }); }"
 }
 
-# As many functions as fit, and blanks for the rest.
+# As many functions as fit, all of them reached, and blanks for the rest.
 limit_unit_bytes() {
-    repeat $(($1 / 80)) 'fn f@(n: i64) -> i64 { if n % 3 == 0 { opaque(@) } else { n * n } }' >padded
-    echo 'fn main() { print(f1(opaque(3))); }' >>padded
+    repeat $(($1 / 90)) 'fn f@(n: i64) -> i64 { if n % 3 == 0 { opaque(@) } else { f#(n * n) + 1 } }' >padded
+    echo "fn f$(($1 / 90))(n: i64) -> i64 { n } fn main() { print(f0(opaque(3))); }" >>padded
     printf '%s%*s' "$(<padded)" $(($1 + 1 - $(wc -c <padded))) ''
 }
 

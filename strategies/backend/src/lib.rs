@@ -25,7 +25,7 @@ pub const CRANELIFT_VERSION: &str = cranelift_codegen::VERSION;
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub cpu: Cpu,
-    /// Compiles on every core.
+    /// Compiles on several threads.
     pub parallel: bool,
     /// Merges functions whose code and relocations are the same.
     pub fold: bool,

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use cranelift_codegen::ir::{self, UserFuncName};
 use monobox_ir::{FuncId, Function, Source, Symbol};
+use rustc_hash::FxHashMap;
 
 use crate::code::{Generated, Generator, Target};
 use crate::module::{name_failure, reach};
@@ -23,19 +24,21 @@ pub struct Listing {
 pub fn list(source: &mut dyn Source, roots: &[Symbol], options: &Options) -> Result<Vec<Listing>, Error> {
     let isa = x86_64::isa(options)?;
     let mut generator = Generator::new();
-    let functions = reach(source, roots).functions;
+    let mut bodies = FxHashMap::default();
+    let functions = reach(source, roots, |function, body| drop(bodies.insert(function, body))).functions;
     let name_of = |target| match target {
         Target::Symbol(symbol) => source.name(symbol),
         Target::Helper(helper) => helper.symbol().into(),
     };
-    let listings = functions.into_iter().rev().map(|(function, body)| {
-        let generated = name_failure(generator.generate(&body, &*isa, options), function, source)?;
+    let listings = functions.into_iter().rev().map(|function| {
+        let body = &bodies[&function];
+        let generated = name_failure(generator.generate(body, &*isa, options), function, source)?;
         let name = source.name(Symbol::Func(function));
         Ok(Listing {
             function,
             clif: clif(&mut generator.context.func, &name, &name_of),
             assembly: x86_64::disassemble(&generated.machine, &name_of),
-            frame: frame(&body, &generated),
+            frame: frame(body, &generated),
             code: generated.machine.code.bytes,
             name,
         })

@@ -1,20 +1,27 @@
 //! Fetches and compiles all that some roots reach.
 
 use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
+use crossbeam_channel::Receiver;
+use itertools::Itertools;
 use monobox_ir::{Data, DataId, Entry, FuncId, Function, Source, Symbol, Word};
 use monobox_runtime::Clock;
 use monobox_runtime::abi::Program;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::{Code, Generated, Generator};
 use crate::x86_64::{self, FUNCTION_ALIGNMENT};
 use crate::{Error, HeapOptions, Options};
+
+/// One thread fetches, and cannot keep more than these busy.
+const MAX_THREADS: usize = 4;
+/// How many fetched functions may wait for a thread.
+const MAX_WAITING: usize = 256;
 
 /// Compiled functions and data that have not been given addresses or names.
 pub struct Module {
@@ -55,28 +62,51 @@ pub(crate) fn program(entry: Entry, heap: HeapOptions, [setup, main, bench]: [us
     Program { setup, main, bench, n, expect: expect.unwrap_or(0), has_expect: expect.is_some(), heap }
 }
 
+/// Each function is compiled as soon as it is fetched, so that few are held as IR at a time.
 pub fn compile(source: &mut dyn Source, roots: &[Symbol], options: &Options) -> Result<Module, Error> {
     let isa = x86_64::isa(options)?;
-    let start = Clock::Cpu.nanoseconds();
-    let Reached { functions, data, imported } = reach(source, roots);
-    let fetched = Clock::Cpu.nanoseconds();
     let generate = |generator: &mut Generator, (function, body): (FuncId, Function)| {
         (function, generator.generate(&body, &*isa, options).map(Generated::into_code))
     };
-    let results: Vec<_> = if options.parallel {
-        functions.into_par_iter().map_init(Generator::new, generate).collect()
+    let start = Clock::Cpu.nanoseconds();
+    let mut codegen_ns = 0;
+    let mut results = FxHashMap::default();
+    let Reached { functions, data, imported } = if options.parallel {
+        let (sender, receiver) = crossbeam_channel::bounded(MAX_WAITING);
+        thread::scope(|scope| {
+            let start_thread = |receiver: Receiver<_>| {
+                scope.spawn(|| {
+                    let mut generator = Generator::new();
+                    receiver.into_iter().map(|job| generate(&mut generator, job)).collect_vec()
+                })
+            };
+            let count = thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
+            let threads = std::iter::repeat_n(receiver, count).map(start_thread).collect_vec();
+            let send = move |function, body| sender.send((function, body)).expect("a thread takes it");
+            let reached = reach(source, roots, send);
+            results.extend(threads.into_iter().flat_map(|it| it.join().expect("Cranelift does not panic")));
+            reached
+        })
     } else {
         let mut generator = Generator::new();
-        functions.into_iter().map(|function| generate(&mut generator, function)).collect()
+        reach(source, roots, |function, body| {
+            let before = Clock::Cpu.nanoseconds();
+            results.extend([generate(&mut generator, (function, body))]);
+            codegen_ns += Clock::Cpu.nanoseconds() - before;
+        })
     };
-    let checked = results.into_iter().map(|(function, code)| Ok((function, name_failure(code, function, source)?)));
+    let fetch_ns = Clock::Cpu.nanoseconds() - start - codegen_ns;
+    let checked = functions.into_iter().map(|function| {
+        let code = results.remove(&function).expect("each function was compiled");
+        Ok((function, name_failure(code, function, source)?))
+    });
     Ok(Module {
         functions: checked.collect::<Result<_, Error>>()?,
         data,
         options: options.clone(),
         imported,
-        fetch_time: Duration::from_nanos(fetched - start),
-        codegen_time: Duration::from_nanos(Clock::Cpu.nanoseconds() - fetched),
+        fetch_time: Duration::from_nanos(fetch_ns),
+        codegen_time: Duration::from_nanos(codegen_ns),
     })
 }
 
@@ -86,29 +116,29 @@ pub(crate) fn name_failure<T>(result: Result<T, String>, function: FuncId, sourc
 
 #[derive(Default)]
 pub(crate) struct Reached {
-    pub functions: Vec<(FuncId, Function)>,
+    pub functions: Vec<FuncId>,
     data: Vec<(DataId, Arc<Data>)>,
     imported: Vec<Symbol>,
 }
 
-/// Depth first. A function is listed once all that it refers to has been.
-pub(crate) fn reach(source: &mut dyn Source, roots: &[Symbol]) -> Reached {
+/// Depth first. `take` gets each body as it is fetched. A function is listed once all that it refers to has been.
+pub(crate) fn reach(source: &mut dyn Source, roots: &[Symbol], mut take: impl FnMut(FuncId, Function)) -> Reached {
     enum Step {
         Visit(Symbol),
-        List(FuncId, Box<Function>),
+        List(FuncId),
     }
     let mut reached = Reached::default();
     let mut seen = FxHashSet::default();
     let mut steps: Vec<_> = roots.iter().copied().map(Step::Visit).collect();
     while let Some(step) = steps.pop() {
         match step {
-            Step::List(function, body) => reached.functions.push((function, *body)),
+            Step::List(function) => reached.functions.push(function),
             Step::Visit(symbol) if !seen.insert(symbol) => {}
             Step::Visit(symbol @ Symbol::Func(function)) => match source.body(function) {
                 Some(body) => {
-                    let visits: Vec<_> = body.symbols().filter(|it| !seen.contains(it)).map(Step::Visit).collect();
-                    steps.push(Step::List(function, Box::new(body)));
-                    steps.extend(visits);
+                    steps.push(Step::List(function));
+                    steps.extend(body.symbols().filter(|it| !seen.contains(it)).map(Step::Visit));
+                    take(function, body);
                 }
                 None => reached.imported.push(symbol),
             },

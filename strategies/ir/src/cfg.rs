@@ -65,6 +65,11 @@ impl Cfg {
         self.nodes[below].position.checked_sub(above.position).is_some_and(|distance| distance < above.dominated)
     }
 
+    /// The lowest block that dominates both.
+    pub fn common_dominator(&self, a: Block, b: Block) -> Block {
+        common_dominator(&self.nodes, a, b)
+    }
+
     /// The blocks that `block` dominates, in order, starting with itself.
     pub fn dominated(&self, block: Block) -> &[Block] {
         &self.order[self.position(block)..][..self.nodes[block].dominated as usize]
@@ -104,19 +109,9 @@ pub(crate) fn reverse_postorder(function: &Function) -> Vec<Block> {
 /// Every loop has one entry, so back edges do not matter and one sweep is enough. Each block also gets a pointer to
 /// an ancestor at a skew-binary distance, which makes a climb of the tree take logarithmic time.
 fn find_dominators(order: &[Block], nodes: &mut IndexVec<Block, Node>) {
-    let common = |nodes: &IndexVec<Block, Node>, mut a: Block, mut b: Block| {
-        while a != b {
-            if nodes[a].position < nodes[b].position {
-                std::mem::swap(&mut a, &mut b);
-            }
-            let far = nodes[a].ancestor.filter(|&far| nodes[far].position >= nodes[b].position);
-            a = far.or(nodes[a].idom).unwrap_or(Function::ENTRY);
-        }
-        a
-    };
     for &block in &order[1..] {
         let earlier = nodes[block].preds.iter().rev().filter(|&&pred| nodes[pred].position < nodes[block].position);
-        let idom = earlier.copied().reduce(|a, b| common(nodes, a, b)).unwrap_or(Function::ENTRY);
+        let idom = earlier.copied().reduce(|a, b| common_dominator(nodes, a, b)).unwrap_or(Function::ENTRY);
         let above = &nodes[idom];
         let (ancestor, stride) = match above.ancestor.map(|far| &nodes[far]) {
             Some(far) if far.stride == above.stride => (far.ancestor, 2 * far.stride + 1),
@@ -125,6 +120,17 @@ fn find_dominators(order: &[Block], nodes: &mut IndexVec<Block, Node>) {
         let node = &mut nodes[block];
         (node.idom, node.ancestor, node.stride) = (Some(idom), ancestor, stride);
     }
+}
+
+fn common_dominator(nodes: &IndexVec<Block, Node>, mut a: Block, mut b: Block) -> Block {
+    while a != b {
+        if nodes[a].position < nodes[b].position {
+            std::mem::swap(&mut a, &mut b);
+        }
+        let far = nodes[a].ancestor.filter(|&far| nodes[far].position >= nodes[b].position);
+        a = far.or(nodes[a].idom).unwrap_or(Function::ENTRY);
+    }
+    a
 }
 
 fn order_by_dominator_tree(order: &mut [Block], nodes: &mut IndexVec<Block, Node>) {

@@ -26,16 +26,10 @@ pub struct Outcome {
 /// Works once in a process. The program prints to standard output, and a Gen panic ends the process.
 pub fn run(program: &Program, strategy: &Strategy, action: Action, options: &RunOptions) -> Result<Outcome, Error> {
     let mut middle = Middle::new(program, strategy)?;
-    let loading = if strategy.is_ahead_of_time() { Loading::Eager } else { Loading::Lazy };
-    if strategy.is_ahead_of_time() {
-        // A refusal must come before any output. The optimizer keeps what it makes here.
-        let roots = middle.roots();
-        monobox_ir::reachable(middle.source(), &roots);
-        middle.check_limits()?;
-    }
     let mut backend = backend_options(strategy);
     (backend.count, backend.heap.stress, backend.layout_seed) = (options.count, options.gc_stress, options.layout_seed);
     backend.parallel = strategy.is_ahead_of_time();
+    let loading = if strategy.is_ahead_of_time() { Loading::Eager(middle.module(&backend)?) } else { Loading::Lazy };
     let entry = middle.entry;
     let backend::Outcome { exit_code, stats } = backend::run(middle.source(), entry, loading, action, &backend)?;
     let bodies = options.count.then(|| {

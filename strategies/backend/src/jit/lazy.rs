@@ -151,11 +151,11 @@ impl<'a> LazyLoader<'a> {
         let address = self.image.address(symbol);
         // SAFETY: the stub and the sites lie in the writable arena, and no other thread runs the code.
         unsafe {
-            x86_64::redirect_stub(stub, address);
+            (stub as *mut [u8; 5]).write(x86_64::jump(stub, address));
             for (holder, offset) in self.sites.remove(&function).unwrap_or_default() {
                 let place = self.image.address(holder) + offset as usize;
                 match holder {
-                    Symbol::Func(_) => x86_64::write_distance(place, address),
+                    Symbol::Func(_) => (place as *mut [u8; 4]).write(x86_64::distance(place, address)),
                     Symbol::Data(_) => (place as *mut usize).write(address),
                 }
             }

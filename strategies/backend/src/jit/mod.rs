@@ -14,12 +14,11 @@ use self::image::Image;
 use self::lazy::LazyLoader;
 use crate::fold::Folding;
 use crate::module::{Placement, addresses, entry_functions, plain_bytes, program};
-use crate::{Action, Error, Module, Options, Outcome, compile, roots, x86_64};
+use crate::{Action, Error, Module, Options, Outcome, x86_64};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Loading {
-    /// Everything is compiled before the program starts.
-    Eager,
+    /// Everything has been compiled.
+    Eager(Module),
     /// Each function is fetched at its first call, and the target of a lazy word when it is first read.
     /// If the source then has no answer, the program panics with `out of memory`.
     Lazy,
@@ -41,8 +40,7 @@ pub fn run(
         // SAFETY: this crate compiled the code and registered its stack maps, and nothing has run before.
         unsafe { monobox_runtime::run(&program(entry, options.heap, functions), action, resolver) }
     };
-    if loading == Loading::Eager {
-        let module = compile(source, &roots(entry), options)?;
+    if let Loading::Eager(module) = loading {
         if let Some(&symbol) = module.imported().first() {
             return Err(Error::Undefined(source.name(symbol)));
         }

@@ -139,6 +139,10 @@ impl<'a> Translator<'a> {
         let live = std::mem::take(&mut self.liveness.on_entry[block]);
         self.recent = Recent::default();
         let is_loop = self.cfg.is_loop_header(block);
+        if let [way_in] = &edges[..] {
+            self.copy_invariants(block, way_in.block);
+        }
+        self.invariants.enter(block);
         let args = if edges.len() == 1 && !is_loop {
             let edge = edges.remove(0);
             self.cursor.goto_bottom(edge.block);

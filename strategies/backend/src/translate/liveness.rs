@@ -1,13 +1,17 @@
 //! Which references are live where the collector can run.
 //!
 //! The sets are bounded, so the work is linear. A reference that does not fit in one becomes resident: it lives in
-//! the frame from its definition on, and is loaded at each use.
+//! the frame from its definition on, and is loaded at each use. So does a number in a crowd, since Cranelift's register
+//! allocator works on every live value in every block.
 
 use index_vec::{IndexVec, index_vec};
 use monobox_ir::{Block, Cfg, Function, Inst, Op, Type, Value};
 use monobox_runtime::frames::MAX_HOMES;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+/// A function with fewer values cannot hold a crowd that would cost much.
+const MIN_CROWD: usize = 1000;
 
 #[derive(Clone, Copy)]
 pub struct Live {
@@ -20,7 +24,7 @@ pub type LiveSet = SmallVec<[Live; 6]>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Life {
-    /// Not a reference, a constant, or never live while the collector runs.
+    /// Left to Cranelift: a number, a constant, or never live while the collector runs.
     Undisturbed,
     /// Saved in a home in the frame around each safepoint.
     Homed,
@@ -36,7 +40,7 @@ pub struct Liveness {
 }
 
 /// Whether the instruction always calls something that can collect. Allocation does so only on a cold path.
-fn is_call(inst: &Inst) -> bool {
+pub fn is_call(inst: &Inst) -> bool {
     inst.op.can_collect() && !matches!(inst.op, Op::New { .. } | Op::Box(_))
 }
 
@@ -47,8 +51,12 @@ impl Liveness {
             on_entry: index_vec![LiveSet::new(); body.blocks.len()],
             across: FxHashMap::default(),
         };
+        if body.values.len() >= MIN_CROWD {
+            liveness.find_on_entry(body, cfg, &definitions(body, cfg, |_| true));
+            liveness.on_entry.iter_mut().for_each(LiveSet::clear);
+        }
         if body.blocks.iter().flat_map(|block| &block.insts).any(|inst| inst.op.can_collect()) {
-            let definitions = movable_definitions(body, cfg);
+            let definitions = definitions(body, cfg, |ty| ty == Type::Ref);
             liveness.find_on_entry(body, cfg, &definitions);
             cfg.order.iter().for_each(|&block| liveness.find_across(body, block, &definitions));
         }
@@ -120,13 +128,13 @@ impl Liveness {
     }
 }
 
-/// The block that defines each reference that may point into the heap.
-fn movable_definitions(body: &Function, cfg: &Cfg) -> IndexVec<Value, Option<Block>> {
+/// The block that defines each value of a wanted type, apart from the constants.
+fn definitions(body: &Function, cfg: &Cfg, is_wanted: fn(Type) -> bool) -> IndexVec<Value, Option<Block>> {
     let mut definitions = index_vec![None; body.values.len()];
     for &block in &cfg.order {
         let data = &body.blocks[block];
         let results = data.insts.iter().filter(|inst| !inst.op.is_constant()).flat_map(|inst| &inst.results);
-        for &value in data.params.iter().chain(results).filter(|&&value| body.values[value] == Type::Ref) {
+        for &value in data.params.iter().chain(results).filter(|&&value| is_wanted(body.values[value])) {
             definitions[value] = Some(block);
         }
     }

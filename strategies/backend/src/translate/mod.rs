@@ -3,6 +3,7 @@
 mod arithmetic;
 mod calls;
 mod flow;
+mod invariants;
 mod liveness;
 mod memory;
 mod objects;
@@ -25,6 +26,7 @@ use monobox_runtime::abi::{Counts, Shared};
 use rustc_hash::FxHashMap;
 
 use self::flow::{Meeting, OpenEdge};
+use self::invariants::Invariants;
 use self::liveness::{LiveSet, Liveness};
 use self::values::{HeldSet, Location};
 use crate::code::Target;
@@ -102,13 +104,14 @@ struct Translator<'a> {
 
     locations: IndexVec<Value, Location<'a>>,
     held: HeldSet,
+    invariants: Invariants,
     recent: Recent,
     open_edges: IndexVec<Block, Vec<OpenEdge>>,
     loop_heads: IndexVec<Block, Option<Meeting>>,
 
     slots: RootSlots,
-    residents: StackSlot,
-    resident_count: u32,
+    resident_refs: StackSlot,
+    resident_numbers: StackSlot,
     frame_slots: IndexVec<Slot, StackSlot>,
     safepoints: Vec<ir::Inst>,
     globals: FxHashMap<Symbol, ir::GlobalValue>,
@@ -126,12 +129,14 @@ pub fn translate(body: &Function, function: &mut ir::Function, counts: bool) -> 
     };
     // Cranelift keeps locations relative to this, and would otherwise take the first mark for it.
     function.params.ensure_base_srcloc(SourceLoc::new(0));
-    let [homes, residents] = [0, 0].map(|size| new_slot(function, size));
+    let [homes, resident_refs, resident_numbers] = [0; 3].map(|size| new_slot(function, size));
     let cfg = Cfg::new(body);
+    let loops = Loops::new(body, &cfg);
     let mut translator = Translator {
         body,
         cfg: &cfg,
-        loops: Loops::new(body, &cfg),
+        invariants: Invariants::new(body, &loops),
+        loops,
         liveness: Liveness::new(body, &cfg),
         counts,
         locations: index_vec![Location::Undefined; body.values.len()],
@@ -140,8 +145,8 @@ pub fn translate(body: &Function, function: &mut ir::Function, counts: bool) -> 
         open_edges: body.blocks.iter().map(|_| Vec::new()).collect(),
         loop_heads: index_vec![None; body.blocks.len()],
         slots: RootSlots { homes, home_count: 0, permanent: Vec::new() },
-        residents,
-        resident_count: 0,
+        resident_refs,
+        resident_numbers,
         frame_slots: body.slots.iter().map(|slot| new_slot(function, slot.size)).collect(),
         safepoints: Vec::new(),
         globals: FxHashMap::default(),
@@ -192,11 +197,11 @@ impl<'a> Translator<'a> {
     /// Sizes the slots of references, and clears those that the collector always reads.
     fn finish(mut self, entry: ir::Block) -> RootSlots {
         self.cursor.func.sized_stack_slots[self.slots.homes].size = 8 * self.slots.home_count;
-        self.cursor.func.sized_stack_slots[self.residents].size = 8 * self.resident_count;
+        let resident_refs = (self.resident_refs, self.cursor.func.sized_stack_slots[self.resident_refs].size / 8);
         // Floats are spilled after the slots, 16 bytes at a time, which is very slow across two cache lines.
         self.cursor.func.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 4));
         let declared = self.frame_slots.iter().zip(&self.body.slots).map(|(&slot, data)| (slot, data.refs));
-        let mut permanent: Vec<_> = declared.chain([(self.residents, self.resident_count)]).collect();
+        let mut permanent: Vec<_> = declared.chain([resident_refs]).collect();
         permanent.retain(|&(_, refs)| refs > 0 && !self.safepoints.is_empty());
         self.cursor.goto_first_insertion_point(entry);
         for &(slot, refs) in &permanent {

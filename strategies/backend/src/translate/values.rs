@@ -21,8 +21,8 @@ pub enum Location<'a> {
     Constant(&'a Op),
     /// See [`Held`].
     Home(u8),
-    /// The word of the residents' slot that holds it.
-    Resident(u32),
+    /// At this offset in a slot.
+    Resident(ir::StackSlot, i32),
 }
 
 /// The state of a reference that has a home. It is in a register, or saved, or both.
@@ -49,9 +49,12 @@ impl<'a> Translator<'a> {
                 Location::Home(home as u8)
             }
             Life::Homed | Life::Resident => {
-                self.cursor.ins().stack_store(I64, register, self.residents, 8 * self.resident_count as i32);
-                self.resident_count += 1;
-                Location::Resident(self.resident_count - 1)
+                let slot =
+                    if self.body.values[value] == Type::Ref { self.resident_refs } else { self.resident_numbers };
+                let size = &mut self.cursor.func.sized_stack_slots[slot].size;
+                let offset = std::mem::replace(size, *size + 8) as i32;
+                self.cursor.ins().stack_store(I64, register, slot, offset);
+                Location::Resident(slot, offset)
             }
         };
     }
@@ -59,9 +62,11 @@ impl<'a> Translator<'a> {
     pub(super) fn get(&mut self, value: Value) -> ir::Value {
         match self.locations[value] {
             Location::Undefined => unreachable!("a definition dominates each use"),
-            Location::Plain(register) => register,
+            Location::Plain(register) => self.invariants.copy_of(value).unwrap_or(register),
             Location::Constant(op) => self.materialize(op, self.body.values[value]),
-            Location::Resident(word) => self.cursor.ins().stack_load(I64, I64, self.residents, 8 * word as i32),
+            Location::Resident(slot, offset) => {
+                self.cursor.ins().stack_load(I64, clif_type(self.body.values[value]), slot, offset)
+            }
             Location::Home(home) => {
                 let (homes, cursor) = (self.slots.homes, &mut self.cursor);
                 let held = held_mut(&mut self.held, value);

@@ -40,6 +40,14 @@ pub fn simplify(pieces: &mut [Piece]) {
                 pieces[label].remove();
                 (latest, is_reached) = (None, true);
             }
+            // A loop then takes one jump for each turn, and two only to end.
+            (Some((out, Kind::Jump { condition: Some(condition), to: end })), Kind::Jump { condition: None, to })
+                if to <= out && end > label && !is_target[label] =>
+            {
+                pieces[out].kind = Kind::Jump { condition: Some(condition ^ 1), to };
+                pieces[label].kind = Kind::Jump { condition: None, to: end };
+                latest = None;
+            }
             _ => latest = Some(label),
         }
     }

@@ -89,23 +89,15 @@ pub fn stub(word: u32) -> Code {
     }
 }
 
-/// # Safety
-/// `stub` is the address of a [`stub`] in writable memory.
-#[expect(unsafe_code, reason = "it patches code")]
-pub unsafe fn redirect_stub(stub: usize, target: usize) {
-    // SAFETY: a stub is longer than a jump.
-    unsafe {
-        (stub as *mut u8).write(JUMP);
-        write_distance(stub + 1, target);
-    }
+/// A jump that lies at `place`. It is shorter than a [`stub`].
+pub fn jump(place: usize, target: usize) -> [u8; 5] {
+    let [a, b, c, d] = distance(place + 1, target);
+    [JUMP, a, b, c, d]
 }
 
-/// # Safety
-/// `place` is the address of a [`Relocation`] in writable memory.
-#[expect(unsafe_code, reason = "it patches code")]
-pub unsafe fn write_distance(place: usize, target: usize) {
-    // SAFETY: the caller vouches for the four bytes.
-    unsafe { (place as *mut u32).write_unaligned(target.wrapping_sub(place + 4) as u32) }
+/// What a [`Relocation`] at `place` holds.
+pub fn distance(place: usize, target: usize) -> [u8; 4] {
+    (target.wrapping_sub(place + 4) as u32).to_le_bytes()
 }
 
 /// Where the arguments and the results go, under Cranelift's `tail` convention.

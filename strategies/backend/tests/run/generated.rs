@@ -24,6 +24,7 @@ pub fn programs() -> Vec<(String, String)> {
         ("copies".into(), copies()),
         ("constant_operands".into(), constant_operands()),
         ("long_function".into(), format!("; too long for stress\n{}", tangle(0, 2000))),
+        ("crowd".into(), crowd()),
         ("many_functions".into(), many_functions()),
     ];
     programs.extend((1..6).map(|seed| (format!("tangle_{seed}"), tangle(seed, 10 * seed as usize * seed as usize))));
@@ -59,6 +60,31 @@ fn tangle(seed: u64, steps: usize) -> String {
     }
     for (index, number) in numbers.iter().enumerate().filter(|_| random.random_bool(0.5)) {
         line!(text, "  n{index}: i64 = load mut0 [c{index} + 8]\n  print_signed n{index}\n; prints: {number}");
+    }
+    text + "  return\n}\n"
+}
+
+/// Keeps hundreds of numbers of each width alive across a loop, in which each takes the place of its neighbour.
+fn crowd() -> String {
+    const COUNT: usize = 300;
+    let kinds = [
+        ("i8", "truncate", "zero_extend"),
+        ("i32", "truncate", "zero_extend"),
+        ("f64", "signed_to_float", "float_to_signed"),
+    ];
+    let mut text = "entry main @main\nfn @main() {\n".to_owned();
+    let (mut firsts, mut params, mut shifted) = (String::new(), String::new(), String::new());
+    for (index, (ty, from_word, _)) in kinds.iter().cycle().take(COUNT).enumerate() {
+        line!(text, "  word{index}: i64 = opaque {}\n  first{index}: {ty} = {from_word} word{index}", index % 200);
+        firsts += &format!(", first{index}");
+        params += &format!(", x{index}: {ty}");
+        shifted += &format!(", x{}", (index + kinds.len()) % COUNT);
+    }
+    line!(text, "  jump head(0{firsts})\nhead(turn: i64{params}):\n  next: i64 = add turn, 1");
+    line!(text, "  again: i8 = lt turn, 2\n  branch again, latch, done\nlatch:\n  jump head(next{shifted})\ndone:");
+    for (index, (.., to_word)) in kinds.iter().cycle().take(COUNT).enumerate() {
+        line!(text, "  last{index}: i64 = {to_word} x{index}\n  print_signed last{index}");
+        line!(text, "; prints: {}", (index + 2 * kinds.len()) % COUNT % 200);
     }
     text + "  return\n}\n"
 }

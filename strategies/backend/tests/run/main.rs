@@ -11,7 +11,7 @@ use std::process::{Command, ExitCode, Output};
 use std::{env, fs};
 
 use libtest_mimic::{Arguments, Trial};
-use monobox_backend::{Action, HeapOptions, Link, Linkage, Loading, ObjectPlan, Options, RUNTIME_OBJECT};
+use monobox_backend::{Action, HeapOptions, Link, Linkage, Loading, ObjectPlan, Options, RUNTIME_OBJECT, roots};
 use monobox_ir::{Module, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +106,11 @@ fn child(request: &str) -> ExitCode {
         return 2.into();
     };
     let mut module = parse(&fs::read_to_string(path).unwrap());
-    let (entry, loading) = (module.entry, if words.starts_with("Lazy") { Loading::Lazy } else { Loading::Eager });
+    let entry = module.entry;
+    let loading = match words.starts_with("Lazy") {
+        true => Loading::Lazy,
+        false => Loading::Eager(monobox_backend::compile(&mut module, &roots(entry), &options(words)).unwrap()),
+    };
     let outcome = monobox_backend::run(&mut module, entry, loading, action, &options(words)).unwrap();
     if options(words).count {
         eprintln!("{:?}", outcome.stats);

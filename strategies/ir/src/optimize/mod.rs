@@ -11,8 +11,6 @@ mod pipeline;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 pub use self::analysis::Loops;
 use self::context::{Context, Library};
 use crate::{Data, DataId, FuncId, Function, Inlining, Signature, Source, Symbol};
@@ -27,12 +25,11 @@ pub struct Optimizer<S> {
     source: S,
     options: OptimizerOptions,
     library: Library,
-    results: FxHashMap<FuncId, Option<Function>>,
 }
 
 impl<S: Source> Optimizer<S> {
     pub fn new(source: S, options: OptimizerOptions) -> Optimizer<S> {
-        Optimizer { source, options, library: Library::default(), results: FxHashMap::default() }
+        Optimizer { source, options, library: Library::default() }
     }
 
     pub fn source(&self) -> &S {
@@ -70,12 +67,9 @@ impl<S: Source> Source for Optimizer<S> {
     }
 
     fn body(&mut self, function: FuncId) -> Option<Function> {
-        let result = self.results.entry(function).or_insert_with(|| {
-            let mut context = Context::new(&mut self.source, &mut self.library, function, self.options);
-            let prepared = Function::clone(&context.own_template(function)?.body);
-            Some(pipeline::optimize(prepared, &mut context))
-        });
-        result.clone()
+        let mut context = Context::new(&mut self.source, &mut self.library, function, self.options);
+        let prepared = Function::clone(&context.own_template(function)?.body);
+        Some(pipeline::optimize(prepared, &mut context))
     }
 
     fn data(&mut self, data: DataId) -> Option<Arc<Data>> {

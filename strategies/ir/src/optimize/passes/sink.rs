@@ -126,8 +126,7 @@ struct Sinker<'a> {
 impl Sinker<'_> {
     fn need(&mut self, value: Value, block: Block) {
         if self.is_movable[value] {
-            let mut above = std::iter::successors(self.needed[value].or(Some(block)), |&it| self.cfg.idom(it));
-            self.needed[value] = above.find(|&it| self.cfg.dominates(it, block));
+            self.needed[value] = Some(self.needed[value].map_or(block, |it| self.cfg.common_dominator(it, block)));
         }
     }
 

@@ -1,0 +1,69 @@
+//! Gives a loop without calls its own copies of the integers that it only reads.
+//!
+//! Cranelift's register allocator cuts up a value that outlives a call, and joins the parts by moves and loads even
+//! inside such a loop. A copy lives only in the loop, and so stays in one register.
+
+use cranelift_codegen::cursor::Cursor;
+use cranelift_codegen::ir::{self, InstBuilder};
+use index_vec::{IndexVec, index_vec};
+use itertools::Itertools;
+use monobox_ir::{Block, Function, Loops, Type, Value};
+use rustc_hash::FxHashMap;
+
+use super::Translator;
+use super::liveness::is_call;
+use super::values::Location;
+
+/// More would not find registers.
+const MAX_COPIES: usize = 8;
+
+pub struct Invariants {
+    /// The header of the outermost loop without calls that holds each block.
+    nests: IndexVec<Block, Option<Block>>,
+    present_nest: Option<Block>,
+    copies: FxHashMap<(Block, Value), ir::Value>,
+}
+
+impl Invariants {
+    pub fn new(body: &Function, loops: &Loops) -> Invariants {
+        let mut nests = index_vec![None; body.blocks.len()];
+        let has_call: IndexVec<Block, bool> = body.blocks.iter().map(|it| it.insts.iter().any(is_call)).collect();
+        if has_call.raw.contains(&true) {
+            for it in loops.all.iter().filter(|it| !it.blocks.iter().any(|&block| has_call[block])) {
+                it.blocks.iter().for_each(|&block| nests[block] = Some(it.header));
+            }
+        }
+        Invariants { nests, present_nest: None, copies: FxHashMap::default() }
+    }
+
+    pub fn enter(&mut self, block: Block) {
+        self.present_nest = self.nests[block];
+    }
+
+    pub fn copy_of(&self, value: Value) -> Option<ir::Value> {
+        self.copies.get(&(self.present_nest?, value)).copied()
+    }
+}
+
+impl Translator<'_> {
+    /// `way_in` is the only block that leads into the loop, and still lacks its jump.
+    pub(super) fn copy_invariants(&mut self, header: Block, way_in: ir::Block) {
+        let Some(it) = self.loops.innermost(header).filter(|_| self.invariants.nests[header] == Some(header)) else {
+            return;
+        };
+        let deepest_first = it.blocks.iter().sorted_by_key(|&&block| std::cmp::Reverse(self.loops.depth(block)));
+        let used = deepest_first.flat_map(|&block| self.body.blocks[block].uses());
+        let invariants = used.filter_map(|value| match self.locations[value] {
+            Location::Plain(register) if matches!(self.body.values[value], Type::I32 | Type::I64 | Type::Ref) => {
+                Some((value, register))
+            }
+            _ => None,
+        });
+        self.cursor.goto_bottom(way_in);
+        for (value, register) in invariants.unique().take(MAX_COPIES) {
+            // Cranelift has no instruction that only copies.
+            let copy = self.cursor.ins().iadd_imm_s(register, 0);
+            self.invariants.copies.insert((header, value), copy);
+        }
+    }
+}
