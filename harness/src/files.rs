@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 pub use monobox_pipeline::separate::folder_of;
+use monobox_reports::{FileKind, write_atomically};
 
 use crate::exit;
 
@@ -29,7 +30,15 @@ pub fn decode(bytes: Vec<u8>, path: &Path) -> Result<String> {
 }
 
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    monobox_reports::write_atomically(path, bytes.as_ref()).with_context(|| format!("cannot write {}", path.display()))
+    write_as(FileKind::Data, path, bytes.as_ref())
+}
+
+pub fn write_executable(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_as(FileKind::Executable, path, bytes)
+}
+
+fn write_as(kind: FileKind, path: &Path, bytes: &[u8]) -> Result<()> {
+    write_atomically(path, bytes, kind).with_context(|| format!("cannot write {}", path.display()))
 }
 
 pub fn create_folder(path: &Path) -> Result<()> {
@@ -39,6 +48,12 @@ pub fn create_folder(path: &Path) -> Result<()> {
 /// A folder that is removed when the value is dropped.
 pub fn scratch_folder() -> Result<tempfile::TempDir> {
     tempfile::Builder::new().prefix("monobox-").tempdir().context("cannot create a temporary folder")
+}
+
+/// Where `-o` writes: a symbolic link to a file, such as `/dev/stdout` may be, stands for that file.
+pub fn followed(output: &Path) -> PathBuf {
+    let target = fs::canonicalize(output).ok().filter(|target| output.is_symlink() && target.is_file());
+    target.unwrap_or_else(|| output.to_owned())
 }
 
 /// Refuses to write `output` if that is one of the `inputs`.

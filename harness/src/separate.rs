@@ -9,7 +9,7 @@ use monobox_pipeline::separate::{Event, Host, Mode, Requests, Settings};
 use monobox_pipeline::{Strategy, Units};
 use monobox_suite::Workload;
 
-use crate::{files, source, terminal};
+use crate::{exit, files, source, terminal};
 
 #[derive(clap::Args)]
 pub struct ModeArgs {
@@ -59,6 +59,19 @@ impl VerboseArgs {
             _ => {}
         })
     }
+}
+
+/// Whether it is named as one of the files that `compile` writes.
+pub fn is_compiled(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["o", "geni", "ii", "etr"].iter().any(|it| extension == *it))
+}
+
+/// Linking finds objects, interfaces and sources by itself, so any file with such a name may be an input.
+pub fn check_executable_name(output: &Path) -> Result<()> {
+    if is_compiled(output) || output.extension().is_some_and(|extension| extension == "gen") {
+        return Err(exit::usage(format_args!("the output {} would take the place of a unit's file", output.display())));
+    }
+    Ok(())
 }
 
 /// Writes a workload's units into a folder, and gives the root's file.

@@ -4,6 +4,7 @@
 //! `model` → `analysis` (ratios and means) → `sections` (text, tables, figures) → `output` (the formats).
 
 mod analysis;
+mod atomic;
 mod chart;
 mod compare;
 mod document;
@@ -18,9 +19,10 @@ pub mod stats;
 mod store;
 mod text;
 
+pub use atomic::{FileKind, write_atomically};
 pub use compare::Comparison;
 pub use error::Error;
 pub use model::*;
 pub use output::{File, Format, Report};
 pub use repeatability::Repeatability;
-pub use store::{schema, write_atomically};
+pub use store::schema;

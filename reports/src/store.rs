@@ -1,13 +1,12 @@
 //! Reading and writing `results.json`. What is read is checked here, so that nothing later has to doubt it.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde::Deserialize;
 
+use crate::atomic::{FileKind, write_atomically};
 use crate::text::plain;
 use crate::{Error, FormatVersion, Results};
 
@@ -97,26 +96,10 @@ fn check_distinct<'a>(what: &str, names: impl Iterator<Item = &'a String>) -> Re
     names.duplicates().next().map_or(Ok(()), |name| Err(format!("{what} `{name}` stands twice")))
 }
 
-/// Writes a file beside its place and then renames it, so that it is either whole or as it was.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    // Renaming over a device such as /dev/null would remove the device.
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return fs::write(path, bytes);
-    }
-    let open = |draft: &Path| fs::File::create_new(draft);
-    let mut draft = tempfile::Builder::new().prefix(".monobox-").make_in(path.parent().unwrap_or(path), open)?;
-    draft.as_file_mut().write_all(bytes)?;
-    if let Some(old) = old {
-        draft.as_file().set_permissions(Permissions::from_mode(old.permissions().mode() & 0o666))?;
-    }
-    draft.persist(path)?;
-    Ok(())
-}
-
 /// Writes a file atomically, and first any folder above it.
 pub(crate) fn write(path: PathBuf, bytes: &[u8]) -> Result<(), Error> {
-    let written = fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| write_atomically(&path, bytes));
+    let written = fs::create_dir_all(path.parent().unwrap_or(&path))
+        .and_then(|()| write_atomically(&path, bytes, FileKind::Data));
     written.map_err(|cause| Error::Write { path, cause })
 }
 

@@ -1,11 +1,12 @@
 //! Runs a command that may be miscompiled: it may never end, or print without end.
 
+use std::fmt;
 use std::io::{self, Read, Seek};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus, Stdio};
-use std::{fmt, ptr};
 
 use monobox_random::Answer;
+use rlimit::Resource;
 
 const CPU_SECONDS: u64 = 20;
 const FILE_BYTES: u64 = 256 << 20;
@@ -21,15 +22,9 @@ impl Ran {
     pub fn of(command: &mut Command) -> io::Result<Ran> {
         let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
         let mut child = command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
-        for (resource, limit) in
-            [(libc::RLIMIT_CPU, CPU_SECONDS), (libc::RLIMIT_FSIZE, FILE_BYTES), (libc::RLIMIT_CORE, 0)]
-        {
-            let limit = libc::rlimit { rlim_cur: limit, rlim_max: limit };
-            // SAFETY: the call only reads `limit`, and the id is our child's until it is waited for.
-            #[expect(unsafe_code, reason = "a `timeout` process would cost as much as a small program")]
-            unsafe {
-                libc::prlimit(child.id() as libc::pid_t, resource, &limit, ptr::null_mut())
-            };
+        for (resource, limit) in [(Resource::CPU, CPU_SECONDS), (Resource::FSIZE, FILE_BYTES), (Resource::CORE, 0)] {
+            // This fails only for a child that has ended, or whose limit is lower already.
+            let _ = rlimit::prlimit(child.id().cast_signed(), resource, Some((limit, limit)), None);
         }
         let status = child.wait()?;
         let [stdout, stderr] = [stdout, stderr].map(|mut file| {

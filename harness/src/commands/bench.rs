@@ -7,11 +7,11 @@ use itertools::Itertools;
 use monobox_pipeline::separate::Mode;
 use monobox_reports::{Options, Results, Shard, Workload};
 
+use super::args::RunArgs;
 use crate::measure::effort::{Effort, seconds_to_duration};
 use crate::measure::lab::Lab;
 use crate::measure::self_test::{COMPARISONS, SelfTest};
 use crate::separate::mode_parser;
-use crate::session::args::{OutArgs, SamplingArgs};
 use crate::session::{self, Progress, Session, plan, rebuilds, resume};
 use crate::source::IncludeArgs;
 use crate::{Outcome, exit, os, terminal};
@@ -66,9 +66,7 @@ pub struct Args {
     #[command(flatten)]
     include: IncludeArgs,
     #[command(flatten)]
-    out: OutArgs,
-    #[command(flatten)]
-    sampling: SamplingArgs,
+    run: RunArgs,
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -76,25 +74,25 @@ pub fn run(args: Args) -> Outcome {
         return self_test(&args);
     }
     let plan = if args.resume { args.resumed_plan()? } else { args.fresh_plan()? };
-    Session::run(plan, &args.out.out)
+    Session::run(plan, &args.run.out.folder)
 }
 
 impl Args {
     fn fresh_plan(&self) -> Result<Results> {
         if self.rebuild {
-            let mut plan = self.empty_plan(&rebuilds::default_strategies(), self.sampling.options())?;
+            let mut plan = self.empty_plan(&rebuilds::default_strategies(), self.run.sampling.options())?;
             rebuilds::add(&mut plan, if self.modes.is_empty() { &Mode::ALL } else { &self.modes }, self.units)?;
             return Ok(plan);
         }
-        let mut plan = self.empty_plan(&plan::DEFAULT_STRATEGIES, self.sampling.options())?;
+        let mut plan = self.empty_plan(&plan::DEFAULT_STRATEGIES, self.run.sampling.options())?;
         plan::set_workloads(&mut plan, self.selected_workloads()?)?;
         Ok(plan)
     }
 
     /// What the command line leaves out is as in the last run.
     fn resumed_plan(&self) -> Result<Results> {
-        let earlier = resume::last_results(&self.out.out)?;
-        let mut plan = self.empty_plan(&resume::strategy_names(&earlier), self.sampling.over(&earlier.options))?;
+        let earlier = resume::last_results(&self.run.out.folder)?;
+        let mut plan = self.empty_plan(&resume::strategy_names(&earlier), self.run.sampling.over(&earlier.options))?;
         if self.workloads.is_empty() && self.group.is_empty() && self.n.is_none() {
             resume::repeat(&mut plan, &earlier);
         } else {
@@ -140,7 +138,8 @@ fn self_test(args: &Args) -> Outcome {
         [path] => plan::named_workload(path, &args.include, args.n)?,
         _ => return Err(exit::usage("the self-test takes one workload")),
     };
-    let Results { strategies, options, .. } = args.empty_plan(&plan::DEFAULT_STRATEGIES, args.sampling.options())?;
+    let Results { strategies, options, .. } =
+        args.empty_plan(&plan::DEFAULT_STRATEGIES, args.run.sampling.options())?;
     os::catch_interrupts();
     let timeout = seconds_to_duration(options.timeout_seconds);
     let lab = Lab::new(&session::this_executable()?, &std::env::temp_dir(), timeout)?;

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use monobox_pipeline::separate::Compiler;
-use monobox_pipeline::{self as pipeline, Strategy, Threads};
+use monobox_pipeline::{self as pipeline, Threads};
 
+use super::args::{OutputArgs, StrategyArgs};
 use crate::measure::worker::write_build;
-use crate::separate::{ModeArgs, VerboseArgs, write_sources};
+use crate::separate::{ModeArgs, VerboseArgs, check_executable_name, write_sources};
 use crate::source::{SourceArgs, suite_workload};
 use crate::{Outcome, files};
 
@@ -24,15 +25,13 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
-    /// A strategy or a variant
-    #[arg(short, long, default_value = "mono")]
-    strategy: Strategy,
+    #[command(flatten)]
+    strategy: StrategyArgs,
     /// Write the object file, and do not link
     #[arg(short = 'c')]
     object_only: bool,
-    /// The file to write
-    #[arg(short, long, value_name = "EXE", value_hint = clap::ValueHint::FilePath)]
-    output: PathBuf,
+    #[command(flatten)]
+    output: OutputArgs,
     /// Compile unit by unit into this folder, and only the units that an edit affects
     #[arg(long, value_name = "DIR", conflicts_with = "object_only", value_hint = clap::ValueHint::DirPath)]
     incremental: Option<PathBuf>,
@@ -47,18 +46,24 @@ pub fn run(args: Args) -> Outcome {
         return build_incrementally(&args, folder);
     }
     let loaded = args.source.load()?;
-    loaded.check_output(&args.output)?;
-    write_build(&pipeline::compile(&loaded.program, &args.strategy, Threads::All)?, !args.object_only, &args.output)
+    loaded.check_output(&args.output.path)?;
+    write_build(
+        &pipeline::compile(&loaded.program, &args.strategy.chosen, Threads::All)?,
+        !args.object_only,
+        &args.output.path,
+    )
 }
 
 fn build_incrementally(args: &Args, folder: &Path) -> Outcome {
     let host = args.verbose.host();
-    let compiler = Compiler::new(&host, &args.strategy, Threads::All)?;
+    let compiler = Compiler::new(&host, &args.strategy.chosen, Threads::All)?;
     // The prelinker reads sources from files.
     let written = suite_workload(&args.source.file).map(|it| write_sources(&it, &folder.join("suite"))).transpose()?;
     let loaded = args.source.include.load(written.as_ref().unwrap_or(&args.source.file), Default::default())?;
-    loaded.check_output(&args.output)?;
+    loaded.check_output(&args.output.path)?;
+    check_executable_name(&args.output.path)?;
     files::create_folder(folder)?;
-    compiler.build(loaded.program, args.mode.settings(&args.strategy), folder, &args.output)?;
+    let executable = compiler.build(loaded.program, args.mode.settings(&args.strategy.chosen), folder)?;
+    files::write_executable(&args.output.path, &executable)?;
     Ok(ExitCode::SUCCESS)
 }

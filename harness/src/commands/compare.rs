@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use monobox_reports::{Comparison, Results};
 
-use crate::session::args::percentage;
+use super::args::ToleranceArgs;
 use crate::{Outcome, exit, terminal};
 
 const EXAMPLES: &str = "\
@@ -25,13 +25,12 @@ pub struct Args {
     /// The results to hold against it
     #[arg(value_hint = clap::ValueHint::FilePath)]
     new: PathBuf,
-    /// A time ratio fails when it has surely changed by more than this
-    #[arg(long, value_name = "PERCENT", default_value = "5%", value_parser = percentage)]
-    tolerance: f64,
+    #[command(flatten)]
+    tolerance: ToleranceArgs,
 }
 
 pub fn run(args: Args) -> Outcome {
-    let comparison = Comparison::new(&Results::read(&args.old)?, &Results::read(&args.new)?, args.tolerance);
+    let comparison = Comparison::new(&Results::read(&args.old)?, &Results::read(&args.new)?, args.tolerance.share);
     terminal::print(&comparison)?;
     Ok(exit::verdict(comparison.held()))
 }

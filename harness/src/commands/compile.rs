@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use monobox_pipeline::Threads;
 use monobox_pipeline::separate::{Compiler, Request, Settings};
-use monobox_pipeline::{Strategy, Threads};
 
-use crate::separate::{ModeArgs, RequestArgs, VerboseArgs};
+use super::args::StrategyArgs;
+use crate::separate::{ModeArgs, RequestArgs, VerboseArgs, is_compiled};
 use crate::source::IncludeArgs;
 use crate::{Outcome, exit, files};
 
@@ -23,9 +24,8 @@ pub struct Args {
     /// The unit; those that it imports must be compiled first
     #[arg(value_hint = clap::ValueHint::FilePath)]
     file: PathBuf,
-    /// A strategy or a variant
-    #[arg(short, long, default_value = "mono")]
-    strategy: Strategy,
+    #[command(flatten)]
+    strategy: StrategyArgs,
     /// This unit has the entry point
     #[arg(long)]
     root: bool,
@@ -46,13 +46,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    if args.file.extension().is_some_and(|it| ["o", "geni", "ii", "etr"].iter().any(|output| it == *output)) {
+    if is_compiled(&args.file) {
         return Err(exit::usage(format_args!("{} is an output of `compile`; name the source", args.file.display())));
     }
     let host = args.verbose.host();
-    let compiler = Compiler::new(&host, &args.strategy, Threads::All)?;
+    let compiler = Compiler::new(&host, &args.strategy.chosen, Threads::All)?;
     let (implicit_include, requests) = (!args.no_implicit_include, args.requests.etr_file);
-    let settings = Settings { implicit_include, requests, ..args.mode.settings(&args.strategy) };
+    let settings = Settings { implicit_include, requests, ..args.mode.settings(&args.strategy.chosen) };
     let request = Request { out: &args.out_dir, folders: args.include.existing_folders()?, settings };
     files::create_folder(request.out)?;
     compiler.compile(&args.file, args.root, request)?;

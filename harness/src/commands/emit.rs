@@ -7,8 +7,9 @@ use itertools::Itertools;
 use monobox_lang::Options;
 use monobox_lang::tree::Program;
 use monobox_pipeline::separate::{self, Mode};
-use monobox_pipeline::{self as pipeline, Strategy, Units};
+use monobox_pipeline::{self as pipeline, Units};
 
+use super::args::StrategyArgs;
 use crate::separate::mode_parser;
 use crate::source::SourceArgs;
 use crate::{Outcome, exit, terminal};
@@ -25,9 +26,8 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
-    /// A strategy or a variant
-    #[arg(short, long, default_value = "mono")]
-    strategy: Strategy,
+    #[command(flatten)]
+    strategy: StrategyArgs,
     /// What to print
     #[arg(long)]
     stage: Stage,
@@ -64,7 +64,7 @@ enum Stage {
 
 impl Args {
     fn is_whole(&self) -> bool {
-        self.whole || self.strategy.definition().units == Units::Together
+        self.whole || self.strategy.chosen.definition().units == Units::Together
     }
 }
 
@@ -90,7 +90,7 @@ pub fn run(args: Args) -> Outcome {
 
 /// Each part's name and text.
 fn parts(program: &Program, args: &Args) -> Result<Vec<(String, String)>> {
-    let strategy = &args.strategy;
+    let strategy = &args.strategy.chosen;
     let stage = match args.stage {
         Stage::Expanded => {
             let units = program.units.iter();

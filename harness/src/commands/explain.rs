@@ -1,7 +1,7 @@
 //! `monobox explain`.
 
+use super::args::RunArgs;
 use crate::Outcome;
-use crate::session::args::{OutArgs, SamplingArgs};
 use crate::session::{Session, plan};
 use crate::source::SourceArgs;
 
@@ -23,15 +23,13 @@ pub struct Args {
     #[arg(short, allow_negative_numbers = true)]
     n: Option<i64>,
     #[command(flatten)]
-    out: OutArgs,
-    #[command(flatten)]
-    sampling: SamplingArgs,
+    run: RunArgs,
 }
 
 pub fn run(args: Args) -> Outcome {
-    let mut plan = plan::new(&plan::or_default(&args.strategies, &[plan::ALL]), args.sampling.options())?;
+    let mut plan = plan::new(&plan::or_default(&args.strategies, &[plan::ALL]), args.run.sampling.options())?;
     let mut workload = plan::named_workload(&args.source.file, &args.source.include, args.n)?;
     workload.waterfall = plan::waterfall();
     plan::set_workloads(&mut plan, vec![workload])?;
-    Session::run(plan, &args.out.out)
+    Session::run(plan, &args.run.out.folder)
 }

@@ -5,8 +5,9 @@ use std::process::ExitCode;
 
 use monobox_pipeline::separate;
 
-use crate::separate::{RequestArgs, VerboseArgs};
-use crate::{Outcome, exit, files};
+use super::args::OutputArgs;
+use crate::separate::{RequestArgs, VerboseArgs, check_executable_name};
+use crate::{Outcome, files};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,9 +21,8 @@ pub struct Args {
     /// Objects and static libraries, in any order; standard units are found without being named
     #[arg(required = true, value_name = "OBJECT", value_hint = clap::ValueHint::FilePath)]
     objects: Vec<PathBuf>,
-    /// The file to write
-    #[arg(short, long, value_name = "EXE", value_hint = clap::ValueHint::FilePath)]
-    output: PathBuf,
+    #[command(flatten)]
+    output: OutputArgs,
     #[command(flatten)]
     requests: RequestArgs,
     #[command(flatten)]
@@ -30,10 +30,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    if args.output.extension().is_some_and(|it| it == "gen" || it == "geni") {
-        return Err(exit::usage(format_args!("the output {} would take the place of a unit", args.output.display())));
-    }
-    files::check_output(&args.objects, &args.output)?;
-    separate::link(&args.verbose.host(), &args.objects, args.requests.etr_file, &args.output)?;
+    files::check_output(&args.objects, &args.output.path)?;
+    check_executable_name(&args.output.path)?;
+    let executable = separate::link(&args.verbose.host(), &args.objects, args.requests.etr_file)?;
+    files::write_executable(&args.output.path, &executable)?;
     Ok(ExitCode::SUCCESS)
 }

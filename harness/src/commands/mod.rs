@@ -1,5 +1,6 @@
 //! The command line. Each command is a file with its `Args` and its `run`.
 
+mod args;
 mod bench;
 mod build;
 mod check;
@@ -8,6 +9,7 @@ mod compile;
 mod completions;
 mod emit;
 mod explain;
+mod guard;
 mod link;
 mod list;
 mod new;
@@ -61,6 +63,7 @@ enum Command {
     Completions(completions::Args),
     RunImage(run_image::Args),
     Worker(worker::Args),
+    Guard(guard::Args),
 }
 
 impl Cli {
@@ -82,6 +85,7 @@ impl Cli {
             Command::Repeatability(args) => repeatability::run(args),
             Command::RunImage(args) => run_image::run(args),
             Command::Worker(args) => worker::run(args),
+            Command::Guard(args) => guard::run(args),
             Command::New(args) => new::run(args),
             Command::Translate(args) => translate::run(args),
             Command::Completions(args) => completions::run(args),

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 use monobox_reports::{Format, Results};
@@ -50,10 +50,11 @@ pub fn run(args: Args) -> Outcome {
 
     for output in &outputs {
         let path = args.out.join(&output.path);
-        if inputs.iter().any(|input| files::is_same_file(input, &path)) && fs::read(&path)? != output.bytes {
-            bail!("{} is an input, and would be overwritten; choose another --out", path.display());
-        }
+        // An input may stay where it is, beside its report.
+        let is_unchanged = || fs::read(&path).is_ok_and(|old| old == output.bytes);
+        files::check_output(&inputs, &path).or_else(|error| if is_unchanged() { Ok(()) } else { Err(error) })?;
     }
+    files::create_folder(&args.out)?;
     outputs.iter().try_for_each(|output| output.write_into(&args.out))?;
 
     if args.format.is_empty() {

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::anyhow;
 use monobox_reports::{Comparison, Results};
 
+use super::args::{OutArgs, ToleranceArgs};
 use crate::Outcome;
-use crate::session::args::{OutArgs, SamplingArgs, percentage};
+use crate::session::args::SamplingArgs;
 use crate::session::{self, Session, plan, resume};
 
 const EXAMPLES: &str = "\
@@ -21,9 +22,8 @@ pub struct Args {
     /// A results.json, or a folder that holds one
     #[arg(value_hint = clap::ValueHint::FilePath)]
     results: PathBuf,
-    /// A time ratio fails when it has surely changed by more than this
-    #[arg(long, value_name = "PERCENT", default_value = "5%", value_parser = percentage)]
-    tolerance: f64,
+    #[command(flatten)]
+    tolerance: ToleranceArgs,
     #[command(flatten)]
     out: OutArgs,
 }
@@ -35,9 +35,9 @@ pub fn run(args: Args) -> Outcome {
     let mut plan = plan::new(&resume::strategy_names(&earlier), options)
         .map_err(|error| anyhow!("cannot reproduce {}: {error}", args.results.display()))?;
     resume::repeat(&mut plan, &earlier);
-    let mut session = Session::start(plan, &args.out.out, &session::this_executable()?)?;
+    let mut session = Session::start(plan, &args.out.folder, &session::this_executable()?)?;
     session.spare(&args.results);
     session.measure(|_| ())?;
-    let comparison = Comparison::new(&earlier, &session.results, args.tolerance);
+    let comparison = Comparison::new(&earlier, &session.results, args.tolerance.share);
     session.finish_with(&comparison, comparison.held() && !crate::os::is_interrupted())
 }

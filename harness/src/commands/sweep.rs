@@ -7,7 +7,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 use monobox_reports::Sweep;
 
-use crate::session::args::{OutArgs, SamplingArgs};
+use super::args::RunArgs;
 use crate::session::sweeps::{Kind, Values, kinds};
 use crate::session::{Session, plan, resume};
 use crate::source::IncludeArgs;
@@ -43,9 +43,7 @@ pub struct Args {
     #[command(flatten)]
     include: IncludeArgs,
     #[command(flatten)]
-    out: OutArgs,
-    #[command(flatten)]
-    sampling: SamplingArgs,
+    run: RunArgs,
 }
 
 fn kind_parser() -> impl TypedValueParser<Value = Kind> {
@@ -69,13 +67,14 @@ pub fn run(args: Args) -> Outcome {
         given => Values::Given(given.iter().map(|text| kind.parse_value(text)).try_collect()?),
     };
     let workload = args.workload.map(|path| plan::named_workload(&path, &args.include, None)).transpose()?;
-    let mut plan = plan::new(&plan::or_default(&args.strategies, kind.default_strategies()), args.sampling.options())?;
+    let mut plan =
+        plan::new(&plan::or_default(&args.strategies, kind.default_strategies()), args.run.sampling.options())?;
     let sweep = kind.plan(&resume::strategy_names(&plan), workload, values)?;
     if let Some(folder) = &args.save_source {
         save_source(&sweep, folder)?;
     }
     plan.sweeps.push(sweep);
-    Session::run(plan, &args.out.out)
+    Session::run(plan, &args.run.out.folder)
 }
 
 /// A sweep's own programs import only standard units, so each is one file.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -17,6 +18,7 @@ use super::checksum::Reference;
 use super::contestant::Contestant;
 use super::effort::Effort;
 use super::entrant::Entrant;
+use super::guard::Guard;
 use super::ours::Ours;
 use super::peer::Peer;
 use super::process::Process;
@@ -28,6 +30,7 @@ use crate::{bundle, files};
 pub struct Lab {
     /// The executable whose `worker` command runs our strategies.
     monobox: PathBuf,
+    guard: Arc<Guard>,
     scratch: TempDir,
     /// For each request to a process.
     timeout: Duration,
@@ -48,7 +51,8 @@ impl Lab {
         let scratch = tempfile::Builder::new().prefix(".scratch-").tempdir_in(parent);
         let scratch = scratch.with_context(|| format!("cannot create a folder in {}", parent.display()))?;
         tempfile::env::override_temp_dir(scratch.path()).ok().context("this process has a lab already")?;
-        Ok(Lab { monobox: monobox.to_owned(), scratch, timeout })
+        let guard = Guard::start(monobox).with_context(|| format!("cannot start {}", monobox.display()))?;
+        Ok(Lab { monobox: monobox.to_owned(), guard: Arc::new(guard), scratch, timeout })
     }
 
     pub fn subject(&self, sources: &[Source], n: i64) -> Result<Subject<'_>> {
@@ -64,7 +68,7 @@ impl Lab {
     }
 
     pub(super) fn start(&self, command: Command) -> Result<Process, String> {
-        Process::start(command, self.timeout)
+        Process::start(command, &self.guard, self.timeout)
     }
 
     /// Whole-process times in ns that a peer takes to compile a program that does nothing.
@@ -170,7 +174,9 @@ impl Subject<'_> {
         let reply = folder.path().join("reply.json");
         let mut command = self.worker(task, self.n);
         command.arg("--output").arg(&reply);
-        let printed = self.lab.start(command)?.finish()?;
+        let mut worker = self.lab.start(command)?;
+        worker.send("go");
+        let printed = worker.finish()?;
         let read = || anyhow::Ok(serde_json::from_str(&files::read_text(&reply)?)?);
         Ok((read().map_err(|error| format!("{error:#}"))?, printed))
     }

@@ -7,6 +7,7 @@ mod checksum;
 pub mod contestant;
 pub mod effort;
 pub mod entrant;
+pub mod guard;
 pub mod lab;
 mod lane;
 mod listings;

@@ -2,6 +2,7 @@
 //!
 //! Invariant: no wait outlasts the timeout or an interrupt, and no child outlives its [`Process`].
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::net::Shutdown;
@@ -9,11 +10,13 @@ use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::{Child, Command};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
 use super::entrant::{Answer, Worker};
+use super::guard::{Guard, Guarded};
 use crate::os;
 
 /// How often a wait looks for an interrupt.
@@ -23,6 +26,7 @@ const TEXT_LIMIT: u64 = 4096;
 
 pub struct Process {
     child: Child,
+    _guarded: Guarded,
     /// Its standard input and output. Unlike a pipe, a socket can be read with a timeout.
     channel: BufReader<UnixStream>,
     errors: File,
@@ -30,18 +34,23 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(command: Command, timeout: Duration) -> Result<Process, String> {
+    pub fn start(command: Command, guard: &Arc<Guard>, timeout: Duration) -> Result<Process, String> {
         let program = Path::new(command.get_program()).display().to_string();
-        Self::spawn(command, timeout).map_err(|error| format!("cannot start {program}: {error}"))
+        Self::spawn(command, guard, timeout).map_err(|error| format!("cannot start {program}: {error}"))
     }
 
-    fn spawn(mut command: Command, timeout: Duration) -> io::Result<Process> {
+    fn spawn(mut command: Command, guard: &Arc<Guard>, timeout: Duration) -> io::Result<Process> {
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_read_timeout(Some(POLL))?;
         let errors = tempfile::tempfile()?;
         command.stdin(OwnedFd::from(theirs.try_clone()?)).stdout(OwnedFd::from(theirs)).stderr(errors.try_clone()?);
-        os::tie_to_parent(command.env("TMPDIR", tempfile::env::temp_dir()));
-        Ok(Process { child: command.spawn()?, channel: BufReader::new(ours), errors, timeout })
+        let (child, _guarded) = guard.spawn(command.env("TMPDIR", tempfile::env::temp_dir()))?;
+        Ok(Process { child, _guarded, channel: BufReader::new(ours), errors, timeout })
+    }
+
+    pub fn send(&mut self, line: impl Display) {
+        // If the child is gone, the end of its output tells.
+        let _ = self.channel.get_mut().write_all(format!("{line}\n").as_bytes());
     }
 
     /// Ends the child's input and waits for it to succeed. Gives the last line that it printed.
@@ -97,8 +106,7 @@ impl Process {
 
 impl Worker for Process {
     fn call(&mut self, calls: u64) -> Result<Answer, String> {
-        // If the child is gone, the end of its output tells.
-        let _ = self.channel.get_mut().write_all(format!("{calls}\n").as_bytes());
+        self.send(calls);
         match self.read_line(Instant::now())? {
             Some(line) => line.parse(),
             None => self.finish().and(Err("the worker ended without an answer".to_owned())),
@@ -109,7 +117,7 @@ impl Worker for Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if let Ok(None) = self.child.try_wait() {
-            os::kill_group(&self.child);
+            os::kill_group(self.child.id());
             let _ = self.child.wait();
         }
     }

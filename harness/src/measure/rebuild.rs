@@ -152,12 +152,9 @@ impl Rebuilder<'_> {
             }
         });
         let program = IncludeArgs::default().load(root, Default::default())?.program;
-        Compiler::new(&host, &self.strategy, Threads::One)?.build(
-            program,
-            settings,
-            &site.objects(),
-            &site.executable(),
-        )?;
+        let executable =
+            Compiler::new(&host, &self.strategy, Threads::One)?.build(program, settings, &site.objects())?;
+        files::write_executable(&site.executable(), &executable)?;
         Ok(work.into_inner()?)
     }
 

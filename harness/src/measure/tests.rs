@@ -188,16 +188,19 @@ fn a_managed_peer_waits_out_a_plateau_and_is_credited_with_its_lower_clock() {
 
 #[test]
 fn a_round_spans_several_collections_and_pays_for_them() {
-    let collecting = Scripted::new(|call| {
-        let collections = (call.made + call.calls) / 25 - call.made / 25;
-        let (ns, collector) =
-            (call.each_taking(MS).cpu_ns + collections * MS, Collector { ns: collections * MS, collections });
-        Ok(Answer { checksum: CHECKSUM, cpu_ns: ns, wall_ns: ns, collector: Some(collector), arena_bytes: None })
-    });
-    let cell = &sample(&[collecting])[0];
-    assert!(cell.rounds(Metric::RoundCollections).iter().all(|&collections| collections >= 3.0));
-    for (run, collector) in cell.rounds(Metric::RunTime).iter().zip(cell.rounds(Metric::GcTime)) {
-        assert!((run - collector - 1e6).abs() < 1.0 && (30e3..50e3).contains(collector), "{run} {collector}");
+    for (call_ns, calls_per_collection) in [(MS, 25), (MS, 59), (3 * MS, 17), (100 * MS, 2)] {
+        let collecting = Scripted::new(move |call| {
+            let collections = (call.made + call.calls) / calls_per_collection - call.made / calls_per_collection;
+            let (ns, collector) =
+                (call.each_taking(call_ns).cpu_ns + collections * MS, Collector { ns: collections * MS, collections });
+            Ok(Answer { checksum: CHECKSUM, cpu_ns: ns, wall_ns: ns, collector: Some(collector), arena_bytes: None })
+        });
+        let cell = &sample(&[collecting])[0];
+        assert!(cell.rounds(Metric::RoundCollections).iter().all(|&collections| collections >= 3.0), "{cell:?}");
+        for (run, collector) in cell.rounds(Metric::RunTime).iter().zip(cell.rounds(Metric::GcTime)) {
+            let paid = collector * calls_per_collection as f64 / MS as f64;
+            assert!((run - collector - call_ns as f64).abs() < 1.0 && (0.75..=1.34).contains(&paid), "{run} {paid}");
+        }
     }
 }
 

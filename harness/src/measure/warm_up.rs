@@ -5,7 +5,7 @@ use super::entrant::Worker;
 
 /// A batch that beats the best so far by less than this is no progress.
 const PROGRESS: f64 = 0.97;
-/// A round, which is two turns, spans this many collections if it can.
+/// A round, which is two turns, spans this many collections.
 const COLLECTIONS_PER_ROUND: f64 = 3.0;
 /// Bounds the requests to a worker whose clock stands still.
 const MOST_CALLS: f64 = 1e8;
@@ -78,17 +78,17 @@ impl Warmth {
         calls_for(effort.turn_ns * patience.turn_factor, self.call_ns)
     }
 
-    /// The calls in a turn for a round to span several collections. A workload that does not collect once in the
-    /// longest turn spends too little in the collector to be worth the wait.
+    /// The calls in a turn for a round to span several collections. A worker that does not collect once while it is
+    /// waited for spends too little in the collector to be worth a longer turn.
     pub fn collecting_turn(
         mut self,
         worker: &mut dyn Worker,
         patience: &Patience,
         effort: &Effort,
     ) -> Result<u64, String> {
-        let (shortest, longest) =
-            (self.shortest_turn(patience, effort), calls_for(effort.longest_turn_ns, self.call_ns));
-        while self.collections.is_some_and(|seen| seen < 2) && self.calls < longest {
+        let shortest = self.shortest_turn(patience, effort);
+        let [wait, longest] = [effort.collection_wait_ns, effort.longest_turn_ns].map(|ns| calls_for(ns, self.call_ns));
+        while self.collections.is_some_and(|seen| seen < 2) && self.calls < wait {
             self.run(worker, shortest)?;
         }
         let Some(collections @ 1..) = self.collections else { return Ok(0) };

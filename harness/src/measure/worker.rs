@@ -45,10 +45,13 @@ impl Task {
         let parse = |name: &str| name.parse::<Strategy>();
         match self {
             Task::Reference => reply(output, reference(program, n)),
-            Task::Survey { strategy } => reply(output, survey(program, &parse(strategy)?, n).map_err(rejection)),
+            Task::Survey { strategy } => {
+                // The program may never end, so it starts only after a line, by when the guard knows of this process.
+                std::io::stdin().lines().next().context("the sampler is gone")??;
+                reply(output, survey(program, &parse(strategy)?, n).map_err(rejection))
+            }
             Task::TimeBuild { strategy, links } => {
-                let executable = links.then(|| output.with_file_name("program"));
-                reply(output, time_build(program, &parse(strategy)?, n, front_end, executable.as_deref())?)
+                reply(output, time_build(program, &parse(strategy)?, n, front_end, *links)?)
             }
             Task::Build { strategy, links } => {
                 write_build(&pipeline::compile(program, &parse(strategy)?, Threads::All)?, *links, output)
@@ -75,7 +78,7 @@ fn reply(output: &Path, reply: impl Serialize) -> Outcome {
 /// Writes the executable, or unless `links` the object.
 pub fn write_build(compiled: &Compiled, links: bool, output: &Path) -> Outcome {
     match links {
-        true => pipeline::write_executable(compiled, output)?,
+        true => files::write_executable(output, &pipeline::executable(compiled)?)?,
         false => files::write(output, &compiled.bytes)?,
     }
     Ok(ExitCode::SUCCESS)
@@ -129,13 +132,7 @@ pub fn counts(pipeline::Outcome { stats, bodies, .. }: &pipeline::Outcome) -> Ve
     bodies.map(|bodies| (Metric::Bodies, bodies)).into_iter().chain(counted).collect()
 }
 
-fn time_build(
-    program: &Program,
-    strategy: &Strategy,
-    n: i64,
-    front_end: Duration,
-    executable: Option<&Path>,
-) -> Result<Figures> {
+fn time_build(program: &Program, strategy: &Strategy, n: i64, front_end: Duration, links: bool) -> Result<Figures> {
     let started = cpu_time();
     let compiled = pipeline::compile(program, strategy, Threads::One)?;
     let mut total = front_end + (cpu_time() - started);
@@ -146,7 +143,9 @@ fn time_build(
     }
     let mut late_bytes = None;
     if strategy.is_ahead_of_time() {
-        executable.map_or(Ok(()), |executable| time_link(&compiled, executable, &mut figures))?;
+        if links {
+            time_link(&compiled, &mut figures);
+        }
     } else {
         // An image is not linked, and the line that starts it is left out since it names a path.
         figures.exact.push((Metric::FileSize, compiled.bytes.len() as u64));
@@ -162,15 +161,14 @@ fn time_build(
 }
 
 /// Workers compile in memory, so a machine without a linker can still measure all else.
-fn time_link(compiled: &Compiled, executable: &Path, figures: &mut Figures) -> Result<()> {
+fn time_link(compiled: &Compiled, figures: &mut Figures) {
     let spent = || cpu_time() + os::children_cpu_time();
     let started = spent();
-    match pipeline::write_executable(compiled, executable) {
-        Ok(()) => {
+    match pipeline::executable(compiled) {
+        Ok(executable) => {
             figures.add_time(Metric::LinkTime, spent() - started);
-            figures.exact.push((Metric::FileSize, executable.metadata()?.len()));
+            figures.exact.push((Metric::FileSize, executable.len() as u64));
         }
         Err(error) => figures.warnings.push(format!("there is no link time or file size: {error}")),
     }
-    Ok(())
 }

@@ -1,6 +1,4 @@
-//! The arguments that the measuring commands share.
-
-use std::path::PathBuf;
+//! The arguments that steer the sampler, and their defaults.
 
 use monobox_reports::Options;
 
@@ -28,13 +26,6 @@ pub struct SamplingArgs {
     /// Fail a cell whose compiler or worker gives no answer for this long [default: 60]
     #[arg(long, value_name = "SECS", value_parser = seconds)]
     pub timeout: Option<f64>,
-}
-
-#[derive(clap::Args)]
-pub struct OutArgs {
-    /// The folder for results; each run gets a new one inside it
-    #[arg(long, value_name = "DIR", default_value = "monobox-results", value_hint = clap::ValueHint::DirPath)]
-    pub out: PathBuf,
 }
 
 impl SamplingArgs {

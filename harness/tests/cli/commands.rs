@@ -120,3 +120,10 @@ fn every_command_has_examples_completions_and_a_place_in_the_manual() {
         }
     }
 }
+
+#[test]
+fn completions_offer_only_the_commands_that_help_shows() {
+    let script = Folder::with(&[]).run("completions fish").exits(0);
+    assert!(script.contains("-a \"bench\"") && script.contains("-l precision"));
+    assert!(["worker", "guard", "run-image"].iter().all(|hidden| !script.contains(&format!("-a \"{hidden}\""))));
+}

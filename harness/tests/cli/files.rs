@@ -1,6 +1,8 @@
 //! Files as people save them, and places that cannot be read or written.
 
 use std::fs::{self, File};
+use std::os::unix::fs::symlink;
+use std::process::Command;
 
 use crate::support::{Folder, Ran, SUMS};
 
@@ -61,11 +63,33 @@ fn unreadable_input_gets_one_line_from_every_command() {
 fn the_output_never_replaces_an_input() {
     let (main, library) = ("use library; fn main() {}", "fn unused() {}");
     let folder = Folder::with(&[("main.gen", main), ("library.gen", library)]);
-    std::os::unix::fs::symlink(".", folder.path("here")).unwrap();
-    for output in ["-o main.gen", "-c -o ./library.gen", "-o here/library.gen"] {
+    symlink(".", folder.path("here")).unwrap();
+    symlink("library.gen", folder.path("link")).unwrap();
+    for output in ["-o main.gen", "-c -o ./library.gen", "-o here/library.gen", "-o link", "--incremental out -o link"]
+    {
         folder.run(&format!("build main.gen {output}")).fails(2, "would overwrite the input");
     }
+    folder.run("build main.gen --incremental out -o app").exits(0);
+    for command in ["build main.gen --incremental out", "link out/main.o"] {
+        for output in ["out/library.o", "out/library.geni", "out/main.ii"] {
+            folder.run(&format!("{command} -o {output}")).fails(2, "would take the place of a unit's file");
+        }
+    }
+    folder.run("link out/main.o out/library.o -o link").fails(2, "library.gen would take the place");
     assert_eq!([folder.read("main.gen"), folder.read("library.gen")], [main, library]);
+}
+
+#[test]
+fn a_link_is_followed_only_where_it_is_named() {
+    let folder = Folder::with(&[("sums.gen", SUMS), ("program", "old"), ("notes", "mine"), ("out/other", "")]);
+    symlink("program", folder.path("link")).unwrap();
+    folder.run("build sums.gen -o link").exits(0);
+    assert!(folder.path("link").is_symlink());
+    assert_eq!(Ran::of(&mut Command::new(folder.path("program"))).exits(0), "3998000\n");
+
+    symlink("../notes", folder.path("out/main.cpp")).unwrap();
+    folder.run("translate sums.gen --to cpp -o out").exits(0);
+    assert_eq!(folder.read("notes"), "mine");
 }
 
 #[test]
@@ -76,6 +100,7 @@ fn a_place_that_cannot_be_written_gets_one_line() {
     }
     folder.run("build sums.gen -o folder").fails(1, "cannot write folder");
     folder.run("build sums.gen -c -o /dev/full").fails(1, "No space left");
+    folder.run("build sums.gen -o /dev/full").fails(1, "No space left");
     assert_eq!(folder.names("."), ["file", "folder", "sums.gen"]);
 }
 

@@ -31,7 +31,8 @@ fn stopped_by(signal: &str) -> (Folder, Option<i32>) {
     let mut command = folder.command("bench sums.gen hangs.gen --quick -s mono");
     let mut bench = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     assert!(BufReader::new(bench.stderr.as_mut().unwrap()).lines().any(|line| line.unwrap() == "[2/2] hangs"));
-    wait_until(|| processes_in(&folder) > 1);
+    // Itself, its guard and the worker.
+    wait_until(|| processes_in(&folder) > 2);
     assert!(Command::new("sh").arg("-c").arg(format!("kill -{signal} {}", bench.id())).status().unwrap().success());
     let code = bench.wait().unwrap().code();
     wait_until(|| processes_in(&folder) == 0);

@@ -32,7 +32,7 @@ fn report_names_what_is_wrong_and_writes_nothing() {
     folder.run("report absent.json").fails(1, "cannot read absent.json");
     folder.run("report cut.json").fails(1, "cut.json is damaged");
     folder.run("report results.json other.json").fails(1, "different versions");
-    folder.run("report results.json --out .").fails(1, "results.json is an input");
+    folder.run("report results.json --out .").fails(2, "would overwrite the input results.json");
     assert_eq!(folder.names(""), ["cut.json", "other.json", "results.json"]);
 }
 

@@ -1,8 +1,5 @@
 //! Compiles a whole program to an object, or to an image if its strategy compiles at run time.
 
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 use std::time::Duration;
 
 use monobox_backend::{self as backend, RUNTIME_OBJECT, Sizes};
@@ -54,25 +51,11 @@ pub fn compile(program: &Program, strategy: &Strategy, threads: Threads) -> Resu
     Ok(Compiled { bytes, phases, sizes, is_image: !strategy.is_ahead_of_time() })
 }
 
-/// Writes the whole file or none of it.
-pub fn write_executable(compiled: &Compiled, out: &Path) -> Result<(), Error> {
-    let bytes = if compiled.is_image {
-        image::executable(&compiled.bytes).map_err(|cause| Error::Write { path: out.to_owned(), cause })?
+/// The bytes of a file that runs the program.
+pub fn executable(compiled: &Compiled) -> Result<Vec<u8>, Error> {
+    if compiled.is_image {
+        image::executable(&compiled.bytes)
     } else {
-        monobox_link::link_executable(&[&compiled.bytes, RUNTIME_OBJECT])?
-    };
-    write_runnable(&bytes, out)
-}
-
-pub(crate) fn write_runnable(bytes: &[u8], out: &Path) -> Result<(), Error> {
-    let failed = |cause| Error::Write { path: out.to_owned(), cause };
-    // Renaming over a device such as /dev/null would remove the device.
-    if out.metadata().is_ok_and(|found| !found.is_file()) {
-        return Err(failed(std::io::Error::other("it is not a regular file")));
+        Ok(monobox_link::link_executable(&[&compiled.bytes, RUNTIME_OBJECT])?)
     }
-    let folder = out.parent().unwrap_or(Path::new("."));
-    let mut file =
-        tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o777)).tempfile_in(folder).map_err(failed)?;
-    file.write_all(bytes).map_err(failed)?;
-    file.persist(out).map(drop).map_err(|error| failed(error.error))
 }

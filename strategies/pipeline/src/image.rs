@@ -4,7 +4,6 @@
 //! As an executable, a line of shell comes before it.
 
 use std::collections::HashSet;
-use std::io;
 use std::os::unix::ffi::OsStrExt;
 
 use monobox_lang::tree::{Program, Span};
@@ -34,8 +33,9 @@ pub fn write(program: &Program, strategy: &Strategy, engine: &Engine) -> Vec<u8>
 }
 
 /// It starts the `monobox` that wrote it, or else the one on the `PATH`.
-pub fn executable(image: &[u8]) -> io::Result<Vec<u8>> {
-    let monobox = std::env::current_exe()?;
+pub fn executable(image: &[u8]) -> Result<Vec<u8>, Error> {
+    let monobox = std::env::current_exe()
+        .map_err(|cause| Error::Image(format!("cannot find the monobox executable: {cause}")))?;
     let quoted = monobox.as_os_str().as_bytes().split(|&byte| byte == b'\'').collect::<Vec<_>>().join(&br"'\''"[..]);
     let start = br#"'; [ -x "$m" ] || m=monobox; exec "$m" run-image "$0" "$@""#;
     Ok([b"#!/bin/sh\nm='", &quoted[..], start, b"\n", image].concat())

@@ -9,7 +9,7 @@ mod run;
 pub mod separate;
 
 pub use census::{Census, GenericUse, census};
-pub use compile::{Compiled, Threads, compile, write_executable};
+pub use compile::{Compiled, Threads, compile, executable};
 pub use image::read_image;
 pub use listing::{Listed, Stage, listing};
 pub use monobox_backend::{Action, BASELINE_CPU, CRANELIFT_VERSION, Clock, Sizes, Stats, USAGE};
@@ -26,8 +26,6 @@ pub enum Error {
     Backend(#[from] monobox_backend::Error),
     #[error(transparent)]
     Link(#[from] monobox_link::LinkError),
-    #[error("cannot write {}: {cause}", path.display())]
-    Write { path: std::path::PathBuf, cause: std::io::Error },
     #[error("`{strategy}` makes its code as the program runs, and all of it cannot be listed: {cause}")]
     Endless { strategy: Strategy, cause: Refusal },
     #[error("{0}")]

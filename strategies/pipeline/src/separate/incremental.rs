@@ -12,8 +12,8 @@ use super::{Compiler, Request};
 use crate::Error;
 
 impl Compiler<'_> {
-    /// `program` was read from its files. The folder `out` must exist.
-    pub fn build(&self, program: Program, settings: Settings, out: &Path, output: &Path) -> Result<(), Error> {
+    /// Gives the executable. `program` was read from its files. The folder `out` must exist.
+    pub fn build(&self, program: Program, settings: Settings, out: &Path) -> Result<Vec<u8>, Error> {
         let units = Units::of_program(program, self.host)?;
         let (folder, strategy) = (self.folder(out), self.strategy.to_string());
         let mut selection = Selection::default();
@@ -35,6 +35,6 @@ impl Compiler<'_> {
             self.announce(&object);
             selection.replace(object);
         }
-        self.link(selection, None, output)
+        self.link(selection, None)
     }
 }

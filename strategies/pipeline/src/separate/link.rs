@@ -8,27 +8,22 @@ use monobox_lower::Scope;
 
 use super::unit::Task;
 use super::{Compiler, folder_of, under};
-use crate::compile::write_runnable;
 use crate::middle::{Middle, backend_options};
 use crate::{Error, Threads};
 
-/// `inputs` are objects and archives. With `requests`, each unit whose source is at hand gets its `UNIT.etr`.
-pub fn link(host: &dyn Host, inputs: &[PathBuf], requests: Option<Requests>, output: &Path) -> Result<(), Error> {
+/// Gives the executable. `inputs` are objects and archives. With `requests`, each unit whose source is at hand gets
+/// its `UNIT.etr`.
+pub fn link(host: &dyn Host, inputs: &[PathBuf], requests: Option<Requests>) -> Result<Vec<u8>, Error> {
     let mut selection = Selection::read(inputs)?;
     selection.complete();
     let root = selection.root()?;
     let unknown = |cause| monobox_link::Error::Input(format!("{}: {cause}", root.label));
     let compiler = Compiler::new(host, &root.record.strategy.parse().map_err(unknown)?, Threads::All)?;
-    compiler.link(selection, requests, output)
+    compiler.link(selection, requests)
 }
 
 impl Compiler<'_> {
-    pub(super) fn link(
-        &self,
-        mut selection: Selection,
-        requests: Option<Requests>,
-        output: &Path,
-    ) -> Result<(), Error> {
+    pub(super) fn link(&self, mut selection: Selection, requests: Option<Requests>) -> Result<Vec<u8>, Error> {
         self.prelink(&mut selection)?;
         let asked = selection.objects().filter(|_| requests.is_some());
         for object in asked {
@@ -42,7 +37,7 @@ impl Compiler<'_> {
         let mut glue = Middle::within(&program, program.types.clone(), &self.strategy, Scope::Glue)?;
         let (_, glue) = glue.whole_object(&backend_options(&self.strategy))?;
         let objects: Vec<&[u8]> = objects.iter().map(Vec::as_slice).chain([&glue.bytes, RUNTIME_OBJECT]).collect();
-        write_runnable(&monobox_link::link_executable(&objects)?, output)
+        Ok(monobox_link::link_executable(&objects)?)
     }
 
     fn prelink(&self, selection: &mut Selection) -> Result<(), Error> {

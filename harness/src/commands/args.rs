@@ -1,0 +1,47 @@
+//! Arguments that several commands share.
+
+use std::path::PathBuf;
+
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use monobox_pipeline::Strategy;
+
+use crate::files;
+use crate::session::args::{SamplingArgs, percentage};
+
+#[derive(clap::Args)]
+pub struct StrategyArgs {
+    /// A strategy or a variant
+    #[arg(short = 's', long = "strategy", value_name = "STRATEGY", default_value = "mono")]
+    pub chosen: Strategy,
+}
+
+#[derive(clap::Args)]
+pub struct OutputArgs {
+    /// The file to write
+    #[arg(short = 'o', long = "output", value_name = "EXE", value_hint = clap::ValueHint::FilePath)]
+    #[arg(value_parser = PathBufValueParser::new().map(|path| files::followed(&path)))]
+    pub path: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub struct OutArgs {
+    /// The folder for results; each run gets a new one inside it
+    #[arg(long = "out", value_name = "DIR", default_value = "monobox-results", value_hint = clap::ValueHint::DirPath)]
+    pub folder: PathBuf,
+}
+
+/// Those of a command that starts a run.
+#[derive(clap::Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub out: OutArgs,
+    #[command(flatten)]
+    pub sampling: SamplingArgs,
+}
+
+#[derive(clap::Args)]
+pub struct ToleranceArgs {
+    /// A time ratio fails when it has surely changed by more than this
+    #[arg(long = "tolerance", value_name = "PERCENT", default_value = "5%", value_parser = percentage)]
+    pub share: f64,
+}
