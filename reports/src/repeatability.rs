@@ -1,5 +1,6 @@
 //! How well several runs of one suite agree: each run-time ratio against its median over the runs.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use itertools::Itertools;
@@ -39,11 +40,12 @@ impl Repeatability {
         }
         let runs = runs.iter().map(Analysis::new).collect_vec();
         let first = runs.first()?;
+        let by_name = runs.iter().map(|run| run.results.workloads.iter().map(|it| (&it.name, it)).collect());
+        let by_name: Vec<HashMap<_, _>> = by_name.collect();
         let row = |strategy: &str| {
             let deviations = first.results.workloads.iter().filter_map(|workload| {
-                let ratios = runs.iter().map(|run| {
-                    let same = run.results.workloads.iter().find(|other| other.name == workload.name)?;
-                    Some(run.ratio(same, strategy, Metric::RunTime)?.value)
+                let ratios = runs.iter().zip(&by_name).map(|(run, workloads)| {
+                    Some(run.ratio(workloads.get(&workload.name)?, strategy, Metric::RunTime)?.value)
                 });
                 Some((largest_deviation(ratios)?, workload.name.clone()))
             });

@@ -6,7 +6,7 @@ use plotters::style::text_anchor::HPos;
 use super::Series;
 use super::axis::{Axis, Scale, reach};
 use super::scene::{Label, Position, Scene};
-use super::style::{GAP, INK, LINE, MARGIN, MUTED};
+use super::style::{GAP, INK, LINE, MARGIN, MUTED, PAPER};
 
 const LEAST_WIDTH: f64 = 270.0;
 /// The room for the labels of the upright axis.
@@ -114,28 +114,32 @@ impl Plane {
             }
         }
         let mut taken = self.points().map(|point| Area::around(place(point), 12.0, 12.0)).collect_vec();
-        // A name that lay on a line at 1 would look struck out.
-        taken.push(Area { top: y_axis.place(1.0), bottom: y_axis.place(1.0), ..plot });
-        taken.push(Area { left: x_axis.place(1.0), right: x_axis.place(1.0), ..plot });
+        let (x, y) = (x_axis.place(1.0), y_axis.place(1.0));
+        let lines = [Area { top: y, bottom: y, ..plot }, Area { left: x, right: x, ..plot }];
         for (point, name) in self.points().filter_map(|point| Some((point, point.name.as_ref()?))) {
-            name_point(scene, place(point), Label::new(name).shortened(180.0), &plot, &mut taken);
+            name_point(scene, place(point), Label::new(name).shortened(180.0), &plot, &lines, &mut taken);
         }
     }
 }
 
 /// Writes a name in the nearest free place, with a line to its point if that is not right beside it.
-fn name_point(scene: &mut Scene, (x, y): Position, label: Label, plot: &Area, taken: &mut Vec<Area>) {
+/// Where it cannot keep off the `lines`, it covers them, so that it does not look struck out.
+fn name_point(scene: &mut Scene, (x, y): Position, label: Label, plot: &Area, lines: &[Area], taken: &mut Vec<Area>) {
     const DIRECTIONS: [Position; 8] =
         [(1.0, 0.0), (-1.0, 0.0), (1.0, -1.0), (-1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (0.0, -1.0), (0.0, 1.0)];
     let width = label.width();
-    let mut places =
-        [GAP, 2.5 * GAP, 4.0 * GAP].into_iter().cartesian_product(DIRECTIONS).map(|(distance, (dx, dy))| {
-            let centre =
-                (x + dx * (distance + width / 2.0), y + dy * (distance + if dx == 0.0 { LINE / 2.0 } else { 2.0 }));
-            (distance, dx, centre.1, Area::around(centre, width, LINE))
-        });
+    let places = [GAP, 2.5 * GAP, 4.0 * GAP].into_iter().cartesian_product(DIRECTIONS).map(|(distance, (dx, dy))| {
+        let centre =
+            (x + dx * (distance + width / 2.0), y + dy * (distance + if dx == 0.0 { LINE / 2.0 } else { 2.0 }));
+        (distance, dx, centre.1, Area::around(centre, width, LINE))
+    });
     let is_free = |area: &Area| plot.holds(area) && !taken.iter().any(|other| other.touches(area));
-    let Some((distance, side, height, area)) = places.find(|(.., area)| is_free(area)) else { return };
+    let is_crossed = |area: &Area| lines.iter().any(|line| line.touches(area));
+    let best = places.filter(|(.., area)| is_free(area)).min_by_key(|(.., area)| is_crossed(area));
+    let Some((distance, side, height, area)) = best else { return };
+    if is_crossed(&area) {
+        scene.rectangle((area.left, area.top), (area.right, area.bottom), PAPER);
+    }
     if distance > GAP {
         let end = area.nearest((x, y));
         scene.line([Area::around((x, y), 8.0, 8.0).nearest(end), end], MUTED, 1.0);

@@ -12,7 +12,8 @@ use crate::stats::Ratio;
 use crate::text::times;
 
 const ROW: f64 = 20.0;
-const LEAST_PANEL_WIDTH: f64 = 104.0;
+/// Has room for the values, and for an axis with labels beside that of 1.
+const LEAST_PANEL_WIDTH: f64 = 210.0;
 /// The room for a value written at the end of a row.
 const VALUE_WIDTH: f64 = 58.0;
 /// A longer chart has its axis on top as well.
@@ -124,7 +125,6 @@ pub(super) fn ratios(scene: &mut Scene, labels: &[String], panels: &[Panel], end
     let blocks = panels.len().div_ceil(((room / LEAST_PANEL_WIDTH) as usize).max(1));
     let panels_per_block = panels.len().div_ceil(blocks.max(1)).max(1);
     let width = room / panels_per_block as f64;
-    let has_values = width > 3.5 * VALUE_WIDTH;
 
     scene.legend_of_series(panels.iter().map(|panel| &panel.series).filter(|series| series.just_in_time));
     for block in panels.chunks(panels_per_block) {
@@ -138,7 +138,7 @@ pub(super) fn ratios(scene: &mut Scene, labels: &[String], panels: &[Panel], end
         let rows = Rows::draw(scene, &labels, ROW);
         axis_heights.push(rows.axis_height());
         for (panel, start) in block.iter().zip(starts) {
-            let end = start + width - if has_values { VALUE_WIDTH + GAP } else { 3.0 * GAP };
+            let end = start + width - VALUE_WIDTH - GAP;
             let axis = Axis::new(Scale::Ratio, extents(panels.iter().flat_map(|panel| &panel.marks)), (start, end));
             axis.draw_across(scene, rows.top, rows.bottom, &axis_heights);
             for (row, mark) in panel.marks.iter().enumerate() {
@@ -147,7 +147,7 @@ pub(super) fn ratios(scene: &mut Scene, labels: &[String], panels: &[Panel], end
                     Ok(ratio) => ratio_bar(scene, &axis, ratio, y, &panel.series),
                     Err(word) => rows.excuse(scene, &axis, row, word),
                 }
-                if let (true, Ok(ratio)) = (has_values, mark) {
+                if let Ok(ratio) = mark {
                     scene.text((start + width - 1.5 * GAP, y), HPos::Right, label(row, &times(ratio.value)));
                 }
             }

@@ -63,7 +63,7 @@ fn findings<'a>(analysis: &Analysis<'a>, sweep: &'a Sweep) -> Vec<Block> {
         let mut places = MAIN_METRICS.into_iter().filter_map(|metric| {
             let values = analysis.crossings(sweep, strategy, metric);
             values.first()?;
-            Some(format!("in {} near {}", metric.label(), listed(values.into_iter().map(number))))
+            Some(format!("in {} near {} {}", metric.label(), listed(values.into_iter().map(number)), units(sweep)))
         });
         let places = places.join(", ");
         if !places.is_empty() {
@@ -76,6 +76,18 @@ fn findings<'a>(analysis: &Analysis<'a>, sweep: &'a Sweep) -> Vec<Block> {
     [Block::Table(slopes)].into_iter().chain((!crossings.is_empty()).then_some(Block::List(crossings))).collect()
 }
 
+/// `types`, `KiB`, `steps of n`.
+fn units(sweep: &Sweep) -> String {
+    let (noun, rest) = sweep.unit.split_at(sweep.unit.find(" of ").unwrap_or(sweep.unit.len()));
+    format!("{noun}{}{rest}", if noun.ends_with(char::is_lowercase) { "s" } else { "" })
+}
+
+/// What is varied, with its unit unless the name says it.
+fn parameter(sweep: &Sweep) -> String {
+    let units = units(sweep);
+    if units.ends_with(&sweep.name) { sweep.name.clone() } else { format!("{}, in {units}", sweep.name) }
+}
+
 fn slope(sweep: &Sweep, strategy: &str, metric: Metric) -> Entry {
     let Some(fit) = sweep.fit(strategy, metric) else { return Entry::undefined() };
     let note = fit.correlation.map(|correlation| format!("R² {:.2}", correlation * correlation));
@@ -85,7 +97,8 @@ fn slope(sweep: &Sweep, strategy: &str, metric: Metric) -> Entry {
 fn values(analysis: &Analysis, sweep: &Sweep, metric: Metric) -> Table {
     let strategies = sweep.strategies();
     let caption = format!("Sweep of {}: {}", sweep.name, metric.label());
-    let mut table = Table::new(caption, &[&sweep.name], strategies.iter().map(|strategy| analysis.starred(strategy)));
+    let mut table =
+        Table::new(caption, &[&parameter(sweep)], strategies.iter().map(|strategy| analysis.starred(strategy)));
     for point in &sweep.points {
         let entries = strategies.iter().map(|strategy| Entry::value(point.cell(strategy), metric));
         table.push(&[&number(point.value)], entries);
@@ -102,7 +115,7 @@ fn figure(analysis: &Analysis, number: u32, sweep: &Sweep) -> Block {
             series: analysis.series(strategy),
             points: sweep.curve(strategy, metric).into_iter().map(point).collect(),
         };
-        let x = (Scale::Amount(if sweep.unit == "byte" { Unit::Bytes } else { Unit::Count }), sweep.name.clone());
+        let x = (Scale::Amount(if sweep.unit == "byte" { Unit::Bytes } else { Unit::Count }), parameter(sweep));
         let y = (Scale::Amount(metric.unit()), metric.label().into());
         Plane { x, y, curves: strategies.iter().map(curve).collect(), diagonal: false }
     };

@@ -132,7 +132,7 @@ fn sweep_gives_its_slope_and_crossing() {
     all.sweeps.push(Sweep { name: "types".into(), unit: "type".into(), points, ..Default::default() });
     let text = shown(all.terminal());
     assert_holds(&text, "mono 0 ns 0 ns 100 B (R² 1.00) erased 0 ns 0 ns 10 B (R² 1.00)");
-    assert_holds(&text, "erased crosses mono in binary size near 5.");
+    assert_holds(&text, "erased crosses mono in binary size near 5 types.");
     assert_holds(
         &exported(&all, Format::Markdown, "report.md"),
         "100 B of binary and 0 ns of compile time under mono, against 10 B and 0 ns",
