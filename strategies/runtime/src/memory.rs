@@ -57,6 +57,10 @@ impl Region {
         true
     }
 
+    pub fn is_used(&self) -> bool {
+        self.mapped > 0
+    }
+
     /// Takes the page faults of its first bytes, if it can have that many.
     pub unsafe fn touch(&mut self, bytes: usize) {
         if self.grow(bytes) {

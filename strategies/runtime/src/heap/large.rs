@@ -84,8 +84,12 @@ impl LargeSpace {
         LargeSpace { region: Region::huge(LARGE), cards: Region::new(card_of(LARGE)), extent: 0, cursor: 0, used: 0 }
     }
 
+    /// Does nothing for a program that has made no large array so far.
     pub unsafe fn touch(&mut self, bytes: usize) {
-        self.region.touch(bytes);
+        if self.region.is_used() {
+            self.region.touch(bytes);
+            self.cards.touch(bytes / CARD);
+        }
     }
 
     pub unsafe fn allocate(&mut self, size: usize) -> Option<Object> {

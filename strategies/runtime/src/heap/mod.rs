@@ -100,12 +100,15 @@ pub unsafe fn start(options: HeapOptions) {
     }
 }
 
-/// Takes now, before anything is timed, the page faults that a small heap takes only once.
+/// Takes now, before anything is timed, the page faults that a small heap takes only once: those of all that it can
+/// fill before its next major collection.
 pub unsafe fn touch() {
     let heap = HEAP.get();
+    let reach = (heap.major_due + heap.nursery_size).min(SURELY_AVAILABLE);
     heap.nursery.touch(heap.nursery_size);
-    heap.old.touch(MIN_GROWTH + heap.nursery_size);
-    heap.large.touch(MIN_GROWTH);
+    heap.old.touch(reach);
+    // Large arrays never move, so there are gaps between them.
+    heap.large.touch(2 * reach);
 }
 
 /// The figures that concern the collector.

@@ -66,6 +66,8 @@ impl OldSpace {
 
     pub unsafe fn touch(&mut self, bytes: usize) {
         self.region.touch(bytes);
+        self.cards.touch(bytes / CARD);
+        self.index.touch(bytes / CARD * size_of::<CardIndex>());
     }
 
     /// Gives back what it does not need for this many more bytes.
