@@ -26,7 +26,7 @@ pub fn write(program: &Program, strategy: &Strategy, engine: &Engine) -> Vec<u8>
         }
     }
     for unit in &mut program.units {
-        (unit.path, unit.text, unit.description) = Default::default();
+        (unit.path, unit.text) = Default::default();
     }
     let contents = postcard::to_stdvec(&(VERSION, strategy.to_string(), program)).expect("a tree is plain data");
     [MAGIC, &Sha256::digest(&contents), &contents].concat()

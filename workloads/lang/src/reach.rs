@@ -28,7 +28,9 @@ impl Use {
     /// The use that an expression itself makes, not counting its parts.
     pub fn of(kind: &ExprKind, body: &Body) -> Option<Use> {
         match kind {
-            ExprKind::Call(instance, _) | ExprKind::Function(instance) => Some(Use::Function(instance.clone())),
+            ExprKind::Call(instance, _) | ExprKind::Function(instance) => {
+                Some(Use::Function(Instance::clone(instance)))
+            }
             ExprKind::CallTrait(bound, method, args) => {
                 Some(Use::Method { of: bound.id, method: *method, receiver: body.exprs[args[0]].ty })
             }

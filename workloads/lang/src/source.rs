@@ -37,13 +37,6 @@ impl Source {
             self.text = self.text.replace("\r\n", "\n");
         }
     }
-
-    /// The leading `//!` lines, without their markers. Blank lines and other line comments may stand among them.
-    pub(crate) fn description(&self) -> String {
-        let leading = self.text.lines().map(str::trim).take_while(|line| line.is_empty() || line.starts_with("//"));
-        let lines = leading.filter_map(|line| line.strip_prefix("//!"));
-        lines.map(|line| line.strip_prefix([' ', '\t']).unwrap_or(line)).collect::<Vec<_>>().join("\n")
-    }
 }
 
 /// Finds the unit that a `use` names.

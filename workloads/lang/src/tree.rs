@@ -3,8 +3,11 @@
 //! Invariant: every name is resolved, every expression has a type, and every bound holds, so a consumer has no
 //! errors to handle. Types are written in terms of the enclosing item's parameters.
 
+use std::sync::Arc;
+
 use index_vec::{IndexVec, define_index_type};
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use crate::types::{Head, Prim, Ty, Types, Tys};
 
@@ -47,8 +50,6 @@ pub struct Unit {
     /// The path as diagnostics show it.
     pub path: String,
     pub text: String,
-    /// The leading `//!` lines, without their markers.
-    pub description: String,
     pub imports: Vec<UnitId>,
 }
 
@@ -222,28 +223,32 @@ pub struct Expr {
     pub span: Span,
 }
 
+// A unit may hold an expression for each of its bytes, so what is large or rare stands behind a thin pointer.
+const _: () = assert!(size_of::<Expr>() <= 40);
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ExprKind {
     /// A primitive, or a `const` that names one: its bits at the type's width, zero-extended.
     Literal(u64),
-    Str(String),
+    /// The uses of a `const` share one text.
+    Str(Arc<str>),
     Unit,
     Local(LocalId),
     /// A static, with the arguments of its impl.
     Static(StaticId, Tys),
     /// A free function as a value.
-    Function(Instance),
-    Closure(Closure),
+    Function(Box<Instance>),
+    Closure(Box<Closure>),
     /// A call of a free function or an inherent member; a receiver is the first argument.
-    Call(Instance, Vec<ExprId>),
+    Call(Box<Instance>, ThinVec<ExprId>),
     /// A call of a trait's method, by its position in the trait. `Self` is the type of the first argument.
-    CallTrait(TraitRef, u32, Vec<ExprId>),
-    CallValue(ExprId, Vec<ExprId>),
-    Builtin(Builtin, Vec<ExprId>),
+    CallTrait(Box<TraitRef>, u32, ThinVec<ExprId>),
+    CallValue(ExprId, ThinVec<ExprId>),
+    Builtin(Builtin, ThinVec<ExprId>),
     /// A struct, class object or variant of the expression's type, with `(field, value)` in the order written.
     Construct {
         variant: u32,
-        fields: Vec<(u32, ExprId)>,
+        fields: ThinVec<(u32, ExprId)>,
     },
     Field(ExprId, u32),
     /// An element of an `Array<T>` or a `[P]`, or a byte of a `str`.
@@ -263,7 +268,7 @@ pub enum ExprKind {
     /// Stands only among a block's statements.
     Let(LocalId, ExprId),
     Block {
-        statements: Vec<ExprId>,
+        statements: ThinVec<ExprId>,
         tail: Option<ExprId>,
     },
     If {
@@ -272,7 +277,7 @@ pub enum ExprKind {
         otherwise: Option<ExprId>,
     },
     /// The first arm that fits is taken, so a later one may be dead.
-    Match(ExprId, Vec<Arm>),
+    Match(ExprId, ThinVec<Arm>),
     While {
         condition: ExprId,
         body: ExprId,

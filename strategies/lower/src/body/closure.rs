@@ -129,7 +129,7 @@ impl<'p> Lowering<'_, 'p> {
         let arguments = self.receive_all(incoming, &params);
         let closure = match &self.body.exprs[expr].kind {
             ExprKind::Closure(closure) => closure,
-            ExprKind::Function(instance) => return self.forward(&Use::Function(instance.clone()), &arguments),
+            ExprKind::Function(instance) => return self.forward(&Use::Function((**instance).clone()), &arguments),
             _ => unreachable!("only these two make a function value"),
         };
         let offsets = self.capture_offsets(&closure.captures);

@@ -1,6 +1,6 @@
 //! One function's body: its locals, the expressions made so far, and the step that closes their types at the end.
 
-use index_vec::IndexVec;
+use index_vec::{Idx, IndexVec};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
@@ -10,8 +10,16 @@ use super::terms::{Class, Term, TermList, Unresolved};
 use super::{Checked, Checker};
 use crate::syntax::Extent;
 use crate::syntax::ast::{self, Number};
-use crate::tree::{Body, Expr, ExprId, ExprKind, FnId, Instance, Local, LocalId, TraitRef};
+use crate::tree::{Body, Expr, ExprId, ExprKind, FnId, Local, LocalId};
 use crate::types::{Head, Ty};
+
+/// As large as an [`Expr`], so that closing a body reuses the list.
+pub struct OpenExpr {
+    /// Its type arguments and the bits of a number are filled in at the end.
+    pub kind: ExprKind,
+    pub ty: Term,
+    at: Extent,
+}
 
 pub struct OpenLocal<'s> {
     pub name: &'s str,
@@ -44,10 +52,9 @@ pub struct BodyState<'s> {
     pub frames: Vec<Frame>,
     /// Whether the point being checked cannot be reached from the start of its block.
     pub diverges: bool,
-    /// Their types, type arguments and the bits of numbers are filled in at the end, from the lists below.
-    pub exprs: IndexVec<ExprId, Expr>,
-    pub types: IndexVec<ExprId, Term>,
-    type_args: Vec<(ExprId, TermList)>,
+    pub exprs: IndexVec<ExprId, OpenExpr>,
+    /// Those of one expression stand in a row.
+    type_args: Vec<(ExprId, Term)>,
     numbers: Vec<(ExprId, Number)>,
     /// What is asked of types that were still open.
     pub needs: Vec<(Term, Need, Extent)>,
@@ -55,10 +62,8 @@ pub struct BodyState<'s> {
 
 impl BodyState<'_> {
     /// Gives type arguments to the expression that is pushed next.
-    pub fn next_has_args(&mut self, args: TermList) {
-        if !args.is_empty() {
-            self.type_args.push((self.exprs.next_idx(), args));
-        }
+    pub fn next_has_args(&mut self, args: &[Term]) {
+        self.type_args.extend(args.iter().map(|&arg| (self.exprs.next_idx(), arg)));
     }
 
     pub fn next_is_number(&mut self, number: Number) {
@@ -90,7 +95,6 @@ impl<'s> Checker<'s> {
         let body = &mut self.body;
         body.locals.clear();
         body.exprs.clear();
-        body.types.clear();
         body.type_args.clear();
     }
 
@@ -100,7 +104,6 @@ impl<'s> Checker<'s> {
         let start = nodes[root.index()].at.start;
         let count = nodes.iter().rev().take_while(|node| node.at.start >= start).count();
         self.body.exprs.reserve(count);
-        self.body.types.reserve(count);
     }
 
     fn enter_function(&mut self, id: FnId) {
@@ -166,14 +169,11 @@ impl<'s> Checker<'s> {
     }
 
     pub fn push(&mut self, kind: ExprKind, ty: Term, at: Extent) -> ExprId {
-        self.body.types.push(ty);
-        let span = self.span(at);
-        self.body.exprs.push(Expr { kind, ty: Ty::new(0), span })
+        self.body.exprs.push(OpenExpr { kind, ty, at })
     }
 
     pub fn extent(&self, id: ExprId) -> Extent {
-        let span = self.body.exprs[id].span;
-        Extent { start: span.start, end: span.end }
+        self.body.exprs[id].at
     }
 
     /// Unifies, and gives the type that the expression at `at` has from now on.
@@ -195,7 +195,7 @@ impl<'s> Checker<'s> {
 
     /// The constructor of an expression's type, which must be known by now.
     pub fn known_head(&mut self, id: ExprId, role: &str) -> Checked<Head> {
-        let term = self.body.types[id];
+        let term = self.body.exprs[id].ty;
         while self.terms.class(term) == Some(Class::Any) && self.settle_informative() {}
         self.settle(term);
         if self.terms.class(term).is_some() {
@@ -219,7 +219,7 @@ impl<'s> Checker<'s> {
     fn read_numbers(&mut self) {
         let mut numbers = std::mem::take(&mut self.body.numbers);
         for (id, number) in numbers.drain(..) {
-            if let Some(Head::Prim(prim)) = self.terms.head(self.body.types[id])
+            if let Some(Head::Prim(prim)) = self.terms.head(self.body.exprs[id].ty)
                 && let Ok(bits) = self.number_bits(number, prim, self.extent(id))
             {
                 self.body.exprs[id].kind = ExprKind::Literal(bits);
@@ -230,15 +230,16 @@ impl<'s> Checker<'s> {
 
     fn close(&mut self, root: ExprId) -> Checked<Body> {
         for id in self.body.exprs.indices() {
-            self.body.exprs[id].ty = self.resolve(self.body.types[id], id)?;
+            self.body.exprs[id].ty = Term::Known(self.resolve(self.body.exprs[id].ty, id)?);
         }
-        for (id, terms) in std::mem::take(&mut self.body.type_args) {
-            let resolved = terms.iter().map(|&term| self.resolve(term, id)).collect::<Checked<SmallVec<[Ty; 4]>>>()?;
+        for args in std::mem::take(&mut self.body.type_args).chunk_by(|a, b| a.0 == b.0) {
+            let id = args[0].0;
+            let resolved =
+                args.iter().map(|&(_, term)| self.resolve(term, id)).collect::<Checked<SmallVec<[Ty; 4]>>>()?;
             match &mut self.body.exprs[id].kind {
-                ExprKind::Static(_, args)
-                | ExprKind::Function(Instance { args, .. })
-                | ExprKind::Call(Instance { args, .. }, _)
-                | ExprKind::CallTrait(TraitRef { args, .. }, ..) => *args = resolved[..].into(),
+                ExprKind::Static(_, args) => *args = resolved[..].into(),
+                ExprKind::Function(instance) | ExprKind::Call(instance, _) => instance.args = resolved[..].into(),
+                ExprKind::CallTrait(bound, ..) => bound.args = resolved[..].into(),
                 other => unreachable!("{other:?} has no type arguments"),
             }
         }
@@ -247,8 +248,12 @@ impl<'s> Checker<'s> {
             let OpenLocal { name, ty, mutable, .. } = self.body.locals[id];
             locals.push(Local { name: name.into(), ty: self.resolve(ty, root)?, mutable });
         }
-        self.body.exprs.shrink_to_fit();
-        Ok(Body { locals, exprs: std::mem::take(&mut self.body.exprs), root })
+        let open = std::mem::take(&mut self.body.exprs).into_iter();
+        let mut exprs: IndexVec<_, _> = open
+            .map(|OpenExpr { kind, ty, at }| Expr { kind, ty: self.terms.closed(ty), span: self.span(at) })
+            .collect();
+        exprs.shrink_to_fit();
+        Ok(Body { locals, exprs, root })
     }
 
     fn resolve(&mut self, term: Term, within: ExprId) -> Checked<Ty> {
@@ -257,7 +262,7 @@ impl<'s> Checker<'s> {
             match unresolved {
                 Unresolved::Infinite => self.error(at, "this type would hold itself", "an infinite type"),
                 Unresolved::Open => {
-                    let known = self.describe(self.body.types[within]);
+                    let known = self.describe(self.body.exprs[within].ty);
                     self.error(
                         at,
                         "cannot infer a type here",

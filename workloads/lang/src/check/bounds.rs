@@ -5,6 +5,7 @@
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
+use thin_vec::ThinVec;
 
 use super::Checker;
 use super::terms::{Class, ObligationId, Term, TermList, Terms};
@@ -16,7 +17,7 @@ use crate::types::Head;
 pub struct Obligation {
     pub subject: Term,
     pub of_trait: TraitId,
-    pub args: TermList,
+    pub args: ThinVec<Term>,
     pub at: Extent,
 }
 
@@ -141,7 +142,7 @@ fn push_bounds(terms: &mut Terms, solver: &mut Solver, generics: &[TypeParam], a
     // The last one pushed is tried first.
     for (param, &subject) in generics.iter().zip(args).rev() {
         for bound in param.bounds.iter().rev() {
-            let args = terms.instantiate_all(&bound.args, args);
+            let args = bound.args.iter().map(|&arg| terms.instantiate(arg, args)).collect();
             terms.woken.push(solver.obligations.push(Obligation { subject, of_trait: bound.id, args, at }));
         }
     }

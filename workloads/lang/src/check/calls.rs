@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use smallvec::{SmallVec, smallvec};
+use thin_vec::ThinVec;
 
 use super::bounds::Obligation;
 use super::expressions::Typed;
@@ -11,9 +12,10 @@ use super::paths::Meaning;
 use super::terms::{PRIM_ARRAY, Term, TermList};
 use super::written::Omitted;
 use super::{Checked, Checker, Reported, counted};
+use crate::reach::plain;
 use crate::syntax::Extent;
 use crate::syntax::ast::{NodeId, NodeKind, Path, Segment};
-use crate::tree::{Builtin, ExprId, ExprKind, FnId, Instance, TraitId, TraitRef};
+use crate::tree::{Builtin, ExprId, ExprKind, FnId, TraitId, TraitRef};
 use crate::types::{Head, Prim, Tys};
 
 enum Target {
@@ -36,6 +38,7 @@ impl Checker<'_> {
     pub fn call(&mut self, callee: NodeId, args: &[NodeId], expected: Term) -> Typed {
         let node = self.node(callee);
         let callee = match &node.kind {
+            NodeKind::Name => self.named_callee(&Path::from(node.at), node.at),
             NodeKind::Path(path) => self.named_callee(path, node.at),
             _ => {
                 let (value, _) = self.infer(callee);
@@ -66,16 +69,16 @@ impl Checker<'_> {
         }
         let result = self.fit(result, expected, at);
         let args = args.iter().zip(params).map(|(&arg, &param)| self.check(arg, param));
-        let args: Vec<ExprId> = receiver.into_iter().chain(args).collect();
+        let args: ThinVec<ExprId> = receiver.into_iter().chain(args).collect();
 
         let kind = match target {
             Target::Function(function, type_args) => {
-                self.body.next_has_args(type_args);
-                ExprKind::Call(Instance { function, args: Tys::default() }, args)
+                self.body.next_has_args(&type_args);
+                ExprKind::Call(Box::new(plain(function)), args)
             }
             Target::Method(id, method, trait_args) => {
-                self.body.next_has_args(trait_args);
-                ExprKind::CallTrait(TraitRef { id, args: Tys::default() }, method, args)
+                self.body.next_has_args(&trait_args);
+                ExprKind::CallTrait(Box::new(TraitRef { id, args: Tys::default() }), method, args)
             }
             Target::Builtin(builtin) => {
                 match builtin {
@@ -111,7 +114,7 @@ impl Checker<'_> {
     }
 
     fn value_callee(&mut self, value: ExprId) -> Checked<Callee> {
-        let (ty, at) = (self.body.types[value], self.extent(value));
+        let (ty, at) = (self.body.exprs[value].ty, self.extent(value));
         if self.known_head(value, "a callee")? != Head::Fn {
             return Err(self.error(at, format!("{} cannot be called", self.describe(ty)), "not a function"));
         }
@@ -166,7 +169,7 @@ impl Checker<'_> {
             None => {
                 let (of_trait, method) = self.trait_method(ty, head, at)?;
                 let args: TermList = self.program.traits[of_trait].params.iter().map(|_| self.terms.fresh()).collect();
-                self.oblige(Obligation { subject: ty, of_trait, args: args.clone(), at });
+                self.oblige(Obligation { subject: ty, of_trait, args: args[..].into(), at });
                 let with_self: TermList = [ty].into_iter().chain(args.clone()).collect();
                 (Target::Method(of_trait, method, args), self.method_signature(of_trait, method, &with_self))
             }

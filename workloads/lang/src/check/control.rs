@@ -1,11 +1,13 @@
 //! Checks blocks, branches and loops, and tracks which of them cannot reach their end.
 
+use thin_vec::ThinVec;
+
 use super::Checker;
 use super::expressions::Typed;
 use super::operators::Need;
 use super::terms::{Class, Term};
 use crate::syntax::Extent;
-use crate::syntax::ast::{NodeId, Statement};
+use crate::syntax::ast::{Binding, For, NodeId, Statement};
 use crate::tree::{ExprId, ExprKind};
 use crate::types::Prim;
 
@@ -26,9 +28,11 @@ impl Checker<'_> {
     pub fn block(&mut self, statements: &[Statement], tail: Option<NodeId>, at: Extent, expected: Term) -> Typed {
         let ((statements, tail), diverges) = self.branch(|this| {
             this.scoped(|this| {
-                let checked =
-                    statements.iter().map_while(|it| (!this.diagnostics.is_full()).then(|| this.statement(it)));
-                (checked.collect(), tail.map(|tail| this.check(tail, expected)))
+                let mut checked = ThinVec::with_capacity(statements.len());
+                checked.extend(
+                    statements.iter().map_while(|it| (!this.diagnostics.is_full()).then(|| this.statement(it))),
+                );
+                (checked, tail.map(|tail| this.check(tail, expected)))
             })
         });
         self.body.diverges |= diverges;
@@ -48,13 +52,13 @@ impl Checker<'_> {
         match *statement {
             Statement::Discarded(node) => self.infer(node).0,
             Statement::BlockLike(node) => self.check(node, self.terms.unit),
-            Statement::Let(at, ref binding, value) => {
-                let ty = self.written_or_fresh(binding.ty.as_ref());
-                let value = self.check(value, ty);
-                let local = self.declare_local(binding.name, ty, binding.mutable);
-                self.push(ExprKind::Let(local, value), self.terms.unit, at)
-            }
         }
+    }
+
+    pub fn let_statement(&mut self, binding: &Binding, value: NodeId) -> (ExprKind, Term) {
+        let ty = self.written_or_fresh(binding.ty.as_ref());
+        let value = self.check(value, ty);
+        (ExprKind::Let(self.declare_local(binding.name, ty, binding.mutable), value), self.terms.unit)
     }
 
     pub fn if_else(
@@ -101,7 +105,7 @@ impl Checker<'_> {
         (ExprKind::Loop(body), if breaks { self.terms.unit } else { self.diverge(expected) })
     }
 
-    pub fn for_loop(&mut self, counter: Extent, [start, end]: [NodeId; 2], body: NodeId) -> (ExprKind, Term) {
+    pub fn for_loop(&mut self, &For { counter, start, end, body }: &For) -> (ExprKind, Term) {
         let (start, ty) = self.infer(start);
         let ty = self.require(ty, Need::Counter, self.extent(start)).map_or(Term::Error, |()| ty);
         let end = self.check(end, ty);

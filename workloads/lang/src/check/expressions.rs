@@ -3,12 +3,13 @@
 //! Gen converts nothing implicitly, so an expected type is always unified as early as possible.
 
 use smallvec::{SmallVec, smallvec};
+use thin_vec::{ThinVec, thin_vec};
 
 use super::terms::{Class, PRIM_ARRAY, Term, TermList};
 use super::written::Omitted;
 use super::{Checked, Checker, Reported};
 use crate::syntax::Extent;
-use crate::syntax::ast::{self, Literal, LiteralKind, NodeId, NodeKind, Segment};
+use crate::syntax::ast::{self, Infix, Literal, LiteralKind, NodeId, NodeKind, Segment};
 use crate::tree::{AdtId, AdtKind, Builtin, Closure, ExprId, ExprKind};
 use crate::types::{Head, Prim};
 
@@ -22,20 +23,35 @@ impl<'s> Checker<'s> {
 
     pub fn check(&mut self, id: NodeId, expected: Term) -> ExprId {
         let node = self.node(id);
-        let (kind, found) = crate::deep(|| self.check_node(node, expected)).unwrap_or_else(|Reported| {
-            // It might have diverged, and then its block needs no tail.
-            self.body.diverges = true;
-            self.hidden_error();
-            (ExprKind::Unit, Term::Error)
-        });
+        let (kind, found) = self.check_or_error(node, expected);
         let ty = self.fit(found, expected, node.at);
         self.push(kind, ty, node.at)
     }
 
     pub fn infer(&mut self, id: NodeId) -> (ExprId, Term) {
-        let open = self.terms.fresh();
-        let checked = self.check(id, open);
-        (checked, self.body.types[checked])
+        use NodeKind::{Field, Let, Literal, Name};
+        let node = self.node(id);
+        // The commonest forms learn nothing from an open expected type, and so need no variable for it.
+        let checked =
+            if let Literal(_) | Name | Field(..) | Let(..) | NodeKind::Infix { operator: Infix::Assign(_), .. } =
+                node.kind
+            {
+                let (kind, ty) = self.check_or_error(node, Term::Error);
+                self.push(kind, ty, node.at)
+            } else {
+                let open = self.terms.fresh();
+                self.check(id, open)
+            };
+        (checked, self.body.exprs[checked].ty)
+    }
+
+    fn check_or_error(&mut self, node: &'s ast::Node, expected: Term) -> (ExprKind, Term) {
+        crate::deep(|| self.check_node(node, expected)).unwrap_or_else(|Reported| {
+            // It might have diverged, and then its block needs no tail.
+            self.body.diverges = true;
+            self.hidden_error();
+            (ExprKind::Unit, Term::Error)
+        })
     }
 
     pub fn check_prim(&mut self, id: NodeId, prim: Prim) -> ExprId {
@@ -51,27 +67,30 @@ impl<'s> Checker<'s> {
     fn check_node(&mut self, node: &'s ast::Node, expected: Term) -> Typed {
         let at = node.at;
         match node.kind {
-            NodeKind::Literal(literal) => Ok(self.literal(literal, expected)),
+            NodeKind::Literal(kind) => Ok(self.literal(Literal { at, kind }, expected)),
             NodeKind::Unit => Ok((ExprKind::Unit, self.terms.unit)),
+            NodeKind::Name => self.path_value(&at.into()),
             NodeKind::Path(ref path) => self.path_value(path),
-            NodeKind::Record(ref name, ref fields) => self.record(name, fields, expected),
+            NodeKind::Record(ref record) => self.record(&record.name, &record.list, expected),
             NodeKind::Closure(ref closure) => Ok(self.closure(closure, at, expected)),
             NodeKind::Call(callee, ref args) => self.call(callee, args, expected),
-            NodeKind::MethodCall(receiver, ref name, ref args) => self.method_call(receiver, name, args, expected),
+            NodeKind::MethodCall(receiver, ref call) => self.method_call(receiver, &call.name, &call.list, expected),
             NodeKind::Field(base, name) => self.field(base, name),
             NodeKind::Index(base, index) => self.index(base, index),
             NodeKind::Repeat(element, length) => self.repeat(element, length, expected),
             NodeKind::Unary(op, operand) => self.unary(op, operand, at, expected),
-            NodeKind::Infix { operator, operator_at, left, right } => {
+            NodeKind::Infix { operator, operator_start: start, operator_len, left, right } => {
+                let operator_at = Extent { start, end: start + u32::from(operator_len) };
                 self.infix(operator, operator_at, [left, right], expected)
             }
             NodeKind::Cast(operand, ref ty) => self.cast(operand, ty),
+            NodeKind::Let(ref binding, value) => Ok(self.let_statement(binding, value)),
             NodeKind::Block(ref statements, tail) => self.block(statements, tail, at, expected),
             NodeKind::If { condition, then, otherwise } => Ok(self.if_else(condition, then, otherwise, expected)),
             NodeKind::Match(subject, ref arms) => self.match_arms(subject, arms, at, expected),
             NodeKind::While { condition, body } => Ok(self.while_loop(condition, body)),
             NodeKind::Loop(body) => Ok(self.endless_loop(body, expected)),
-            NodeKind::For { counter, start, end, body } => Ok(self.for_loop(counter, [start, end], body)),
+            NodeKind::For(ref parts) => Ok(self.for_loop(parts)),
             NodeKind::Break => self.leave_turn(ExprKind::Break, at, expected),
             NodeKind::Continue => self.leave_turn(ExprKind::Continue, at, expected),
             NodeKind::Return(value) => Ok(self.return_value(value, at, expected)),
@@ -100,6 +119,7 @@ impl<'s> Checker<'s> {
         match number.suffix {
             Some(prim) => self.terms.prim(prim),
             None if self.terms.head(expected).is_some_and(|head| class.admits(head)) => expected,
+            None if self.terms.class(expected) == Some(class) => expected,
             None => self.terms.variable(class),
         }
     }
@@ -124,7 +144,7 @@ impl<'s> Checker<'s> {
         let fitted = self.fit(ty, expected, name.name);
 
         let mut given: SmallVec<[bool; 16]> = smallvec![false; self.program.adts[adt].variants[0].fields.len()];
-        let mut values = Vec::with_capacity(fields.len());
+        let mut values = ThinVec::with_capacity(fields.len());
         for &(field, value) in fields {
             let index = self.field_index(ty, Some(adt), field).and_then(|index| {
                 if std::mem::replace(&mut given[index as usize], true) {
@@ -186,7 +206,7 @@ impl<'s> Checker<'s> {
         let element_ty = if is_array { self.terms.args(expected)[0] } else { self.terms.fresh() };
         let (element, length) = (self.check(element, element_ty), self.check_prim(length, Prim::I64));
         Ok((
-            ExprKind::Builtin(Builtin::Repeat, vec![element, length]),
+            ExprKind::Builtin(Builtin::Repeat, thin_vec![element, length]),
             self.prim_array(element_ty, self.extent(element))?,
         ))
     }
@@ -210,6 +230,6 @@ impl<'s> Checker<'s> {
         }
         let (params, body) = self.frame(&closure.params, params, result, closure.body);
         let captures = self.body.frames.pop().into_iter().flat_map(|frame| frame.captures).collect();
-        (ExprKind::Closure(Closure { params, captures, body }), ty)
+        (ExprKind::Closure(Box::new(Closure { params, captures, body })), ty)
     }
 }

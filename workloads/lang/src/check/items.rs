@@ -1,5 +1,7 @@
 //! Declares the items that have a name: types, traits, constants, statics and functions.
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::names::Item;
@@ -129,21 +131,17 @@ impl<'s> Checker<'s> {
 
     /// The bounds of parameters that are in scope already.
     pub fn bounded(&mut self, param: &ast::TypeParam) -> TypeParam {
-        let mut bounds: Vec<TraitRef> = Vec::new();
+        let mut bounds = IndexMap::<TraitId, TraitRef, FxBuildHasher>::default();
         for segment in &param.bounds {
             let Ok(bound) = self.trait_ref(segment) else {
                 self.names.lacks_impl = true;
                 continue;
             };
-            match bounds.iter().find(|earlier| earlier.id == bound.id) {
-                None => bounds.push(bound),
-                Some(earlier) if *earlier == bound => {}
-                Some(_) => {
-                    _ = self.error(segment.name, "a type implements a trait at most once", "a second bound of it")
-                }
+            if *bounds.entry(bound.id).or_insert_with(|| bound.clone()) != bound {
+                self.error(segment.name, "a type implements a trait at most once", "a second bound of it");
             }
         }
-        TypeParam { name: self.text(param.name).into(), bounds }
+        TypeParam { name: self.text(param.name).into(), bounds: bounds.into_values().collect() }
     }
 
     /// The scope is the unit's, or that of the impl `owner`.
@@ -216,6 +214,6 @@ impl<'s> Checker<'s> {
     }
 
     pub fn string(&self, literal: ast::Literal) -> ExprKind {
-        ExprKind::Str(literal.string(&self.scope.unit.source.text))
+        ExprKind::Str(literal.string(&self.scope.unit.source.text).into())
     }
 }

@@ -1,6 +1,7 @@
 //! Checks `match`: its patterns, and that they cover the enum.
 
 use itertools::Itertools;
+use thin_vec::ThinVec;
 
 use super::expressions::Typed;
 use super::terms::Term;
@@ -21,7 +22,7 @@ impl Checker<'_> {
             let message = |this: &Self| format!("`match` takes an enum, not {}", this.describe(ty));
             self.enum_adt(head).ok_or_else(|| self.error(self.extent(subject), message(self), "not an enum"))
         });
-        let (mut checked, mut all_diverge) = (Vec::with_capacity(arms.len()), true);
+        let (mut checked, mut all_diverge) = (ThinVec::with_capacity(arms.len()), true);
         for arm in arms {
             let (arm, diverges) = self.branch(|this| this.scoped(|this| this.arm(arm, adt, ty, expected)));
             checked.extend(arm);
@@ -66,7 +67,7 @@ impl Checker<'_> {
         };
         self.fit_variant_args(&path.last, ty)?;
         let fields = self.program.adts[adt].variants[variant as usize].fields.len();
-        if arm.bindings.as_ref().map(Vec::len) != self.has_parentheses(adt, variant).then_some(fields) {
+        if arm.bindings.as_ref().map(ThinVec::len) != self.has_parentheses(adt, variant).then_some(fields) {
             return Err(self.error(
                 at,
                 format!("`{name}` has {}", counted(fields, "field")),

@@ -82,8 +82,7 @@ pub fn check_units(
 }
 
 fn finished_unit(ParsedUnit { source, imports, .. }: ParsedUnit) -> Unit {
-    let description = source.description();
-    Unit { name: source.name, path: source.path, text: source.text, description, imports: Vec::from_iter(imports) }
+    Unit { name: source.name, path: source.path, text: source.text, imports: Vec::from_iter(imports) }
 }
 
 impl<'s> Checker<'s> {

@@ -1,7 +1,7 @@
 //! Checks operators, casts and assignments, and what they ask of their operands' types.
 
 use super::expressions::Typed;
-use super::terms::{PRIM_ARRAY, Term};
+use super::terms::{Class, PRIM_ARRAY, Term};
 use super::{Checked, Checker, Reported};
 use crate::syntax::Extent;
 use crate::syntax::ast::{Infix, NodeId, Type};
@@ -24,10 +24,14 @@ pub enum Need {
 impl Checker<'_> {
     /// Checks a need now if the type's constructor is known, and otherwise at the end of the body.
     pub fn require(&mut self, ty: Term, need: Need, at: Extent) -> Checked<()> {
-        if self.terms.class(ty).is_some() {
+        let Some(class) = self.terms.class(ty) else { return self.check_need(ty, need, at) };
+        let mut choices = Prim::ALL.into_iter().map(Head::Prim).filter(|&head| class.admits(head));
+        let is_met_anyway =
+            matches!(class, Class::Integer | Class::Float) && choices.all(|head| self.meets(head, need));
+        if !is_met_anyway {
             self.body.needs.push((ty, need, at));
         }
-        self.check_need(ty, need, at)
+        Ok(())
     }
 
     pub fn check_needs(&mut self) {
@@ -80,7 +84,7 @@ impl Checker<'_> {
 
     pub fn unary(&mut self, op: UnaryOp, operand: NodeId, at: Extent, expected: Term) -> Typed {
         let operand = self.check(operand, expected);
-        let ty = self.body.types[operand];
+        let ty = self.body.exprs[operand].ty;
         // The expression starts with its operator.
         self.require(ty, Need::Unary(op), Extent { end: at.start + 1, ..at })?;
         Ok((ExprKind::Unary(op, operand), ty))
@@ -102,7 +106,7 @@ impl Checker<'_> {
             }
             Infix::Binary(op) => {
                 let left = self.check(left, expected);
-                let ty = self.body.types[left];
+                let ty = self.body.exprs[left].ty;
                 Ok((ExprKind::Binary(op, left, self.right_operand(op, at, ty, right)?), ty))
             }
             Infix::Assign(op) => {
@@ -127,10 +131,10 @@ impl Checker<'_> {
     }
 
     fn check_assignable(&mut self, place: ExprId) -> Checked<()> {
-        if self.body.types[place] == Term::Error {
+        if self.body.exprs[place].ty == Term::Error {
             return Err(Reported);
         }
-        let head_of = |base: ExprId| self.terms.head(self.body.types[base]);
+        let head_of = |base: ExprId| self.terms.head(self.body.exprs[base].ty);
         let (message, label) = match self.body.exprs[place].kind {
             ExprKind::Local(id) => match &self.body.locals[id] {
                 local if local.frame + 1 < self.body.frames.len() => {

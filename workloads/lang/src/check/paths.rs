@@ -1,12 +1,15 @@
 //! What a path means in an expression.
 
+use thin_vec::ThinVec;
+
 use super::expressions::Typed;
 use super::names::Item;
 use super::terms::{Term, TermList};
 use super::written::Omitted;
 use super::{Checked, Checker, Reported};
+use crate::reach::plain;
 use crate::syntax::ast::{Path, Segment};
-use crate::tree::{AdtId, AdtKind, Builtin, ExprKind, FnId, Instance, LocalId, StaticId};
+use crate::tree::{AdtId, AdtKind, Builtin, ExprKind, FnId, LocalId, StaticId};
 use crate::types::{Head, Tys};
 
 /// Each `TermList` holds the type arguments of what it stands with.
@@ -121,20 +124,17 @@ impl Checker<'_> {
             Meaning::Const(index) => self.names.consts[index].clone(),
             Meaning::Static(id, args) => {
                 self.require_static(id, &args, at);
-                self.body.next_has_args(args);
+                self.body.next_has_args(&args);
                 Ok((ExprKind::Static(id, Tys::default()), self.names.static_types[id]))
             }
             Meaning::Function(function, args) if path.owner.is_none() => {
                 self.require_bounds(function, &args, at);
                 let signature = self.function_signature(function, &args);
-                self.body.next_has_args(args);
-                Ok((
-                    ExprKind::Function(Instance { function, args: Tys::default() }),
-                    self.terms.apply(Head::Fn, &signature),
-                ))
+                self.body.next_has_args(&args);
+                Ok((ExprKind::Function(Box::new(plain(function))), self.terms.apply(Head::Fn, &signature)))
             }
             Meaning::Variant(adt, variant, args) if !self.has_parentheses(adt, variant) => {
-                Ok((ExprKind::Construct { variant, fields: Vec::new() }, self.terms.apply(Head::Adt(adt), &args)))
+                Ok((ExprKind::Construct { variant, fields: ThinVec::new() }, self.terms.apply(Head::Adt(adt), &args)))
             }
             Meaning::Function(..) | Meaning::Builtin(..) | Meaning::Variant(..) => {
                 let message = format!("`{}` must be called: only a free function is a value", self.text(at));

@@ -5,6 +5,7 @@
 
 use index_vec::{IndexVec, define_index_type};
 use smallvec::{SmallVec, smallvec};
+use thin_vec::ThinVec;
 
 use crate::types::{Head, Prim, Ty, Types};
 
@@ -48,8 +49,8 @@ impl Class {
 
 enum Node {
     /// With the obligations that wait for its constructor.
-    Variable(Class, Vec<ObligationId>),
-    Applied(Head, TermList),
+    Variable(Class, ThinVec<ObligationId>),
+    Applied(Head, ThinVec<Term>),
     Link(Term),
     Resolving,
 }
@@ -86,7 +87,7 @@ impl Terms {
     }
 
     pub fn variable(&mut self, class: Class) -> Term {
-        Term::Open(self.nodes.push(Node::Variable(class, Vec::new())))
+        Term::Open(self.nodes.push(Node::Variable(class, ThinVec::new())))
     }
 
     pub fn fresh(&mut self) -> Term {
@@ -113,7 +114,7 @@ impl Terms {
         let known = args.iter().map(|&arg| if let Term::Known(ty) = arg { Some(ty) } else { None });
         match known.collect::<Option<SmallVec<[Ty; 4]>>>() {
             Some(known) => self.intern(head, &known).map_or(Term::Error, Term::Known),
-            None => Term::Open(self.nodes.push(Node::Applied(head, args))),
+            None => Term::Open(self.nodes.push(Node::Applied(head, args[..].into()))),
         }
     }
 

@@ -2,8 +2,9 @@
 
 use super::value::{Tag, Value, out_of_memory};
 use super::{Exit, Flow, Interpreter, Work, panic};
-use crate::tree::{Body, Closure, ExprId, ExprKind, FnId, Instance};
-use crate::types::{Ty, Tys};
+use crate::reach::plain;
+use crate::tree::{Body, ExprId, ExprKind, FnId, Instance};
+use crate::types::Ty;
 
 index_vec::define_index_type! { pub struct RoutineId = u32; }
 
@@ -29,7 +30,7 @@ pub struct Frame<'a> {
 
 impl<'a> Interpreter<'a> {
     pub(super) fn call_entry(&mut self, function: FnId, args: &[Value]) -> Flow {
-        let routine = self.routine(Instance { function, args: Tys::default() })?;
+        let routine = self.routine(plain(function))?;
         let frame = self.reserve(routine)?;
         self.locals[frame.base..][..args.len()].clone_from_slice(args);
         self.execute(&frame, frame.body.root)
@@ -43,7 +44,7 @@ impl<'a> Interpreter<'a> {
             return Err(out_of_memory());
         }
         let special = self.program.specialization(&named);
-        let instance = special.map_or_else(|| named.clone(), |function| Instance { function, args: Tys::default() });
+        let instance = special.map_or_else(|| named.clone(), plain);
         let body = self.program.functions[instance.function].body.as_ref().expect("a program that runs has its bodies");
         let id = self.routines.push(Routine { instance, body, work: Work::default() });
         self.routine_ids.insert(named, id);
@@ -72,7 +73,7 @@ impl<'a> Interpreter<'a> {
                 });
                 return Ok(*slot);
             }
-            ExprKind::Function(named) | ExprKind::Call(named, _) => Instance { args: concrete(&named.args), ..*named },
+            ExprKind::Function(named) | ExprKind::Call(named, _) => Instance { args: concrete(&named.args), ..**named },
             ExprKind::CallTrait(of_trait, method, args) => {
                 let self_ty = concrete(&[frame.body[args[0]].ty])[0];
                 self.program.resolve(&self.types, of_trait.id, *method, self_ty).expect("every bound holds")
@@ -139,15 +140,15 @@ impl<'a> Interpreter<'a> {
             Tag::Variant(_) => unreachable!("the checker found a function"),
         };
         let frame = self.enter_from(caller, routine)?;
-        let ExprKind::Closure(Closure { params, captures, body }) = &frame.body[made_at].kind else {
+        let ExprKind::Closure(closure) = &frame.body[made_at].kind else {
             unreachable!("a closure is made by its expression")
         };
-        for (param, &arg) in params.iter().zip(args) {
+        for (param, &arg) in closure.params.iter().zip(args) {
             self.pass(caller, arg, &frame, param.index())?;
         }
-        for (index, capture) in captures.iter().enumerate() {
+        for (index, capture) in closure.captures.iter().enumerate() {
             self.locals[frame.base + capture.index()] = callee.field(index);
         }
-        self.execute(&frame, *body)
+        self.execute(&frame, closure.body)
     }
 }

@@ -117,7 +117,7 @@ impl<'a> Interpreter<'a> {
     #[inline(never)]
     fn make(&mut self, frame: &Frame<'a>, id: ExprId) -> Flow {
         Ok(match &frame.body[id].kind {
-            ExprKind::Str(text) => Value::new_str(text.clone()),
+            ExprKind::Str(text) => Value::new_str(text.to_string()),
             ExprKind::Closure(closure) => {
                 let captured = closure.captures.iter().map(|local| self.locals[frame.base + local.index()].clone());
                 Value::new_object(Tag::Closure(frame.routine, id), captured.collect())

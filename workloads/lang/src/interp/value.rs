@@ -104,13 +104,10 @@ impl Value {
     pub fn variant(&self) -> u32 {
         match self {
             Value::Bits(variant) => *variant as u32,
-            _ => {
-                if let Tag::Variant(variant) = self.object().tag {
-                    variant
-                } else {
-                    unreachable!("the checker found an enum")
-                }
-            }
+            _ => match self.object().tag {
+                Tag::Variant(variant) => variant,
+                _ => unreachable!("the checker found an enum"),
+            },
         }
     }
 

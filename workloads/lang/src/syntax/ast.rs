@@ -1,12 +1,27 @@
 //! The syntax tree of one unit.
 
-use index_vec::{IndexVec, define_index_type};
+use std::num::NonZeroU32;
+
+use index_vec::{Idx, IndexVec};
+use thin_vec::ThinVec;
 
 use super::Extent;
 use crate::tree::{AdtKind, BinaryOp, DirectiveKind, Inline, UnaryOp};
 use crate::types::Prim;
 
-define_index_type! { pub struct NodeId = u32; }
+/// Counts from 1, so that an optional one takes no more room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(NonZeroU32);
+
+impl Idx for NodeId {
+    fn from_usize(index: usize) -> Self {
+        NodeId(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
 
 #[derive(Default)]
 pub struct Unit {
@@ -28,28 +43,28 @@ pub struct Unit {
 pub struct Adt {
     pub kind: AdtKind,
     pub name: Extent,
-    pub params: Vec<Extent>,
+    pub params: ThinVec<Extent>,
     /// A struct or class has one, of its own name.
-    pub variants: Vec<Variant>,
+    pub variants: ThinVec<Variant>,
 }
 
 pub struct Variant {
     pub name: Extent,
     pub has_parentheses: bool,
     /// The fields of an enum's variant have no names.
-    pub fields: Vec<(Option<Extent>, Type)>,
+    pub fields: ThinVec<(Option<Extent>, Type)>,
 }
 
 pub struct Trait {
     pub name: Extent,
-    pub params: Vec<Extent>,
+    pub params: ThinVec<Extent>,
     pub methods: Vec<Function>,
 }
 
 pub struct Impl {
     /// From `impl` to the type.
     pub header: Extent,
-    pub generics: Vec<TypeParam>,
+    pub generics: ThinVec<TypeParam>,
     pub of_trait: Option<Segment>,
     pub self_ty: Type,
     pub functions: Vec<Function>,
@@ -67,9 +82,9 @@ pub struct Function {
     pub name: Segment,
     pub inline: Inline,
     pub bench: Option<Bench>,
-    pub generics: Vec<TypeParam>,
+    pub generics: ThinVec<TypeParam>,
     pub has_self: bool,
-    pub params: Vec<Binding>,
+    pub params: ThinVec<Binding>,
     pub result: Option<Type>,
     /// Absent also where it has a syntax error.
     pub body: Option<NodeId>,
@@ -112,7 +127,7 @@ pub enum TypeKind {
     Named(Segment),
     Unit,
     PrimArray(Box<Type>),
-    Fn(Box<[Type]>, Option<Box<Type>>),
+    Fn(ThinVec<Type>, Option<Box<Type>>),
     /// `_`.
     Inferred,
 }
@@ -120,13 +135,25 @@ pub enum TypeKind {
 /// A name, with the type arguments that are written after it.
 pub struct Segment {
     pub name: Extent,
-    pub args: Box<[Type]>,
+    pub args: ThinVec<Type>,
+}
+
+impl Segment {
+    pub fn plain(name: Extent) -> Segment {
+        Segment { name, args: ThinVec::new() }
+    }
 }
 
 /// `last` or `owner::last`.
 pub struct Path {
     pub owner: Option<Box<Segment>>,
     pub last: Segment,
+}
+
+impl From<Extent> for Path {
+    fn from(name: Extent) -> Path {
+        Path { owner: None, last: Segment::plain(name) }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -157,14 +184,19 @@ pub struct Node {
     pub kind: NodeKind,
 }
 
+// A unit may hold a node for each of its bytes, so what is large or rare stands behind a thin pointer.
+const _: () = assert!(size_of::<Node>() <= 24);
+
 pub enum NodeKind {
-    Literal(Literal),
+    Literal(LiteralKind),
     Unit,
-    Path(Path),
-    Record(Box<Segment>, Box<[(Extent, NodeId)]>),
+    /// A path that is just the node's text.
+    Name,
+    Path(Box<Path>),
+    Record(Box<Applied<(Extent, NodeId)>>),
     Closure(Box<Closure>),
-    Call(NodeId, Box<[NodeId]>),
-    MethodCall(NodeId, Box<Segment>, Box<[NodeId]>),
+    Call(NodeId, ThinVec<NodeId>),
+    MethodCall(NodeId, Box<Applied<NodeId>>),
     Field(NodeId, Extent),
     Index(NodeId, NodeId),
     /// `[x; n]`.
@@ -172,29 +204,27 @@ pub enum NodeKind {
     Unary(UnaryOp, NodeId),
     Infix {
         operator: Infix,
-        operator_at: Extent,
+        operator_start: u32,
+        operator_len: u8,
         left: NodeId,
         right: NodeId,
     },
     Cast(NodeId, Box<Type>),
-    Block(Box<[Statement]>, Option<NodeId>),
+    /// Stands only among a block's statements.
+    Let(Box<Binding>, NodeId),
+    Block(ThinVec<Statement>, Option<NodeId>),
     If {
         condition: NodeId,
         then: NodeId,
         otherwise: Option<NodeId>,
     },
-    Match(NodeId, Box<[Arm]>),
+    Match(NodeId, ThinVec<Arm>),
     While {
         condition: NodeId,
         body: NodeId,
     },
     Loop(NodeId),
-    For {
-        counter: Extent,
-        start: NodeId,
-        end: NodeId,
-        body: NodeId,
-    },
+    For(Box<For>),
     Break,
     Continue,
     Return(Option<NodeId>),
@@ -208,15 +238,27 @@ pub enum Infix {
     Assign(Option<BinaryOp>),
 }
 
+/// A name and the list after it.
+pub struct Applied<T> {
+    pub name: Segment,
+    pub list: ThinVec<T>,
+}
+
+pub struct For {
+    pub counter: Extent,
+    pub start: NodeId,
+    pub end: NodeId,
+    pub body: NodeId,
+}
+
 pub struct Closure {
-    pub params: Vec<Binding>,
+    pub params: ThinVec<Binding>,
     pub result: Option<Type>,
     pub body: NodeId,
 }
 
 pub enum Statement {
-    Let(Extent, Box<Binding>, NodeId),
-    /// An expression and a `;`.
+    /// A `let` or an expression, and a `;`.
     Discarded(NodeId),
     /// An `if`, `match`, loop or block with no `;` after it.
     BlockLike(NodeId),
@@ -226,6 +268,6 @@ pub struct Arm {
     /// `None` for `_`.
     pub variant: Option<Path>,
     /// `None` where the variant has no parentheses.
-    pub bindings: Option<Vec<Extent>>,
+    pub bindings: Option<ThinVec<Extent>>,
     pub body: NodeId,
 }

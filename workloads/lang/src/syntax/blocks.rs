@@ -1,13 +1,15 @@
 //! Parses blocks, their statements, and the expressions that end in a block.
 
-use super::ast::{Arm, NodeId, NodeKind, Statement};
+use thin_vec::ThinVec;
+
+use super::ast::{Arm, For, NodeId, NodeKind, Statement};
 use super::parser::{Parsed, Parser};
 use super::token::Kind;
 
 impl Parser<'_> {
     pub fn block(&mut self) -> Parsed<NodeId> {
         let first = self.here();
-        let mut statements = Vec::new();
+        let mut statements = ThinVec::new();
         let tail = self.bracketed(Kind::OpenBrace, |this| {
             while !matches!(this.peek(), Kind::CloseBrace | Kind::End) {
                 let start = this.position;
@@ -19,7 +21,7 @@ impl Parser<'_> {
             }
             Ok(None)
         })?;
-        Ok(self.node(first, NodeKind::Block(statements.into(), tail)))
+        Ok(self.node(first, NodeKind::Block(statements, tail)))
     }
 
     fn is_between_statements(&self) -> bool {
@@ -32,7 +34,7 @@ impl Parser<'_> {
     }
 
     /// Adds a statement, or returns the block's tail.
-    fn statement(&mut self, statements: &mut Vec<Statement>) -> Parsed<Option<NodeId>> {
+    fn statement(&mut self, statements: &mut ThinVec<Statement>) -> Parsed<Option<NodeId>> {
         let first = self.here();
         if self.eat(Kind::Semicolon) {
             return Ok(None);
@@ -41,7 +43,7 @@ impl Parser<'_> {
             let binding = self.binding()?;
             self.expect(Kind::Equal, "`=` and a value")?;
             let value = self.expression()?;
-            statements.push(Statement::Let(self.since(first), Box::new(binding), value));
+            statements.push(Statement::Discarded(self.node(first, NodeKind::Let(Box::new(binding), value))));
             return self.semicolon().map(|()| None);
         }
         let (node, is_block_like) = self.statement_expression()?;
@@ -107,7 +109,7 @@ impl Parser<'_> {
                 self.expect(Kind::In, "`in`")?;
                 let start = self.head()?;
                 self.expect(Kind::DotDot, "`..`")?;
-                NodeKind::For { counter, start, end: self.head()?, body: self.block()? }
+                NodeKind::For(Box::new(For { counter, start, end: self.head()?, body: self.block()? }))
             }
         };
         Ok(self.node(first, kind))
@@ -116,13 +118,13 @@ impl Parser<'_> {
     fn match_expression(&mut self) -> Parsed<NodeId> {
         let (first, subject) = (self.take(), self.head()?);
         let arms = self.bracketed(Kind::OpenBrace, |this| {
-            let mut arms = Vec::new();
+            let mut arms = ThinVec::new();
             while this.peek() != Kind::CloseBrace {
                 arms.push(this.arm()?);
             }
             Ok(arms)
         })?;
-        Ok(self.node(first, NodeKind::Match(subject, arms.into())))
+        Ok(self.node(first, NodeKind::Match(subject, arms)))
     }
 
     fn arm(&mut self) -> Parsed<Arm> {

@@ -1,7 +1,9 @@
 //! Parses operators, by Rust's precedence, and their operands.
 
+use thin_vec::ThinVec;
+
 use super::Extent;
-use super::ast::{Closure, Infix, Literal, LiteralKind, NodeId, NodeKind, Path, Segment};
+use super::ast::{Applied, Closure, Infix, LiteralKind, NodeId, NodeKind};
 use super::parser::{Parsed, Parser};
 use super::token::Kind;
 use crate::tree::{BinaryOp, UnaryOp};
@@ -49,7 +51,7 @@ impl Parser<'_> {
             value = self.operand_above(ASSIGNMENT)?;
         }
         Ok(targets.into_iter().rfold(value, |right, (first, left, operator, operator_at)| {
-            self.node(first, NodeKind::Infix { operator, operator_at, left, right })
+            self.node(first, infix_node(operator, operator_at, left, right))
         }))
     }
 
@@ -76,7 +78,7 @@ impl Parser<'_> {
                 return Err(self.error(operator_at, "comparisons cannot be chained", label));
             }
             let right = self.operand_above(level)?;
-            left = self.node(first, NodeKind::Infix { operator, operator_at, left, right });
+            left = self.node(first, infix_node(operator, operator_at, left, right));
         }
         Ok(left)
     }
@@ -150,11 +152,11 @@ impl Parser<'_> {
         })?;
         let (at, node) = (self.since(first), &mut self.unit.nodes[operand]);
         // A minus before a number is part of it, so that the smallest integers can be written.
-        if let NodeKind::Literal(Literal { at: literal_at, kind: LiteralKind::Number(number) }) = &mut node.kind
+        if let NodeKind::Literal(LiteralKind::Number(number)) = &mut node.kind
             && op == UnaryOp::Neg
             && !number.is_negative
         {
-            (number.is_negative, *literal_at, node.at) = (true, at, at);
+            (number.is_negative, node.at) = (true, at);
             return Ok(operand);
         }
         Ok(self.node(first, NodeKind::Unary(op, operand)))
@@ -174,7 +176,10 @@ impl Parser<'_> {
                     self.take_tight();
                     let name = self.expect(Kind::Name, "a field or method")?;
                     if is_method {
-                        NodeKind::MethodCall(operand, Box::new(self.segment(name)?), self.arguments()?)
+                        NodeKind::MethodCall(
+                            operand,
+                            Box::new(Applied { name: self.segment(name)?, list: self.arguments()? }),
+                        )
                     } else {
                         NodeKind::Field(operand, name)
                     }
@@ -185,16 +190,19 @@ impl Parser<'_> {
         Ok(operand)
     }
 
-    fn arguments(&mut self) -> Parsed<Box<[NodeId]>> {
-        self.list(Kind::OpenParen, Self::expression).map(Into::into)
+    fn arguments(&mut self) -> Parsed<ThinVec<NodeId>> {
+        self.list(Kind::OpenParen, Self::expression)
     }
 
     fn primary(&mut self) -> Parsed<NodeId> {
         let first = self.here();
         let kind = match self.peek() {
-            Kind::Number | Kind::String | Kind::True | Kind::False => NodeKind::Literal(self.literal()?),
+            Kind::Number | Kind::String | Kind::True | Kind::False => NodeKind::Literal(self.literal()?.kind),
             Kind::Name | Kind::SelfType => self.path_or_record()?,
-            Kind::SelfValue => variable(self.take()),
+            Kind::SelfValue => {
+                self.take();
+                NodeKind::Name
+            }
             Kind::OpenParen if self.ahead(1).kind == Kind::CloseParen => {
                 self.bracketed(Kind::OpenParen, |_| Ok(NodeKind::Unit))?
             }
@@ -214,17 +222,18 @@ impl Parser<'_> {
     fn path_or_record(&mut self) -> Parsed<NodeKind> {
         let path = self.path()?;
         if self.peek() != Kind::OpenBrace || self.in_head || path.owner.is_some() {
-            return Ok(NodeKind::Path(path));
+            let is_name = path.owner.is_none() && path.last.name.end == self.previous().at.end;
+            return Ok(if is_name { NodeKind::Name } else { NodeKind::Path(Box::new(path)) });
         }
         let fields = self.list(Kind::OpenBrace, |this| {
             let name = this.expect(Kind::Name, "a field")?;
-            Ok((name, if this.eat(Kind::Colon) { this.expression()? } else { this.node(name, variable(name)) }))
+            Ok((name, if this.eat(Kind::Colon) { this.expression()? } else { this.node(name, NodeKind::Name) }))
         })?;
-        Ok(NodeKind::Record(Box::new(path.last), fields.into()))
+        Ok(NodeKind::Record(Box::new(Applied { name: path.last, list: fields })))
     }
 
     fn closure(&mut self) -> Parsed<NodeKind> {
-        let mut params = Vec::new();
+        let mut params = ThinVec::new();
         if !self.eat(Kind::BarBar) {
             self.take_tight();
             // In `|a||b| x` one token ends this list and starts the next.
@@ -251,6 +260,6 @@ impl Parser<'_> {
     }
 }
 
-fn variable(name: Extent) -> NodeKind {
-    NodeKind::Path(Path { owner: None, last: Segment { name, args: Box::default() } })
+fn infix_node(operator: Infix, at: Extent, left: NodeId, right: NodeId) -> NodeKind {
+    NodeKind::Infix { operator, operator_start: at.start, operator_len: (at.end - at.start) as u8, left, right }
 }

@@ -1,5 +1,7 @@
 //! Parses items.
 
+use thin_vec::{ThinVec, thin_vec};
+
 use super::Extent;
 use super::ast::{Adt, Bench, Binding, Directive, Function, Global, Impl, Path, Segment, Trait, TypeKind, Variant};
 use super::parser::{Parsed, Parser};
@@ -74,7 +76,7 @@ impl Parser<'_> {
                 this.expect(Kind::Colon, "`:`")?;
                 Ok((Some(name), this.ty()?))
             })?;
-            vec![Variant { name, has_parentheses: false, fields }]
+            thin_vec![Variant { name, has_parentheses: false, fields }]
         };
         self.unit.adts.push(Adt { kind, name, params, variants });
         Ok(())
@@ -153,7 +155,7 @@ impl Parser<'_> {
             Ok((owner, this.type_segment()?))
         })?;
         self.expect(Kind::ColonColon, "`::`")?;
-        let last = Segment { name: self.name()?, args: Box::default() };
+        let last = Segment::plain(self.name()?);
         Ok((Path { owner: Some(Box::new(owner)), last }, Some(of_trait)))
     }
 
@@ -173,9 +175,9 @@ impl Parser<'_> {
         }
         self.expect(Kind::Fn, "`fn`")?;
         let (name, generics) = if specializes {
-            (self.specialized_instance()?, Vec::new())
+            (self.specialized_instance()?, ThinVec::new())
         } else {
-            (Segment { name: self.name()?, args: Box::default() }, self.generics()?)
+            (Segment::plain(self.name()?), self.generics()?)
         };
         let has_self = self.ahead(1 + usize::from(self.ahead(1).kind == Kind::Mut)).kind == Kind::SelfValue;
         let mut may_be_self = place != Place::Unit;

@@ -1,5 +1,7 @@
 //! The parser's state and what all of its rules share: taking tokens, lists, the limits, and errors.
 
+use thin_vec::ThinVec;
+
 use super::Extent;
 use super::ast::{Node, NodeId, NodeKind, Unit};
 use super::token::{Kind, Token, lex};
@@ -188,7 +190,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Elements between brackets, with commas between them and perhaps after the last.
-    pub fn list<T>(&mut self, open: Kind, element: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    pub fn list<T>(&mut self, open: Kind, element: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<ThinVec<T>> {
         if open != Kind::OpenBrace {
             self.tight_before();
         }
@@ -196,9 +198,9 @@ impl<'a> Parser<'a> {
     }
 
     /// The elements of a list whose `open` has been taken, up to its closing bracket.
-    pub fn separated<T>(&mut self, open: Kind, mut element: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    pub fn separated<T>(&mut self, open: Kind, mut element: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<ThinVec<T>> {
         let (_, close, closing) = brackets(open);
-        let mut elements = Vec::new();
+        let mut elements = ThinVec::new();
         while self.peek() != close {
             elements.push(element(self)?);
             if !self.eat(Kind::Comma) && self.peek() != close {

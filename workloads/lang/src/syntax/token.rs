@@ -84,7 +84,8 @@ pub enum Kind {
 /// The tokens of `text`, and then [`Kind::End`].
 pub fn lex(text: &str) -> Vec<Token> {
     let token = |kind, at| Token { kind, at, tight_before: false, tight_after: false };
-    let mut tokens = Vec::with_capacity(text.len() / 4);
+    // Room that is never touched costs less than growing.
+    let mut tokens = Vec::with_capacity(text.len() + 1);
     for (kind, range) in Kind::lexer(text).spanned().filter(|&(kind, _)| kind != Ok(Kind::Blank)) {
         tokens.push(token(kind.unwrap_or(Kind::Stray), Extent { start: range.start as u32, end: range.end as u32 }));
     }

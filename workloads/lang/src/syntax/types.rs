@@ -1,5 +1,7 @@
 //! Parses types, paths and generic parameters.
 
+use thin_vec::ThinVec;
+
 use super::Extent;
 use super::ast::{Path, Segment, Type, TypeKind, TypeParam};
 use super::parser::{Parsed, Parser};
@@ -22,7 +24,7 @@ impl Parser<'_> {
             Kind::Fn => {
                 self.take();
                 let params = self.list(Kind::OpenParen, Self::ty)?;
-                TypeKind::Fn(params.into(), self.linked(Self::result_type)?.map(Box::new))
+                TypeKind::Fn(params, self.linked(Self::result_type)?.map(Box::new))
             }
             _ => return Err(self.unexpected("a type")),
         };
@@ -35,7 +37,7 @@ impl Parser<'_> {
             return self.ty();
         }
         let name = self.take();
-        Ok(Type { at: name, kind: TypeKind::Named(Segment { name, args: Box::default() }) })
+        Ok(Type { at: name, kind: TypeKind::Named(Segment::plain(name)) })
     }
 
     pub fn result_type(&mut self) -> Parsed<Option<Type>> {
@@ -46,7 +48,7 @@ impl Parser<'_> {
     pub fn type_segment(&mut self) -> Parsed<Segment> {
         let mut segment = self.first_segment()?;
         if segment.args.is_empty() && self.peek() == Kind::Less {
-            segment.args = self.list(Kind::Less, Self::ty)?.into();
+            segment.args = self.list(Kind::Less, Self::ty)?;
         }
         Ok(segment)
     }
@@ -59,7 +61,7 @@ impl Parser<'_> {
     /// The `::<A, B>` that may follow `name`.
     pub fn segment(&mut self, name: Extent) -> Parsed<Segment> {
         let has_args = self.ahead(1).kind == Kind::Less && self.eat(Kind::ColonColon);
-        let args = if has_args { self.list(Kind::Less, Self::ty)?.into() } else { Box::default() };
+        let args = if has_args { self.list(Kind::Less, Self::ty)? } else { ThinVec::new() };
         Ok(Segment { name, args })
     }
 
@@ -73,7 +75,7 @@ impl Parser<'_> {
     }
 
     /// The parameters of a function or impl, if it has any.
-    pub fn generics(&mut self) -> Parsed<Vec<TypeParam>> {
+    pub fn generics(&mut self) -> Parsed<ThinVec<TypeParam>> {
         self.parameters(|this| {
             let (name, mut bounds) = (this.name()?, Vec::new());
             let mut has_more = this.eat(Kind::Colon);
@@ -86,7 +88,7 @@ impl Parser<'_> {
     }
 
     /// The parameters of a type or trait, if it has any.
-    pub fn unbounded_generics(&mut self) -> Parsed<Vec<Extent>> {
+    pub fn unbounded_generics(&mut self) -> Parsed<ThinVec<Extent>> {
         self.parameters(|this| {
             let name = this.name()?;
             if this.peek() == Kind::Colon {
@@ -97,7 +99,7 @@ impl Parser<'_> {
         })
     }
 
-    fn parameters<T>(&mut self, parameter: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        if self.peek() == Kind::Less { self.list(Kind::Less, parameter) } else { Ok(Vec::new()) }
+    fn parameters<T>(&mut self, parameter: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<ThinVec<T>> {
+        if self.peek() == Kind::Less { self.list(Kind::Less, parameter) } else { Ok(ThinVec::new()) }
     }
 }

@@ -138,10 +138,9 @@ fn an_own_trait_wins_over_the_imported_one_that_it_hides() {
 }
 
 #[test]
-fn leading_doc_lines_describe_a_unit() {
+fn a_mark_and_carriage_returns_move_no_place() {
     let program =
         check_text("\u{feff}// note\r\n//! One.\r\n//!\r\n//!  Two.\r\nfn main() {}\r\n//! Not this.").unwrap();
-    assert_eq!(program.units[program.root].description, "One.\n\n Two.");
     assert_eq!(program.location(program.functions[program.main.unwrap()].span), "main.gen:5:1");
 }
 
