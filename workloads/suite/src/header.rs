@@ -13,12 +13,13 @@ pub struct Header {
 }
 
 impl Header {
-    /// Reads the header of any Gen source, whether or not it compiles.
+    /// Reads the header of any Gen source, whether or not it compiles. Other line comments may stand among its lines.
     pub fn parse(source: &str) -> Header {
-        let lines = source.trim_start_matches('\u{feff}').lines().map(str::trim).filter(|line| !line.is_empty());
+        let lines = source.trim_start_matches('\u{feff}').lines().map(str::trim);
+        let leading = lines.take_while(|line| line.is_empty() || line.starts_with("//"));
         let mut group = DEFAULT_GROUP;
         let mut description = Vec::new();
-        for text in lines.map_while(|line| line.strip_prefix("//!")).map(str::trim) {
+        for text in leading.filter_map(|line| line.strip_prefix("//!")).map(str::trim) {
             match text.strip_prefix("group:").map(str::trim) {
                 Some("") => {}
                 Some(name) => group = name,
@@ -52,6 +53,11 @@ mod tests {
     #[test]
     fn only_leading_lines_count() {
         check("fn main() {}\n//! group: late", "other", "");
+    }
+
+    #[test]
+    fn a_comment_does_not_end_the_header() {
+        check("// A licence.\n//! One.\n// A note.\n//! group: mine", "mine", "One.");
     }
 
     #[test]
