@@ -2,8 +2,9 @@
 
 use std::cell::RefCell;
 
-use monobox_lang::tree::{AdtId, AdtKind, FnId, Impl, Program, Span, TraitMethod};
+use monobox_lang::tree::{AdtId, AdtKind, Field, FnId, Impl, Program, Span, TraitMethod};
 use monobox_lang::types::{Head, Prim, Ty, Types, Tys};
+use rustc_hash::FxHashMap;
 
 use crate::dialect::Variable;
 use crate::names::{Names, Scope};
@@ -15,6 +16,8 @@ pub struct Context<'a> {
     pub language: Language,
     pub subset: Subset,
     pub names: Names,
+    /// The trait's method that each member of a trait impl implements.
+    implemented: FxHashMap<FnId, &'a TraitMethod>,
     /// The program's types, and those that substitution adds.
     types: RefCell<Types>,
 }
@@ -30,7 +33,11 @@ impl<'a> Context<'a> {
     pub fn new(program: &'a Program, language: Language, reserved: &str) -> Result<Context<'a>, Refusal> {
         let subset = limits::admit(program, language)?;
         let names = Names::new(program, &subset, reserved);
-        Ok(Context { program, language, subset, names, types: RefCell::new(program.types.clone()) })
+        let implemented = program.traits.iter().flat_map(|it| {
+            it.impls.values().flat_map(|&id| program.impls[id].functions.iter().copied().zip(&it.methods))
+        });
+        let implemented = implemented.collect();
+        Ok(Context { program, language, subset, names, implemented, types: RefCell::new(program.types.clone()) })
     }
 
     pub fn refuse(&self, span: Span, reason: Reason) -> Refusal {
@@ -94,9 +101,9 @@ impl<'a> Context<'a> {
         &self.names.adts[&self.adt(ty)].parts[index as usize]
     }
 
-    /// The types of a variant's fields as they are declared.
-    pub fn fields(&self, ty: Ty, variant: u32) -> impl Iterator<Item = Ty> + use<'a> {
-        self.program.adts[self.adt(ty)].variants[variant as usize].fields.iter().map(|field| field.ty)
+    /// A variant's fields as they are declared.
+    pub fn fields(&self, ty: Ty, variant: u32) -> &'a [Field] {
+        &self.program.adts[self.adt(ty)].variants[variant as usize].fields
     }
 
     pub fn optional(&self, id: AdtId) -> Option<Optional> {
@@ -141,9 +148,7 @@ impl<'a> Context<'a> {
     /// The parameters and the result as generic callers see them: those of the trait's method that a function
     /// implements, or of the generic function that it specializes.
     pub fn promised_signature(&self, id: FnId) -> (Vec<Ty>, Ty) {
-        if let Some(Impl { of_trait: Some(bound), functions, .. }) = self.owner(id) {
-            let position = functions.iter().position(|&member| member == id).expect("an impl lists its functions");
-            let method = &self.program.traits[bound.id].methods[position];
+        if let Some(method) = self.implemented.get(&id) {
             return (method.params.iter().map(|&(_, ty)| ty).collect(), method.result);
         }
         let general = self.program.functions[id].specializes.as_ref().map_or(id, |instance| instance.function);

@@ -29,6 +29,15 @@ impl Line {
     }
 }
 
+/// A chain of `else if` may have a link for each variant of an enum.
+impl Drop for Line {
+    fn drop(&mut self) {
+        if let Line::If { otherwise, .. } = self {
+            deep(|| otherwise.clear());
+        }
+    }
+}
+
 impl<T: Into<String>> From<T> for Line {
     fn from(text: T) -> Line {
         Line::Text(text.into())

@@ -89,9 +89,7 @@ impl<'a, D: Dialect> Writer<'a, D> {
     fn holds_boxes(&self, place: &Place) -> bool {
         match *place {
             Place::Static(..) => false,
-            Place::Field { of, index, .. } => {
-                self.cx.fields(of, 0).nth(index as usize).is_some_and(|ty| self.cx.is_param(ty))
-            }
+            Place::Field { of, index, .. } => self.cx.is_param(self.cx.fields(of, 0)[index as usize].ty),
             Place::Element { of, .. } => self.cx.head(of) == Head::Array,
         }
     }

@@ -139,7 +139,8 @@ impl<D: Dialect> Writer<'_, D> {
         let written = self.sequence(operands, D::ORDERS_OPERANDS && fields.is_sorted())?;
         let by_position = fields.iter().zip(written).sorted_by_key(|((position, _), _)| *position);
         let values = by_position.map(|(_, value)| value).collect_vec();
-        let code = self.dialect.construct(ty, variant, &self.arguments(&values, self.cx.fields(ty, variant)));
+        let declared = self.cx.fields(ty, variant).iter().map(|field| field.ty);
+        let code = self.dialect.construct(ty, variant, &self.arguments(&values, declared));
         Some(Value::of(code, ty, Effects::NONE, &values))
     }
 

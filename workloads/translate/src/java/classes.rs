@@ -51,9 +51,13 @@ pub fn class(java: Java, head: Head) -> Result<Option<Line>, Refusal> {
         }
         _ => return Ok(None),
     };
-    let of_traits = cx.subset.traits.iter().filter_map(|&id| cx.program.impl_of(id, head));
+    let of_traits = match head {
+        Head::Adt(id) => cx.program.adts[id].impls.clone(),
+        _ => cx.subset.traits.iter().filter_map(|&id| cx.program.impl_of(id, head)).collect(),
+    };
     let mut impls: Vec<&Impl> =
-        of_traits.filter(|id| cx.subset.trait_impls.contains(id)).map(|id| &cx.program.impls[id]).collect();
+        of_traits.into_iter().filter(|id| cx.subset.trait_impls.contains(id)).map(|id| &cx.program.impls[id]).collect();
+    impls.sort_by_key(|owner| owner.of_trait.as_ref().map(|bound| bound.id));
     let mut modifier = "final";
     if let Head::Adt(id) = head {
         impls.splice(0..0, cx.inherent_impls(id));

@@ -243,7 +243,7 @@ impl Tagged for Java<'_> {
 
     fn variant_field(&self, subject: &Code, ty: Ty, variant: u32, field: usize) -> Code {
         let args = self.cx.args(ty);
-        let declared = self.cx.fields(ty, variant).nth(field).expect("a pattern has a binding for each field");
+        let declared = self.cx.fields(ty, variant)[field].ty;
         let value = match self.as_nullable(ty) {
             Some(_) => subject.clone(),
             None => cast(self.variant_class(ty, variant) + &self.arguments(&args), subject).member(format!("_{field}")),

@@ -109,8 +109,7 @@ impl<'a> Java<'a> {
     /// `<T extends Ord<T>, U> ` for the parameters from `first` on, or nothing.
     pub fn generics(&self, generics: &[TypeParam], first: usize) -> String {
         let params = generics.iter().zip(self.params).skip(first).map(|(param, name)| {
-            let bounds =
-                param.bounds.iter().unique_by(|bound| bound.id).map(|bound| self.interface(bound, name)).join(" & ");
+            let bounds = param.bounds.iter().map(|bound| self.interface(bound, name)).join(" & ");
             if bounds.is_empty() { name.clone() } else { format!("{name} extends {bounds}") }
         });
         let list = angled(params);

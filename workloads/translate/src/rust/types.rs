@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 use monobox_lang::tree::{AdtId, AdtKind};
-use monobox_lang::types::{Head, Ty};
-use rustc_hash::FxHashSet;
+use monobox_lang::types::Head;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dialect::Rust;
 use crate::code::angled;
@@ -18,30 +18,26 @@ pub struct Phantoms {
 
 impl Phantoms {
     pub fn new(cx: &Context) -> Phantoms {
-        let mut phantoms = Phantoms { used: FxHashSet::default() };
-        let generic = cx.subset.adts().filter(|&id| !cx.program.adts[id].params.is_empty()).collect_vec();
-        loop {
-            let known = phantoms.used.len();
-            for &id in &generic {
-                let fields = cx.program.adts[id].variants.iter().flat_map(|variant| &variant.fields);
-                fields.for_each(|field| phantoms.note_uses(cx, id, field.ty));
+        let fields = |id: AdtId| cx.program.adts[id].variants.iter().flat_map(|variant| &variant.fields);
+        let mut pending = cx.subset.adts().flat_map(|id| fields(id).map(move |field| (id, field.ty))).collect_vec();
+        let mut used = FxHashSet::default();
+        // For a parameter that is not yet known to be used: the arguments that it is given, with their owners.
+        let mut waiting = FxHashMap::<_, Vec<_>>::default();
+        while let Some((owner, ty)) = pending.pop() {
+            let head = cx.head(ty);
+            if let Head::Param(index) = head {
+                used.insert((owner, index));
+                pending.extend(waiting.remove(&(owner, index)).unwrap_or_default());
             }
-            if phantoms.used.len() == known {
-                return phantoms;
-            }
-        }
-    }
-
-    fn note_uses(&mut self, cx: &Context, owner: AdtId, ty: Ty) {
-        let head = cx.head(ty);
-        if let Head::Param(index) = head {
-            self.used.insert((owner, index));
-        }
-        for (index, &arg) in (0..).zip(cx.args(ty).iter()) {
-            if !matches!(head, Head::Adt(id) if !self.used.contains(&(id, index))) {
-                self.note_uses(cx, owner, arg);
+            for (index, &arg) in (0..).zip(cx.args(ty).iter()) {
+                match head {
+                    Head::Adt(id) if !used.contains(&(id, index)) => waiting.entry((id, index)).or_default(),
+                    _ => &mut pending,
+                }
+                .push((owner, arg));
             }
         }
+        Phantoms { used }
     }
 
     /// The type of a declared type's marker, if it needs one.

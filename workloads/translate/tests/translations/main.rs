@@ -23,6 +23,7 @@ fn main() -> ExitCode {
     let mut trials = refusals::trials();
     for language in Language::ALL {
         trials.push(Trial::test(format!("shapes::{language}"), move || shapes::check(language)));
+        trials.push(Trial::test(format!("shapes::large::{language}"), move || shapes::check_large(language)));
         let is_missing = !is_installed(language);
         if is_missing {
             eprintln!("skipping the translations to {language}: `{}` is not installed", toolchains::compiler(language));

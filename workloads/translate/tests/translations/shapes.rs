@@ -1,4 +1,4 @@
-//! A translation keeps a generic generic, and leaves out what nothing reaches. This needs no toolchain.
+//! A translation keeps a generic generic, and leaves out what nothing reaches, and has no cliff. These need no toolchain.
 
 use libtest_mimic::Failed;
 use monobox_translate::{Language, translate_without_support};
@@ -27,5 +27,19 @@ pub fn check(language: Language) -> Result<(), Failed> {
     };
     let text = translate_without_support(&monobox_lang::check_text(SOURCE)?, language)?;
     assert!(expected.iter().all(|line| text.contains(line)) && !text.contains("unreached"), "{text}");
+    Ok(())
+}
+
+/// Work for each pair of types would make this hang, and a stack frame for each arm would overflow.
+pub fn check_large(language: Language) -> Result<(), Failed> {
+    let classes: String = (0..10_000).map(|i| format!("class C{i}<T> {{ next: C{}<T> }}", i + 1)).collect();
+    let (variants, arms): (String, String) = (0..30_000).map(|i| (format!("V{i},"), format!("V{i} => break,"))).unzip();
+    let main = format!("fn main() {{ Array::<C0<u8>>::empty(); loop {{ match V0 {{ {arms} }} }} }}");
+    let program =
+        monobox_lang::check_text(&format!("{classes} class C10000<T> {{ x: T }} enum E {{ {variants} }} {main}"))?;
+    match translate_without_support(&program, language) {
+        Ok(text) => assert!(text.contains("V29999") && !text.contains("phantom:")),
+        Err(refusal) => assert_eq!(language, Language::Java, "{refusal}"),
+    }
     Ok(())
 }
