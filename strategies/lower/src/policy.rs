@@ -53,8 +53,8 @@ impl Boxing {
     pub const NONE: Boxing = Boxing { applies: |_, _| false, casts: false, cache: false };
 }
 
-/// Gives the bytes of the program that an engine lowers, once it is optimized and compiled.
-pub type Measure<'a> = &'a dyn Fn(Engine) -> u64;
+/// Gives the bytes of the program that an engine lowers, once it is optimized and compiled. `None` if it is refused.
+pub type Measure<'a> = &'a dyn Fn(Engine) -> Option<u64>;
 
 /// What a strategy may consult to make its policy.
 pub struct Setup<'a> {
@@ -67,7 +67,7 @@ pub struct Setup<'a> {
 
 impl Setup<'_> {
     /// The bytes of the compiled program under some policy.
-    pub fn size_under(&self, policy: Box<dyn Policy>) -> u64 {
+    pub fn size_under(&self, policy: Box<dyn Policy>) -> Option<u64> {
         (self.measure)(Engine::with_policy(self.program, self.types.clone(), policy, self.strategy.inline_scope()))
     }
 }

@@ -181,6 +181,12 @@ fn guided_specializes_what_is_hot_and_lets_shared_code_reach_it() {
 }
 
 #[test]
+fn training_ends_where_the_heap_passes_its_cap() {
+    let source = "fn early<T>(x: T) {} fn late<T>(x: T) {} fn main() { early(1); [0u8; 20_000_000]; late(1); }";
+    assert_eq!(lower(source, "guided").bodies(), ["early::<i64>", "late::<T>"]);
+}
+
+#[test]
 fn polymorphic_recursion_is_refused_only_where_instances_are_listed() {
     let through_a_trait = "
         trait Nest { fn nest(self, n: i64); } struct W<T> { w: T }

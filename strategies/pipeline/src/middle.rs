@@ -42,7 +42,7 @@ impl<'p> Middle<'p> {
     pub fn new(program: &'p Program, strategy: &Strategy) -> Result<Self, Error> {
         let measure = |engine: Engine| {
             let object = Middle::over(engine, strategy, Duration::ZERO).whole_object(&backend_options(strategy));
-            object.map_or(u64::MAX, |(_, object)| object.sizes.code + object.sizes.metadata + object.sizes.data)
+            object.ok().map(|(_, object)| object.sizes.code + object.sizes.metadata + object.sizes.data)
         };
         let mut training_time = Duration::ZERO;
         let engine = timed(&mut training_time, || Engine::new(program, strategy, &measure));

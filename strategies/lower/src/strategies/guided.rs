@@ -6,11 +6,12 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 use monobox_lang::interp::Interpreter;
-use monobox_lang::reach::MAX_INSTANCES;
+use monobox_lang::reach::{self, MAX_INSTANCES};
 use monobox_lang::tree::{FnId, Instance};
 use monobox_lang::types::Tys;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::mono::Mono;
 use super::witness::{self, Witness};
 use super::{Definition, Units};
 use crate::keys::Keys;
@@ -19,6 +20,8 @@ use crate::strategy::{Choice, Setting, Values};
 
 /// The most expressions that a training run evaluates.
 const TRAINING_STEPS: u64 = 50_000_000;
+/// The most that a training run keeps alive, in the interpreter's bytes.
+const TRAINING_HEAP: usize = 256 << 20;
 /// What a call counts for at each of its ends, in expressions: shared code passes values through memory, tests its
 /// evidence and builds metadata. At 0 thin wrappers stay shared although hot, and at 15 loops without calls do.
 const CALL_WORK: u64 = 5;
@@ -52,7 +55,8 @@ pub const DEFINITION: Definition = Definition {
 type Ranked = [(Instance, u64)];
 
 fn train(setup: &mut Setup) -> Vec<(Instance, u64)> {
-    let mut interpreter = Interpreter::new(setup.program, std::io::sink()).with_budget(TRAINING_STEPS);
+    let mut interpreter =
+        Interpreter::new(setup.program, std::io::sink()).with_budget(TRAINING_STEPS).with_heap_limit(TRAINING_HEAP);
     // However the run ends, what it counted until then stands.
     let _ = match setup.program.bench {
         Some(bench) => interpreter.call_bench(if bench.n > 0 { (bench.n / 10).max(1) } else { bench.n }).map(drop),
@@ -78,18 +82,18 @@ fn fewest_that_cover(ranked: &Ranked) -> usize {
 
 /// Sizes are measured, not estimated, so this compiles the program once for each halving.
 fn most_within_budget(setup: &Setup, ranked: &Ranked, percent: u64) -> usize {
-    let shared = setup.size_under(Box::new(Witness));
-    let roots = monobox_lang::reach::entry_points(setup.program).map(monobox_lang::reach::plain);
-    let is_finite = monobox_lang::reach::instances(setup.program, &mut setup.types.clone(), roots).is_ok();
-    let exact =
-        setup.size_under(if is_finite { Box::new(super::mono::Mono { boxes: false }) } else { Guided::with(ranked) });
+    if percent == 0 {
+        return 0;
+    }
+    let Some(shared) = setup.size_under(Box::new(Witness)) else { return 0 };
+    let roots = reach::entry_points(setup.program).map(reach::plain);
+    let is_finite = reach::instances(setup.program, &mut setup.types.clone(), roots).is_ok();
+    let exact = is_finite.then(|| setup.size_under(Box::new(Mono { boxes: false }))).flatten();
+    // Where not every instance can have a body, those that ran stand for all.
+    let Some(exact) = exact.or_else(|| setup.size_under(Guided::with(ranked))) else { return 0 };
     let limit = shared + exact.saturating_sub(shared) * percent / 100;
     let counts: Vec<usize> = (1..=ranked.len()).collect();
-    if percent == 0 {
-        0
-    } else {
-        counts.partition_point(|&count| setup.size_under(Guided::with(&ranked[..count])) <= limit)
-    }
+    counts.partition_point(|&count| setup.size_under(Guided::with(&ranked[..count])).is_some_and(|size| size <= limit))
 }
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::calls::Frame;
-use super::value::{Tag, Value, out_of_memory, room_for};
+use super::value::{Tag, Value, out_of_memory};
 use super::{Exit, Flow, Interpreter, arithmetic, panic};
 use crate::tree::{BinaryOp, Builtin, ExprId};
 
@@ -51,7 +51,7 @@ impl<'a> Interpreter<'a> {
 
     /// Accounts for an allocation whose size the program chooses.
     fn allocate(&mut self, bytes: usize) -> Flow<()> {
-        room_for(bytes).map(|()| self.steps += (bytes / BYTES_PER_STEP) as u64)
+        self.room_for(bytes).map(|()| self.steps += (bytes / BYTES_PER_STEP) as u64)
     }
 
     fn array(&mut self, length: u64, element: Value) -> Flow {

@@ -21,6 +21,7 @@ use value::{Links, Value};
 
 /// The interpreter's own stack. Only the part that a program uses costs memory.
 const STACK_BYTES: usize = 512 << 20;
+const HEAP_BYTES: usize = 1 << 30;
 /// The budget, the stack and the heap are looked at once in so many steps.
 const CHECK_INTERVAL: u64 = 256;
 /// More than the steps between two checks can use.
@@ -91,6 +92,7 @@ pub struct Interpreter<'a> {
     steps: u64,
     next_check: u64,
     budget: u64,
+    heap_limit: usize,
 }
 
 impl<'a> Interpreter<'a> {
@@ -113,12 +115,18 @@ impl<'a> Interpreter<'a> {
             steps: 0,
             next_check: 0,
             budget: u64::MAX,
+            heap_limit: HEAP_BYTES,
         }
     }
 
     /// Limits the steps of all runs together. A step is an expression, or a few elements of a new array or string.
     pub fn with_budget(self, steps: u64) -> Self {
         Interpreter { budget: steps, ..self }
+    }
+
+    /// A run that keeps more than this alive is out of memory.
+    pub fn with_heap_limit(self, bytes: usize) -> Self {
+        Interpreter { heap_limit: bytes, ..self }
     }
 
     /// Calls `main`, or else prints what the bench function gives at its own `n`.
@@ -166,6 +174,11 @@ impl<'a> Interpreter<'a> {
             return Err(panic("stack overflow"));
         }
         self.next_check = self.budget.min(self.steps + CHECK_INTERVAL);
-        value::room_for(0)
+        self.room_for(0)
+    }
+
+    /// Fails unless the heap can grow by `bytes`.
+    fn room_for(&self, bytes: usize) -> Flow<()> {
+        if value::heap_bytes().saturating_add(bytes) > self.heap_limit { Err(value::out_of_memory()) } else { Ok(()) }
     }
 }

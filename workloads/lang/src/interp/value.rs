@@ -9,7 +9,6 @@ use super::calls::RoutineId;
 use super::{Exit, Flow, panic};
 use crate::tree::ExprId;
 
-const MAX_HEAP_BYTES: usize = 1 << 30;
 /// About what an object costs besides its contents.
 const OVERHEAD_BYTES: usize = 96;
 
@@ -17,9 +16,9 @@ thread_local! {
     static HEAP_BYTES: Cell<usize> = const { Cell::new(0) };
 }
 
-/// Fails unless the heap can grow by `bytes`.
-pub fn room_for(bytes: usize) -> Flow<()> {
-    if HEAP_BYTES.get().saturating_add(bytes) > MAX_HEAP_BYTES { Err(out_of_memory()) } else { Ok(()) }
+/// What the values of this thread hold.
+pub fn heap_bytes() -> usize {
+    HEAP_BYTES.get()
 }
 
 pub fn out_of_memory() -> Exit {
