@@ -9,7 +9,7 @@ use monobox_lang::Source;
 use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
-use crate::folder::{Folder, folder_of, resolved};
+use crate::folder::{Folder, folder_of};
 use crate::{Error, Host};
 
 const FIRST_LINE: &str = "// monobox interface";
@@ -50,12 +50,11 @@ impl Interface {
         format!("{FIRST_LINE}\n{kind}{}", imports.format(""))
     }
 
-    /// The file names its source twice, so that it is found when both are moved and when the interface alone is.
+    /// The file names its source by the way from its own folder, so a project has the same bytes wherever it lies.
     pub(crate) fn write(&self, folder: Folder, source: &Path) -> Result<(), Error> {
-        let ways = (self.kind != Kind::Standard).then(|| [folder.way_to(source), resolved(source)]);
-        let ways = ways.iter().flatten().map(|way| way.to_string_lossy()).filter(|way| !way.contains('\n'));
-        let sources = ways.map(|way| format!("// source: {way}\n")).join("");
-        folder.update(&self.name, "geni", &(self.heading() + &sources + &self.text))
+        let way = (self.kind != Kind::Standard).then(|| folder.way_to(source).to_string_lossy().into_owned());
+        let line = way.filter(|way| !way.contains('\n')).map(|way| format!("// source: {way}\n")).unwrap_or_default();
+        folder.update(&self.name, "geni", &(self.heading() + &line + &self.text))
     }
 }
 
@@ -75,17 +74,17 @@ impl InterfaceFile {
         if lines.next() != Some(FIRST_LINE) {
             return Err(format!("{} is not an interface that `monobox compile` wrote", path.display()));
         }
-        let (mut kind, mut standard_imports, mut sources) = (Kind::Ordinary, Vec::new(), Vec::new());
+        let (mut kind, mut standard_imports, mut named) = (Kind::Ordinary, Vec::new(), None);
         while let Some(line) = lines.next_if(|line| line.starts_with("//")) {
             match line.split_once(": ") {
                 Some(("// kind", "root")) => kind = Kind::Root,
                 Some(("// kind", "standard")) => kind = Kind::Standard,
                 Some(("// standard", name)) => standard_imports.push(name.to_owned()),
-                Some(("// source", way)) => sources.push(folder_of(path).join(way)),
+                Some(("// source", way)) => named = Some(folder_of(path).join(way)),
                 _ => {}
             }
         }
-        let source = sources.into_iter().chain([path.with_extension("gen")]).find(|source| source.is_file());
+        let source = named.into_iter().chain([path.with_extension("gen")]).find(|source| source.is_file());
         let interface = Interface { name, kind, standard_imports, text: lines.join("\n") + "\n" };
         Ok(InterfaceFile { path: path.to_owned(), interface, source })
     }

@@ -1,15 +1,18 @@
 //! The object of one unit, from a file or an archive.
 
+use std::ffi::OsStr;
 use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use object::read::archive::ArchiveFile;
 use object::read::elf::ElfFile64;
-use object::{Endianness, Object as _, ObjectSection, ObjectSymbol, elf};
+use object::{Endianness, Object as _, ObjectSection, ObjectSymbol, archive, elf};
 use rustc_hash::FxHashSet;
 
 use crate::Error;
 use crate::digest::Digest;
+use crate::folder::folder_of;
 use crate::record::{RECORD_SECTION, Record};
 
 pub struct Object {
@@ -100,7 +103,7 @@ fn record_in(label: &str, bytes: &[u8]) -> Result<Option<Record>, Error> {
 /// The object in a file, or those in an archive. Members that `compile` did not write are passed over.
 pub(crate) fn read_input(path: &Path) -> Result<Vec<Object>, Error> {
     let bytes = read(path)?;
-    if !bytes.starts_with(&object::archive::MAGIC) {
+    if !(bytes.starts_with(&archive::MAGIC) || bytes.starts_with(&archive::THIN_MAGIC)) {
         return Ok(vec![Object::of_file(path, bytes)?]);
     }
     let damaged = |cause| Error::Input(format!("the archive {} is damaged: {cause}", path.display()));
@@ -108,9 +111,14 @@ pub(crate) fn read_input(path: &Path) -> Result<Vec<Object>, Error> {
     for member in ArchiveFile::parse(&*bytes).map_err(damaged)?.members() {
         let member = member.map_err(damaged)?;
         let label = format!("{}({})", path.display(), String::from_utf8_lossy(member.name()));
-        let bytes = member.data(&*bytes).map_err(damaged)?;
-        if let Some(record) = record_in(&label, bytes)? {
-            objects.push(Object { label, path: None, bytes: bytes.to_owned(), record });
+        // A thin archive holds only the way to each member.
+        let bytes = if member.is_thin() {
+            read(&folder_of(path).join(OsStr::from_bytes(member.name())))?
+        } else {
+            member.data(&*bytes).map_err(damaged)?.to_owned()
+        };
+        if let Some(record) = record_in(&label, &bytes)? {
+            objects.push(Object { label, path: None, bytes, record });
         }
     }
     Ok(objects)

@@ -22,6 +22,9 @@ use crate::settings::Mode;
 use crate::units::Units;
 use crate::{Error, Event, Host};
 
+/// Each job holds all that its unit imports. Past this many bytes of source, the rest waits for the next round.
+const MAX_ROUND_SOURCE: usize = 4 << 20;
+
 /// A unit to compile again.
 pub struct Job<'a> {
     /// The file of its object.
@@ -65,7 +68,8 @@ impl<'h> Prelinker<'h> {
 
     /// There are none at the fixed point.
     pub fn jobs<'a>(&mut self, selection: &'a Selection) -> Result<Vec<Job<'a>>, Error> {
-        let mut round = Round { selection, host: self.host, jobs: BTreeMap::new(), changed: FxHashSet::default() };
+        let mut round =
+            Round { selection, host: self.host, jobs: BTreeMap::new(), changed: FxHashSet::default(), source_bytes: 0 };
         round.refresh(&mut self.refreshed)?;
         round.release()?;
         // What those units need may change, so the rest waits for the next round.
@@ -83,17 +87,30 @@ struct Round<'a, 'h> {
     /// The units that have been read, or cannot be.
     jobs: BTreeMap<&'a str, Option<Job<'a>>>,
     changed: FxHashSet<&'a str>,
+    /// Of all that the jobs hold.
+    source_bytes: usize,
 }
 
 impl<'a> Round<'a, '_> {
-    /// `None` if the prelinker may not or cannot recompile it.
+    fn is_full(&self) -> bool {
+        self.source_bytes > MAX_ROUND_SOURCE && !self.changed.is_empty()
+    }
+
+    /// `None` if the prelinker may not or cannot recompile it, or not in this round.
     fn job(&mut self, object: &'a Object) -> Result<Option<&mut Job<'a>>, Error> {
         if object.record.settings.mode != Mode::Auto {
             return Ok(None);
         }
+        let is_full = self.is_full();
         Ok(match self.jobs.entry(object.name()) {
             Entry::Occupied(known) => known.into_mut().as_mut(),
-            Entry::Vacant(place) => place.insert(Job::load(object, self.selection, self.host)?).as_mut(),
+            Entry::Vacant(_) if is_full => None,
+            Entry::Vacant(place) => {
+                let job = place.insert(Job::load(object, self.selection, self.host)?);
+                let units = job.iter().flat_map(|job| &job.units.program.units);
+                self.source_bytes += units.map(|unit| unit.text.len()).sum::<usize>();
+                job.as_mut()
+            }
         })
     }
 
@@ -142,6 +159,9 @@ impl<'a> Round<'a, '_> {
             &|object| object.record.imports.iter().flat_map(|it| unassigned(&selection.linked[&it.name])).collect(),
         ];
         for (wishes, object) in preferences.into_iter().cartesian_product(selection.objects().collect_vec()) {
+            if self.is_full() {
+                break;
+            }
             let missing = wishes(object).into_iter().map(|it| &it.symbol).filter(|&it| !held.contains(it));
             let mut wanted: Assignments = missing.cloned().collect();
             let Some(job) = (if wanted.is_empty() { None } else { self.job(object)? }) else { continue };

@@ -101,3 +101,30 @@ fn sources_and_objects_can_move_together() {
     }
     moved.link_and_expect(DIAMOND, GENERAL);
 }
+
+#[test]
+fn a_project_has_the_same_bytes_wherever_it_is_built() {
+    let folders = [diamond(), diamond()];
+    for folder in &folders {
+        folder.compile(DIAMOND, "--etr-file all");
+        folder.link_and_expect(DIAMOND, GENERAL);
+        folder.run("build app.gen -s reified -c -o out/image").exits(0);
+    }
+    for name in folders[0].names("out").iter().map(|name| format!("out/{name}")).chain(["app".into()]) {
+        let [first, second] = folders.each_ref().map(|folder| std::fs::read(folder.path(&name)).unwrap());
+        assert!(first == second, "{name}");
+    }
+}
+
+#[test]
+fn units_that_import_much_are_recompiled_over_several_rounds() {
+    let folder = diamond();
+    folder.append("lib.gen", &" ".repeat(5 << 20));
+    folder.edit("right.gen", "relay(2)", "relay(true)");
+    folder.compile(DIAMOND, "");
+    let report = folder.link_and_expect(DIAMOND, GENERAL);
+    assert!(report.contains("round 2") && report.ends_with("instances 5\n"), "{report}");
+    folder.edit("lib.gen", "general", "edited");
+    folder.compile("lib", "");
+    assert_eq!(compiled(&folder.link_and_expect(DIAMOND, "edited\n1\nedited\n2\n")), ["left", "right"]);
+}
