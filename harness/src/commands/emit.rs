@@ -72,8 +72,8 @@ pub fn run(args: Args) -> Outcome {
     let load = |needs_entry| args.source.include.load(&args.source.file, Options { needs_entry });
     let loaded = match args.stage {
         Stage::Expanded | Stage::Interface => load(false),
-        Stage::Symbols if !args.is_whole() => load(true).or_else(|_| load(false)),
-        _ => load(true),
+        _ if args.is_whole() => load(true),
+        _ => load(true).or_else(|_| load(false)),
     };
     let mut parts = parts(&loaded?.program, &args)?;
     if let Some(wanted) = &args.function {

@@ -2,11 +2,13 @@
 
 use monobox_backend as backend;
 use monobox_ir::{Source, Symbol, print_data, print_function, reachable};
+use monobox_lang::reach;
 use monobox_lang::tree::{FnId, Program};
+use monobox_link::Mode;
 use monobox_lower::Strategy;
 
-use crate::Error;
 use crate::middle::{Middle, backend_options};
+use crate::{Error, separate};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -25,8 +27,12 @@ pub struct Listed {
     pub text: String,
 }
 
+/// A program without an entry point is a library: its root unit is listed, with the instances that it uses.
 pub fn listing(program: &Program, strategy: &Strategy, stage: Stage) -> Result<Vec<Listed>, Error> {
-    let mut middle = Middle::finite(program, strategy)?;
+    let mut middle = match reach::entry_points(program).next() {
+        Some(_) => Middle::finite(program, strategy)?,
+        None => separate::alone(program, strategy, Mode::LinkOnce)?.0,
+    };
     let roots = middle.roots();
     let texts = match stage {
         Stage::Ir => flat_ir(middle.engine(), &roots),

@@ -68,6 +68,29 @@ fn a_library_without_source_has_only_the_instances_that_it_holds() {
 }
 
 #[test]
+fn a_thin_archive_links_while_its_members_are_there() {
+    let folder = diamond();
+    folder.compile(DIAMOND, "-T linkonce");
+    folder.tool("ar rcsT out/parts.a out/lib.o out/left.o out/right.o");
+    folder.link_and_expect("app out/parts.a", GENERAL);
+    folder.tool("rm out/left.o");
+    folder.link("app out/parts.a").fails(1, "cannot read out/left.o");
+}
+
+#[test]
+fn the_code_of_a_unit_without_an_entry_point_is_listed() {
+    let folder = diamond();
+    for stage in ["ir", "opt", "clif", "asm", "frames"] {
+        assert!(folder.run(&format!("emit left.gen --stage {stage}")).exits(0).contains("describe::<i64>"), "{stage}");
+        assert!(
+            folder.run(&format!("emit lib.gen -s erased --stage {stage}")).exits(0).contains("relay::<T>"),
+            "{stage}"
+        );
+    }
+    folder.run("emit left.gen -s guided --stage ir").says(1, &["no entry point"]);
+}
+
+#[test]
 fn implicit_include_can_be_turned_off() {
     let folder = diamond();
     folder.compile(DIAMOND, "--no-implicit-include");

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 pub use self::link::link;
 pub use self::symbols::{unit_symbols, whole_symbols};
 pub use self::unit::Request;
+pub(crate) use self::unit::alone;
 use crate::{Error, Threads};
 
 pub struct Compiler<'a> {

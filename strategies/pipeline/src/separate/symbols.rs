@@ -2,7 +2,7 @@
 
 use monobox_backend::ObjectPlan;
 use monobox_lang::tree::Program;
-use monobox_link::{Assignments, ListedSymbol, Mangler, Mode, Subject, demangle, symbols_in};
+use monobox_link::{ListedSymbol, Mode, demangle, symbols_in};
 use monobox_lower::Strategy;
 
 use super::unit;
@@ -16,11 +16,9 @@ pub fn whole_symbols(program: &Program, strategy: &Strategy) -> Result<Vec<Liste
 
 /// Of the object of the program's first unit alone, without the markers. The strategy must compile units.
 pub fn unit_symbols(program: &Program, strategy: &Strategy, mode: Mode) -> Result<Vec<Listed>, Error> {
-    let has_entry = program.main.is_some() || program.bench.is_some();
-    let subject = Subject { program, unit: program.root, root: has_entry.then_some(program.root) };
-    let mut middle = unit::enter(subject, strategy, unit::plan(subject, strategy, mode, &Assignments::new())?)?;
+    let (mut middle, mangler) = unit::alone(program, strategy, mode)?;
     let module = middle.module(&backend_options(strategy))?;
-    Ok(list(&middle.write_part(&module, &ObjectPlan::default(), Mangler::new(program, subject.root))?.bytes))
+    Ok(list(&middle.write_part(&module, &ObjectPlan::default(), mangler)?.bytes))
 }
 
 fn list(object: &[u8]) -> Vec<Listed> {

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use monobox_backend::{self as backend, ObjectPlan};
 use monobox_ir::{Source as _, Symbol};
-use monobox_lang::Source;
+use monobox_lang::tree::Program;
+use monobox_lang::{Source, reach};
 use monobox_link::{
     Assignments, Event, Folder, Kind, Mangler, Mention, Mode, Object, Plan, RECORD_SECTION, Record, Role, Search,
     Settings, Subject, Units, imports_of, requests,
@@ -143,14 +144,25 @@ impl Compiler<'_> {
     }
 }
 
-pub(super) fn plan(subject: Subject, strategy: &Strategy, mode: Mode, assigned: &Assignments) -> Result<Plan, Error> {
+/// The root unit of a whole program, as if it were compiled on its own. The strategy must compile units.
+pub(crate) fn alone<'p>(
+    program: &'p Program,
+    strategy: &Strategy,
+    mode: Mode,
+) -> Result<(Middle<'p>, Mangler<'p>), Error> {
+    let root = reach::entry_points(program).next().map(|_| program.root);
+    let subject = Subject { program, unit: program.root, root };
+    Ok((enter(subject, strategy, plan(subject, strategy, mode, &Assignments::new())?)?, Mangler::new(program, root)))
+}
+
+fn plan(subject: Subject, strategy: &Strategy, mode: Mode, assigned: &Assignments) -> Result<Plan, Error> {
     match strategy.definition().units {
         monobox_lower::Units::Instances => Plan::new(subject, mode, assigned).map_err(under(strategy)),
         _ => Ok(Plan::empty(subject)),
     }
 }
 
-pub(super) fn enter<'p>(subject: Subject<'p>, strategy: &Strategy, plan: Plan) -> Result<Middle<'p>, Error> {
+fn enter<'p>(subject: Subject<'p>, strategy: &Strategy, plan: Plan) -> Result<Middle<'p>, Error> {
     let scope = Scope::Unit(plan.scope());
     Middle::within(subject.program, plan.types, strategy, scope)
 }
