@@ -2,6 +2,8 @@
 //!
 //! Since nothing is made before it is needed, a program may have infinitely many instances.
 
+use std::cell::RefCell;
+
 use monobox_lang::deep;
 use monobox_lang::tree::Instance;
 use monobox_lang::types::{Ty, Tys};
@@ -19,14 +21,18 @@ pub const DEFINITION: Definition = Definition {
     options: &[],
     ahead_of_time: false,
     units: Units::Together,
-    policy: |_| Box::new(Reified),
+    policy: |_| Box::new(Reified::default()),
 };
 
-struct Reified;
+#[derive(Default)]
+struct Reified {
+    /// Each type's key, so that under polymorphic recursion a type costs only its newest level.
+    known: RefCell<FxHashMap<Ty, Ty>>,
+}
 
 impl Policy for Reified {
     fn key(&self, keys: &mut Keys, instance: &Instance) -> Tys {
-        hide_references(keys, &instance.args, &mut FxHashMap::default())
+        hide_references(keys, &instance.args, &mut self.known.borrow_mut())
     }
 
     fn evidence(&self) -> Evidence {
