@@ -120,12 +120,12 @@ fn survey(program: &Program, strategy: &Strategy, n: i64) -> Result<Figures, pip
 /// The exact figures of a run.
 pub fn counts(pipeline::Outcome { stats, bodies, .. }: &pipeline::Outcome) -> Vec<(Metric, u64)> {
     let counted = [
-        (Metric::Allocations, stats.allocations),
-        (Metric::AllocatedBytes, stats.allocated_bytes),
-        (Metric::Boxes, stats.boxes),
-        (Metric::Casts, stats.casts),
-        (Metric::IndirectCalls, stats.indirect_calls),
-        (Metric::Lookups, stats.lookups),
+        (Metric::Allocations, stats.counts.allocations),
+        (Metric::AllocatedBytes, stats.counts.allocated_bytes),
+        (Metric::Boxes, stats.counts.boxes),
+        (Metric::Casts, stats.counts.casts),
+        (Metric::IndirectCalls, stats.counts.indirect_calls),
+        (Metric::Lookups, stats.counts.lookups),
         (Metric::Collections, stats.collections),
         (Metric::PeakHeap, stats.peak_heap),
     ];

@@ -8,8 +8,8 @@ use indexmap::IndexSet;
 use monobox_ir::{
     BenchEntry, Data, DataId, DataKind, Entry, FuncId, Function, Inlining, Region, Signature, Source, Symbol, Word,
 };
-use monobox_lang::reach::{self, Use, plain};
-use monobox_lang::tree::{FnId, Inline, Instance, Program, Static};
+use monobox_lang::reach::{self, plain};
+use monobox_lang::tree::{FnId, Inline, Instance, Program};
 use monobox_lang::types::{Head, Prim, Ty, Types};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -21,15 +21,14 @@ use crate::flow::Flow;
 use crate::header::{MethodSlots, cached_range};
 use crate::keys::Keys;
 use crate::policy::{Evidence, Measure, Policy, Setup};
-use crate::refusal::{Feature, Refusal};
+use crate::refusal::Refusal;
 use crate::scope::{HeldBodies, Placement, Scope};
-use crate::strategies::Definition;
 use crate::strategy::Strategy;
 use crate::tables::Need;
 
 /// Which calls the optimizer may inline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum InlineScope {
+pub(crate) enum InlineScope {
     Program,
     /// Only `#[inline]` functions cross a unit.
     Unit,
@@ -63,7 +62,7 @@ pub struct Engine<'p> {
     data: IndexSet<Datum, FxBuildHasher>,
     regions: IndexSet<Storage, FxBuildHasher>,
     lowered: IndexSet<FuncId, FxBuildHasher>,
-    refusal: Option<Refusal>,
+    pub(crate) refusal: Option<Refusal>,
     /// The evidence that shared bodies compare theirs with.
     pub(crate) tested_evidence: Vec<DataId>,
 
@@ -94,15 +93,6 @@ impl<'p> Engine<'p> {
         engine
     }
 
-    /// Refuses a program that needs a feature which the strategy lacks.
-    pub fn check(&mut self, definition: &Definition) -> Result<(), Refusal> {
-        definition.refuses.iter().try_for_each(|&feature| self.refuse_if_used(feature))?;
-        if !definition.ahead_of_time {
-            self.check_exact_types();
-        }
-        self.refusal.clone().map_or(Ok(()), Err)
-    }
-
     pub(crate) fn with_policy(
         program: &'p Program,
         types: Types,
@@ -131,42 +121,6 @@ impl<'p> Engine<'p> {
             instantiated: Default::default(),
             assigned: Default::default(),
         }
-    }
-
-    fn refuse_if_used(&mut self, feature: Feature) -> Result<(), Refusal> {
-        let program = self.program;
-        let is_generic = |item: &&Static| item.owner.is_some_and(|owner| !program.impls[owner].generics.is_empty());
-        let item = match feature {
-            _ if self.is_open() => {
-                let Scope::Unit(scope) = &self.scope else { return Ok(()) };
-                let mut own = program.functions.iter_enumerated().filter(|(_, it)| it.span.unit == scope.unit);
-                match feature {
-                    Feature::Specialize => own.find(|(_, it)| it.specializes.is_some()).map(|(_, it)| &it.name),
-                    Feature::GenericStatic => {
-                        let mut statics = own.flat_map(|(id, _)| reach::uses(program, id)).filter_map(|used| {
-                            if let Use::Static(id, _) = used { Some(&program.statics[id]) } else { None }
-                        });
-                        statics.find(is_generic).map(|item| &item.name)
-                    }
-                    // The scope lists its instances, so they end.
-                    Feature::PolymorphicRecursion => None,
-                }
-            }
-            Feature::Specialize => {
-                let mut reached = self.flow().functions.iter().map(|&function| &program.functions[function]);
-                reached.find(|function| !function.specializations.is_empty()).map(|function| &function.name)
-            }
-            Feature::GenericStatic => {
-                let mut reached = self.flow().statics.iter().map(|&id| &program.statics[id]);
-                reached.find(is_generic).map(|item| &item.name)
-            }
-            Feature::PolymorphicRecursion => {
-                let instances =
-                    reach::instances(program, &mut self.keys.types, reach::entry_points(program).map(plain));
-                return instances.map(drop).map_err(|cause| Refusal::unbounded(cause, program));
-            }
-        };
-        item.map_or(Ok(()), |item| Err(Refusal::Feature { feature, item: item.clone() }))
     }
 
     pub fn entry(&mut self) -> Entry {
@@ -204,21 +158,6 @@ impl<'p> Engine<'p> {
     /// The functions that have been lowered so far.
     pub fn lowered(&self) -> impl Iterator<Item = &Code> {
         self.lowered.iter().map(|&function| self.code_of(function))
-    }
-
-    /// The first limit that the code lowered so far has passed. That code panics with `out of memory` there.
-    pub fn refusal(&self) -> Option<&Refusal> {
-        self.refusal.as_ref()
-    }
-
-    /// Looks for values past the limit on size among the types that are known without lowering any body.
-    fn check_exact_types(&mut self) {
-        let program = self.program;
-        let bodies = self.reached_functions().filter_map(|function| program.functions[function].body.as_ref());
-        let types: Vec<Ty> = bodies.flat_map(|body| body.exprs.iter().map(|expr| expr.ty)).collect();
-        for ty in types.into_iter().filter(|&ty| !program.types.has_params(ty)) {
-            self.refuse_if_oversized(ty);
-        }
     }
 
     /// The functions of which some instance may be reached.
@@ -267,14 +206,6 @@ impl<'p> Engine<'p> {
     pub(crate) fn assigned(&mut self, function: FnId) -> Rc<Assigned> {
         let body = body::tree_of(self.program, function);
         self.assigned.entry(function).or_insert_with(|| Rc::new(Assigned::new(body))).clone()
-    }
-
-    pub(crate) fn refuse_if_oversized(&mut self, key: Ty) -> bool {
-        let oversized = self.keys.shape(key).is_some_and(|shape| shape.oversized);
-        if oversized && self.refusal.is_none() {
-            self.refusal = Some(Refusal::ValueSize(self.key_name(key)));
-        }
-        oversized
     }
 
     pub(crate) fn words(&mut self, data: DataId) -> Vec<Word> {

@@ -28,7 +28,7 @@ pub enum Datum {
     Static(StaticId, Tys),
     /// Shared by all objects of one layout.
     Descriptor(Descriptor),
-    /// The descriptor of one erased type, which casts tell apart, followed by its methods.
+    /// The descriptor of a type with its arguments as data holds them, which casts tell apart, and then its methods.
     Header(Ty),
     /// Holds the position of a trait's method in every header, where that is known only at link time.
     MethodSlot(TraitId, u32),

@@ -2,6 +2,7 @@
 //!
 //! Invariant: the engine follows a [`Policy`] and never learns which strategy gave it.
 
+mod admission;
 mod assigned;
 mod body;
 mod convention;
@@ -20,7 +21,7 @@ mod strategies;
 mod strategy;
 mod tables;
 
-pub use engine::{Engine, InlineScope};
+pub use engine::Engine;
 pub use entity::{Code, Datum};
 pub use policy::Measure;
 pub use refusal::{Feature, Refusal};

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 
 use itertools::Itertools;
+use monobox_runtime::HeapOptions;
 
 use crate::engine::InlineScope;
 use crate::strategies::{Definition, STRATEGIES};
@@ -67,8 +68,8 @@ pub const COMMON_OPTIONS: &[Choice] = &[
     Choice::words("opt", &["on", "off"], "the optimizer on the flat IR"),
     Choice {
         name: "nursery",
-        values: Values::Size(64, 1 << 20),
-        default: Setting::Kib(4 << 10),
+        values: Values::Size(*HeapOptions::NURSERY_RANGE.start() >> 10, *HeapOptions::NURSERY_RANGE.end() >> 10),
+        default: Setting::Kib(HeapOptions::DEFAULT_NURSERY >> 10),
         summary: "the size of the collector's young generation",
     },
     Choice::words("cpu", &["baseline", "native"], "the instructions used: one fixed level, or all of this machine's"),

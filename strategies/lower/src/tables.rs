@@ -9,7 +9,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use monobox_ir::{DataId, Symbol, Type, Word};
 use monobox_lang::deep;
-use monobox_lang::tree::{ImplId, Instance, TraitId};
+use monobox_lang::tree::{ImplId, Instance, TraitId, TypeParam};
 use monobox_lang::types::{Head, Ty};
 use monobox_runtime::descriptor::HEADER;
 use monobox_runtime::layout::{Layout, MAX_VALUE_SIZE};
@@ -45,11 +45,7 @@ impl Engine<'_> {
     pub(crate) fn needs(&self, body: &Instance, arguments: &[Ty]) -> Vec<Need> {
         let generics = &self.program.functions[body.function].generics;
         let holes = (0..generics.len()).filter(|&i| self.keys.types.has_opaque(body.args[i]));
-        let each = holes.flat_map(|i| {
-            let tables = generics[i].bounds.iter().map(move |bound| Need::Table(bound.id, arguments[i]));
-            std::iter::once(Need::Metadata(arguments[i])).chain(tables)
-        });
-        each.collect()
+        holes.flat_map(|i| needs_of(&generics[i], arguments[i])).collect()
     }
 
     /// For a type whose constructor is known.
@@ -74,11 +70,7 @@ impl Engine<'_> {
                 let owner = self.program.impl_of(of, self.keys.types.head(ty)).expect("the checker found the impl");
                 let arguments = self.keys.types.args(ty).clone();
                 let generics = self.program.impls[owner].generics.iter().zip(arguments.iter());
-                let needs = generics.flat_map(|(param, &argument)| {
-                    let tables = param.bounds.iter().map(move |bound| Need::Table(bound.id, argument));
-                    std::iter::once(Need::Metadata(argument)).chain(tables)
-                });
-                let needs = needs.collect();
+                let needs = generics.flat_map(|(param, &argument)| needs_of(param, argument)).collect();
                 Recipe::Pattern(self.datum(Datum::TablePattern(owner)), needs)
             }
         }
@@ -135,8 +127,9 @@ impl Engine<'_> {
     pub(crate) fn table_pattern_words(&mut self, owner: ImplId) -> Vec<Word> {
         let owner = &self.program.impls[owner];
         let of = owner.of_trait.as_ref().expect("only a trait's impl has a table").id;
-        let arguments: usize = owner.generics.iter().map(|param| 1 + param.bounds.len()).sum();
         let holes = self.keys.holes(Hole::Addressed, owner.generics.len());
+        let arguments =
+            owner.generics.iter().zip(holes.iter()).flat_map(|(param, &hole)| needs_of(param, hole)).count();
         let receiver = self.keys.types.substitute(owner.self_ty, &holes);
         let slots = self.method_slots();
         let mut words = [metadata::TABLE, arguments as u64, owner.functions.len() as u64].map(Word::Int).to_vec();
@@ -212,6 +205,12 @@ impl Engine<'_> {
             .chain(entries.map(|id| Word::Address(Symbol::Data(id))))
             .collect()
     }
+}
+
+/// What is passed for one type parameter: its metadata, and a table for each of its bounds.
+fn needs_of(param: &TypeParam, argument: Ty) -> impl Iterator<Item = Need> {
+    let tables = param.bounds.iter().map(move |bound| Need::Table(bound.id, argument));
+    std::iter::once(Need::Metadata(argument)).chain(tables)
 }
 
 fn layout_pattern(

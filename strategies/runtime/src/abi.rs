@@ -27,7 +27,7 @@ pub struct Shared {
 }
 
 /// What instrumented code has done.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct Counts {
     pub allocations: u64,

@@ -14,15 +14,11 @@ const STACK_BYTES: usize = 256 << 20;
 const SIDE_STACK_BYTES: usize = 128 << 20;
 const SIGNAL_STACK_BYTES: usize = 64 << 10;
 
-/// What a run did. The first six are complete only in instrumented code.
+/// What a run did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stats {
-    pub allocations: u64,
-    pub allocated_bytes: u64,
-    pub boxes: u64,
-    pub casts: u64,
-    pub indirect_calls: u64,
-    pub lookups: u64,
+    /// Complete only in instrumented code.
+    pub counts: Counts,
     pub collections: u64,
     pub gc_time_ns: u64,
     pub peak_heap: u64,
@@ -64,9 +60,7 @@ pub unsafe fn run(program: &Program, action: Action, mut resolver: Resolver) -> 
     }
     let exit_code = perform(program, action).err().unwrap_or(0);
     output::flush();
-    let Counts { allocations, allocated_bytes, boxes, casts, indirect_calls, lookups } = (*shared()).counts;
-    let stats = Stats { allocations, allocated_bytes, boxes, casts, indirect_calls, lookups, ..heap::stats() };
-    Outcome { exit_code, stats }
+    Outcome { exit_code, stats: Stats { counts: (*shared()).counts, ..heap::stats() } }
 }
 
 /// Settles for less where address space is short.

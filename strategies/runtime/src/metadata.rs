@@ -23,11 +23,9 @@ pub const fn argument(index: usize) -> u64 {
     (index as u64) << 1 | 1
 }
 
-/// The positions of the words of metadata.
+/// The positions of the words of metadata. It starts with a descriptor, so that its address serves as the
+/// descriptor's: for a value, of an array of such values; otherwise of the object.
 pub mod word {
-    /// A descriptor: for a value, of an array of such values; otherwise of the object. It comes first, so the
-    /// metadata's address serves as the descriptor's.
-    pub const DESCRIPTOR: usize = 0;
     /// The bytes of the value, or of the whole object.
     pub const SIZE: usize = 2;
     pub const REFS: usize = 3;

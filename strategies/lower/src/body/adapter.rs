@@ -35,10 +35,8 @@ impl Lowering<'_, '_> {
         let program = self.engine.program;
         let function = &program.functions[self.owner.function];
         let first = program.impls[function.owner.expect("a method has an impl")].functions.len();
-        let words =
-            table.into_iter().flat_map(|table| (0..hidden_count(self.engine, &self.owner)).map(move |i| (table, i)));
-        let words: Vec<_> = words.collect();
-        let hidden = words.into_iter().map(|(table, index)| self.lookup(table, first + index)).collect();
+        let words = first..first + hidden_count(self.engine, &self.owner);
+        let hidden = table.map_or_else(Vec::new, |table| words.map(|word| self.lookup(table, word)).collect());
         self.begin(hidden);
         // The receiver's header is what led here.
         let arguments = self.receive_checking(incoming, &function.params, Check::Proved);

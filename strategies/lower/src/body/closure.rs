@@ -115,9 +115,9 @@ impl<'p> Lowering<'_, 'p> {
 
     /// Starts one of a closure's entries, and gives its parameters' types.
     fn begin_closure(&mut self, expr: ExprId, object: Value) -> Vec<Ty> {
-        let words = (0..hidden_count(self.engine, &self.owner)).map(|index| self.first_hidden_word() + index);
-        let words: Vec<usize> = words.collect();
-        let hidden = words.into_iter().map(|word| self.b.word(Region::Fixed, object, word)).collect();
+        let first = self.first_hidden_word();
+        let words = first..first + hidden_count(self.engine, &self.owner);
+        let hidden = words.map(|word| self.b.word(Region::Fixed, object, word)).collect();
         self.begin(hidden);
         let mut types = self.arguments(self.ty(expr)).to_vec();
         self.result_ty = types.pop().expect("a function type has a result");

@@ -43,11 +43,12 @@ pub struct HeapOptions {
 
 impl HeapOptions {
     pub const NURSERY_RANGE: RangeInclusive<u64> = 64 << 10..=MAX_NURSERY as u64;
+    pub const DEFAULT_NURSERY: u64 = 4 << 20;
 }
 
 impl Default for HeapOptions {
     fn default() -> HeapOptions {
-        HeapOptions { nursery: 4 << 20, stress: false }
+        HeapOptions { nursery: HeapOptions::DEFAULT_NURSERY, stress: false }
     }
 }
 

@@ -48,6 +48,7 @@ pub fn map(address: usize, bytes: usize, huge_pages: bool) -> bool {
     }
 }
 
+/// Nothing may use the memory afterwards.
 pub unsafe fn unmap(address: usize, bytes: usize) {
     munmap(address, bytes);
 }
