@@ -73,6 +73,8 @@ pub struct Engine<'p> {
     pub(crate) constant_evidence: FxHashMap<Need, DataId>,
     pub(crate) instantiated: FxHashMap<DataId, Option<Rc<[Word]>>>,
     assigned: FxHashMap<FnId, Rc<Assigned>>,
+    /// The optimizer asks for a piece of data at each load from it.
+    contents: FxHashMap<DataId, Arc<Data>>,
 }
 
 impl<'p> Engine<'p> {
@@ -120,6 +122,7 @@ impl<'p> Engine<'p> {
             constant_evidence: Default::default(),
             instantiated: Default::default(),
             assigned: Default::default(),
+            contents: Default::default(),
         }
     }
 
@@ -270,6 +273,9 @@ impl Source for Engine<'_> {
     }
 
     fn data(&mut self, data: DataId) -> Option<Arc<Data>> {
+        if let Some(known) = self.contents.get(&data) {
+            return Some(known.clone());
+        }
         if self.placement(Symbol::Data(data)) == Placement::Imported {
             return None;
         }
@@ -280,7 +286,8 @@ impl Source for Engine<'_> {
             Datum::Text(_) | Datum::EmptyBox(_) | Datum::Closure(..) => DataKind::Object,
             _ => DataKind::Metadata,
         };
-        Some(Arc::new(Data { kind, words: self.words(data) }))
+        let contents = Arc::new(Data { kind, words: self.words(data) });
+        Some(self.contents.entry(data).or_insert(contents).clone())
     }
 
     fn inlining(&mut self, caller: FuncId, callee: FuncId) -> Inlining {

@@ -35,14 +35,19 @@ impl MethodSlots {
             receivers.entry(selector).or_default().extend(heads);
         }
         let mut all = MethodSlots::default();
+        // For each type, a slot below which none is free.
+        let mut filled = FxHashMap::<Head, usize>::default();
         for (selector, heads) in receivers {
+            let first = heads.iter().filter_map(|head| filled.get(head)).max().copied().unwrap_or(0);
             let is_free = |slot: usize| heads.iter().all(|&head| all.of(head).get(slot).is_none_or(Option::is_none));
-            let slot = (0..).find(|&slot| is_free(slot)).expect("some slot is free");
+            let slot = (first..).find(|&slot| is_free(slot)).expect("some slot is free");
             all.slots.insert(selector, slot);
             for head in heads {
                 let methods = all.methods.entry(head).or_default();
                 methods.resize(methods.len().max(slot + 1), None);
                 methods[slot] = Some(selector);
+                let filled = filled.entry(head).or_default();
+                *filled += methods[*filled..].iter().take_while(|method| method.is_some()).count();
             }
         }
         all

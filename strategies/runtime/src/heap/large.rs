@@ -75,13 +75,22 @@ pub struct LargeSpace {
     extent: usize,
     /// Where the search for room goes on. It starts again after each collection.
     cursor: usize,
+    /// A search for this many bytes has failed since the last collection, so one for as many or more would too.
+    lacking: usize,
     /// The bytes of the chunks that are not free.
     pub used: usize,
 }
 
 impl LargeSpace {
     pub const fn new() -> LargeSpace {
-        LargeSpace { region: Region::huge(LARGE), cards: Region::new(card_of(LARGE)), extent: 0, cursor: 0, used: 0 }
+        LargeSpace {
+            region: Region::huge(LARGE),
+            cards: Region::new(card_of(LARGE)),
+            extent: 0,
+            cursor: 0,
+            lacking: usize::MAX,
+            used: 0,
+        }
     }
 
     /// Does nothing for a program that has made no large array so far.
@@ -95,7 +104,8 @@ impl LargeSpace {
     pub unsafe fn allocate(&mut self, size: usize) -> Option<Object> {
         let bytes = (HEADER + size).next_multiple_of(CARD);
         let fits = |chunk: &Chunk| chunk.header().state == State::Free && chunk.header().bytes >= bytes;
-        let chunk = match self.chunks_from(self.cursor).find(fits) {
+        let room = if bytes < self.lacking { self.chunks_from(self.cursor).find(fits) } else { None };
+        let chunk = match room {
             Some(chunk) => {
                 if chunk.header().bytes > bytes {
                     *Chunk(chunk.0 + bytes).header() =
@@ -105,6 +115,7 @@ impl LargeSpace {
                 chunk
             }
             None => {
+                self.lacking = self.lacking.min(bytes);
                 let extent = self.extent + bytes;
                 if !(self.region.grow(extent) && self.cards.grow(extent / CARD)) {
                     return None;
@@ -160,6 +171,6 @@ impl LargeSpace {
             self.extent = last.0 - LARGE;
             self.region.shrink(self.extent + WORTH_RETURNING);
         }
-        self.cursor = 0;
+        (self.cursor, self.lacking) = (0, usize::MAX);
     }
 }
