@@ -54,8 +54,8 @@ fn a_mutated_interface_or_list_of_assignments_gives_a_message_or_does_no_harm() 
     folder.compile(DIAMOND, "");
     folder.link_and_expect(DIAMOND, GENERAL);
     let home = DIAMOND.split(' ').max_by_key(|unit| folder.read(&format!("out/{unit}.ii")).len()).unwrap();
-    for (file, reader) in [("out/lib.geni".to_owned(), "left"), (format!("out/{home}.ii"), home)] {
-        let text = folder.read(&file).into_bytes();
+    let files = [("out/lib.geni".to_owned(), "left"), (format!("out/{home}.ii"), home)];
+    for (text, file, reader) in files.map(|(file, reader)| (folder.read(&file).into_bytes(), file, reader)) {
         for _ in 0..40 {
             // A piece of the file takes the place of another, so that most of what is read looks right.
             let [cut, piece] = [(); 2].map(|()| {

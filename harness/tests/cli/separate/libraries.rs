@@ -80,6 +80,7 @@ fn a_thin_archive_links_while_its_members_are_there() {
 #[test]
 fn the_code_of_a_unit_without_an_entry_point_is_listed() {
     let folder = diamond();
+    folder.edit("lib.gen", "Self::reads += 1; Self::reads", "1");
     for stage in ["ir", "opt", "clif", "asm", "frames"] {
         assert!(folder.run(&format!("emit left.gen --stage {stage}")).exits(0).contains("describe::<i64>"), "{stage}");
         assert!(
