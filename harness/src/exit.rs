@@ -9,11 +9,11 @@ use monobox_lang::Diagnostics;
 use crate::terminal;
 
 /// An error in the input, a failed check or a failed cell.
-pub const FAILURE: u8 = 1;
+const FAILURE: u8 = 1;
 /// A wrong command line or an empty selection.
 pub const USAGE: u8 = 2;
 /// A strategy or a translation does not accept the program.
-pub const REFUSAL: u8 = 3;
+const REFUSAL: u8 = 3;
 /// The Gen program panicked.
 pub const PANIC: u8 = 101;
 

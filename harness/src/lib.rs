@@ -2,14 +2,14 @@
 //!
 //! This is the only crate that prints, reads the command line or starts a worker.
 
-pub mod bundle;
+mod bundle;
 pub mod commands;
 pub mod exit;
-pub mod files;
-pub mod measure;
-pub mod os;
-pub mod peers;
-pub mod separate;
+mod files;
+mod measure;
+mod os;
+mod peers;
+mod separate;
 pub mod session;
 pub mod source;
 pub mod terminal;

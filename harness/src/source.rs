@@ -97,7 +97,7 @@ pub fn standard_unit(name: &str) -> Option<Source> {
 }
 
 /// A standard unit imports only standard units, so that a user's `option.gen` does not change what `vec` means.
-pub fn is_standard(unit: &Source) -> bool {
+fn is_standard(unit: &Source) -> bool {
     unit.id.starts_with(STANDARD)
 }
 

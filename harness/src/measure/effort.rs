@@ -24,10 +24,8 @@ pub struct Effort {
     pub link_rounds: u32,
     /// The least time that a worker runs for in each half of a round.
     pub turn_ns: f64,
-    /// How long a worker runs to show whether it collects.
-    pub collection_wait_ns: f64,
-    /// A turn is lengthened up to this, to span collections.
-    pub longest_turn_ns: f64,
+    /// Whether a turn is lengthened, so that a round spans several collections.
+    pub spans_collections: bool,
     /// How many of the strategies get listings for the explorer.
     pub listed_strategies: usize,
     /// Whether to look for faults of the workload and the machine.
@@ -44,21 +42,15 @@ impl Effort {
             compile_rounds: options.rounds,
             link_rounds: 3,
             turn_ns: 10e6,
-            collection_wait_ns: 60e6,
-            longest_turn_ns: f64::INFINITY,
+            spans_collections: true,
             listed_strategies: usize::MAX,
             warns: true,
         };
         match options.time_limit_seconds {
             Some(seconds) => Effort { most_rounds: u32::MAX, time_limit: seconds_to_duration(seconds), ..usual },
-            None if options.quick => Effort {
-                link_rounds: 1,
-                listed_strategies: 2,
-                turn_ns: 3e6,
-                collection_wait_ns: 0.0,
-                longest_turn_ns: 10e6,
-                ..usual.least()
-            },
+            None if options.quick => {
+                Effort { link_rounds: 1, listed_strategies: 2, turn_ns: 3e6, spans_collections: false, ..usual.least() }
+            }
             None => usual,
         }
     }

@@ -86,6 +86,7 @@ impl<'a> Lane<'a> {
         // A longer turn is a warmer one, so a length that was misjudged once and kept would bias every round.
         let shortest = warmth.shortest_turn(&patience, effort);
         let calls = shortest.max(match self.collecting_turn {
+            _ if !effort.spans_collections => 0,
             Some(calls) => calls,
             None => *self.collecting_turn.insert(warmth.collecting_turn(&mut worker, &patience, effort)?),
         });

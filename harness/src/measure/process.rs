@@ -11,6 +11,7 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::{Child, Command};
 use std::sync::Arc;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
@@ -44,7 +45,17 @@ impl Process {
         ours.set_read_timeout(Some(POLL))?;
         let errors = tempfile::tempfile()?;
         command.stdin(OwnedFd::from(theirs.try_clone()?)).stdout(OwnedFd::from(theirs)).stderr(errors.try_clone()?);
-        let (child, _guarded) = guard.spawn(command.env("TMPDIR", tempfile::env::temp_dir()))?;
+        command.env("TMPDIR", tempfile::env::temp_dir());
+        let started = Instant::now();
+        let (child, _guarded) = loop {
+            match guard.spawn(&mut command) {
+                // A file that was just written is still open in any child that another thread was starting meanwhile.
+                Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy && started.elapsed() < timeout => {
+                    thread::yield_now();
+                }
+                spawned => break spawned?,
+            }
+        };
         Ok(Process { child, _guarded, channel: BufReader::new(ours), errors, timeout })
     }
 

@@ -7,6 +7,8 @@ use super::entrant::Worker;
 const PROGRESS: f64 = 0.97;
 /// A round, which is two turns, spans this many collections.
 const COLLECTIONS_PER_ROUND: f64 = 3.0;
+/// How long a worker runs to show whether it collects.
+const COLLECTION_WAIT_NS: f64 = 60e6;
 /// Bounds the requests to a worker whose clock stands still.
 const MOST_CALLS: f64 = 1e8;
 const MOST_BATCHES: u32 = 400;
@@ -86,14 +88,13 @@ impl Warmth {
         patience: &Patience,
         effort: &Effort,
     ) -> Result<u64, String> {
-        let shortest = self.shortest_turn(patience, effort);
-        let [wait, longest] = [effort.collection_wait_ns, effort.longest_turn_ns].map(|ns| calls_for(ns, self.call_ns));
+        let (shortest, wait) = (self.shortest_turn(patience, effort), calls_for(COLLECTION_WAIT_NS, self.call_ns));
         while self.collections.is_some_and(|seen| seen < 2) && self.calls < wait {
             self.run(worker, shortest)?;
         }
         let Some(collections @ 1..) = self.collections else { return Ok(0) };
         let calls_per_collection = self.calls as f64 / collections as f64;
-        Ok(((calls_per_collection * COLLECTIONS_PER_ROUND / 2.0).ceil() as u64).min(longest))
+        Ok((calls_per_collection * COLLECTIONS_PER_ROUND / 2.0).ceil() as u64)
     }
 }
 

@@ -3,7 +3,6 @@
 //! A translation's fixed support code is built once, apart, as the runtime is for a strategy. So it counts neither
 //! towards a peer's compile time nor towards its sizes.
 
-mod class_file;
 mod sizes;
 mod tools;
 

@@ -1,9 +1,9 @@
 //! The bytes that a peer's compiler wrote, by kind.
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
+use cafebabe::ParseOptions;
+use cafebabe::attributes::AttributeData;
 use object::{Object, ObjectSection, SectionKind};
-
-use super::class_file;
 
 #[derive(Default)]
 pub struct Sizes {
@@ -33,10 +33,17 @@ impl Sizes {
     pub fn of_classes(classes: &[Vec<u8>]) -> Result<Sizes> {
         let mut sizes = Sizes::default();
         for class in classes {
-            let code = class_file::bytecode_size(class).context("javac wrote a class file that cannot be read")?;
+            let code = bytecode_size(class)?;
             sizes.code += code;
             sizes.metadata += class.len() as u64 - code;
         }
         Ok(sizes)
     }
+}
+
+fn bytecode_size(class: &[u8]) -> Result<u64> {
+    let class = cafebabe::parse_class_with_options(class, ParseOptions::default().parse_bytecode(false));
+    let class = class.map_err(|error| anyhow!("javac wrote a class file that cannot be read: {error}"))?;
+    let attributes = class.methods.iter().flat_map(|method| &method.attributes);
+    Ok(attributes.map(|it| if let AttributeData::Code(code) = &it.data { code.code.len() as u64 } else { 0 }).sum())
 }

@@ -38,7 +38,7 @@ enum Job {
 
 pub struct Session {
     pub results: Results,
-    pub lab: Lab,
+    lab: Lab,
     journal: Journal,
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use itertools::{Either, Itertools};
 use monobox_lang::tree::Program;
-use monobox_pipeline::{Feature, STRATEGIES};
+use monobox_pipeline::{Choice, Feature, STRATEGIES, Strategy};
 use monobox_reports::{self as reports, Cell, Options, Results, Shard, Status, Step, Workload};
 use monobox_suite::Header;
 
@@ -79,10 +79,12 @@ fn select(names: &[&str]) -> Result<Vec<Contestant>> {
 fn describe(contestant: &Contestant) -> Result<reports::Strategy, String> {
     let name = contestant.to_string();
     Ok(match contestant {
-        Contestant::Ours(strategy) => {
-            let summary = strategy.definition().summary.to_owned();
-            reports::Strategy { name, summary, just_in_time: !strategy.is_ahead_of_time(), peer: None }
-        }
+        Contestant::Ours(strategy) => reports::Strategy {
+            name,
+            summary: summary(strategy),
+            just_in_time: !strategy.is_ahead_of_time(),
+            peer: None,
+        },
         Contestant::Peer(toolchain) => {
             let Description { version, flags } = toolchain.describe()?;
             let peer = Some(reports::Peer { version, flags: flags.join(" "), ..reports::Peer::default() });
@@ -90,6 +92,15 @@ fn describe(contestant: &Contestant) -> Result<reports::Strategy, String> {
             reports::Strategy { name, summary, just_in_time: toolchain.is_managed(), peer }
         }
     })
+}
+
+/// What the strategy does, and what a variant changes.
+fn summary(strategy: &Strategy) -> String {
+    let changes = strategy.definition().choices().filter_map(|Choice { name, default, summary, .. }| {
+        let setting = strategy.setting(name).filter(|setting| setting != default)?;
+        Some(format!("Here the option {name} ({summary}) is {setting}, not {default}"))
+    });
+    [strategy.definition().summary.to_owned()].into_iter().chain(changes).join(". ")
 }
 
 /// Which strategy accepts which feature, from the data that the refusals use.
@@ -154,4 +165,16 @@ pub fn waterfall() -> Vec<Step> {
 /// A cell that is still to be measured.
 pub fn missing(strategy: &str) -> Cell {
     Cell { status: Status::Missing, ..Cell::new(strategy) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_variant_says_what_it_changes() {
+        let [plain, variant] = ["erased", "erased:casts=off"].map(|name| summary(&name.parse().unwrap()));
+        let change = variant.strip_prefix(&plain).unwrap();
+        assert!(change.starts_with(". Here the option casts (") && change.ends_with(") is off, not on"), "{change}");
+    }
 }

@@ -1,11 +1,12 @@
 //! Same answer, on random programs. `scripts/differential.sh` tries any number of them.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::process::Command;
 
 use monobox_differential::{Tally, Tester};
 use rayon::prelude::*;
+
+use crate::support::{Folder, Ran};
 
 const MONOBOX: &str = env!("CARGO_BIN_EXE_monobox");
 
@@ -22,11 +23,11 @@ fn a_hundred_random_programs_agree() {
 
 #[test]
 fn a_mismatch_is_found_and_shrunk() {
-    let folder = tempfile::tempdir().unwrap();
-    let faulty = folder.path().join("monobox");
-    fs::write(&faulty, format!("#!/bin/sh\n! grep -q '^ *note(' ./*.gen && exec '{MONOBOX}' \"$@\"\n")).unwrap();
-    fs::set_permissions(&faulty, fs::Permissions::from_mode(0o755)).unwrap();
-    let tester = Tester::new(&faulty).unwrap();
+    let folder =
+        Folder::with(&[("script", &format!("#!/bin/sh\n! grep -q '^ *note(' ./*.gen && exec '{MONOBOX}' \"$@\"\n"))]);
+    // A file that this process wrote may still be open in another test's child, and then cannot be run.
+    Ran::of(Command::new("install").args(["script", "monobox"]).current_dir(folder.root())).exits(0);
+    let tester = Tester::new(&folder.path("monobox")).unwrap();
     let mismatch = tester.test(1).unwrap().expect_err("the program holds the call that fails");
     let report = tester.shrink(*mismatch).to_string();
     assert!(report.starts_with("seed 1: monobox run main.gen -s mono"), "{report}");
