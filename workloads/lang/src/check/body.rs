@@ -10,8 +10,8 @@ use super::terms::{Class, Term, TermList, Unresolved};
 use super::{Checked, Checker};
 use crate::syntax::Extent;
 use crate::syntax::ast::{self, Number};
-use crate::tree::{Body, Expr, ExprId, ExprKind, FnId, Local, LocalId};
-use crate::types::{Head, Ty};
+use crate::tree::{Body, Expr, ExprId, ExprKind, FnId, Instance, Local, LocalId};
+use crate::types::{Head, Ty, Tys};
 
 /// As large as an [`Expr`], so that closing a body reuses the list.
 pub struct OpenExpr {
@@ -64,6 +64,12 @@ impl BodyState<'_> {
     /// Gives type arguments to the expression that is pushed next.
     pub fn next_has_args(&mut self, args: &[Term]) {
         self.type_args.extend(args.iter().map(|&arg| (self.exprs.next_idx(), arg)));
+    }
+
+    /// The instance that the expression which is pushed next names.
+    pub fn next_names(&mut self, function: FnId, args: &[Term]) -> Box<Instance> {
+        self.next_has_args(args);
+        Box::new(Instance { function, args: Tys::default() })
     }
 
     pub fn next_is_number(&mut self, number: Number) {

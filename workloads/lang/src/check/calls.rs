@@ -12,7 +12,6 @@ use super::paths::Meaning;
 use super::terms::{PRIM_ARRAY, Term, TermList};
 use super::written::Omitted;
 use super::{Checked, Checker, Reported, counted};
-use crate::reach::plain;
 use crate::syntax::Extent;
 use crate::syntax::ast::{NodeId, NodeKind, Path, Segment};
 use crate::tree::{Builtin, ExprId, ExprKind, FnId, TraitId, TraitRef};
@@ -72,10 +71,7 @@ impl Checker<'_> {
         let args: ThinVec<ExprId> = receiver.into_iter().chain(args).collect();
 
         let kind = match target {
-            Target::Function(function, type_args) => {
-                self.body.next_has_args(&type_args);
-                ExprKind::Call(Box::new(plain(function)), args)
-            }
+            Target::Function(function, type_args) => ExprKind::Call(self.body.next_names(function, &type_args), args),
             Target::Method(id, method, trait_args) => {
                 self.body.next_has_args(&trait_args);
                 ExprKind::CallTrait(Box::new(TraitRef { id, args: Tys::default() }), method, args)

@@ -7,7 +7,6 @@ use super::names::Item;
 use super::terms::{Term, TermList};
 use super::written::Omitted;
 use super::{Checked, Checker, Reported};
-use crate::reach::plain;
 use crate::syntax::ast::{Path, Segment};
 use crate::tree::{AdtId, AdtKind, Builtin, ExprKind, FnId, LocalId, StaticId};
 use crate::types::{Head, Tys};
@@ -130,8 +129,7 @@ impl Checker<'_> {
             Meaning::Function(function, args) if path.owner.is_none() => {
                 self.require_bounds(function, &args, at);
                 let signature = self.function_signature(function, &args);
-                self.body.next_has_args(&args);
-                Ok((ExprKind::Function(Box::new(plain(function))), self.terms.apply(Head::Fn, &signature)))
+                Ok((ExprKind::Function(self.body.next_names(function, &args)), self.terms.apply(Head::Fn, &signature)))
             }
             Meaning::Variant(adt, variant, args) if !self.has_parentheses(adt, variant) => {
                 Ok((ExprKind::Construct { variant, fields: ThinVec::new() }, self.terms.apply(Head::Adt(adt), &args)))

@@ -240,7 +240,9 @@ impl Parser<'_> {
             let mut is_shared = false;
             params = self.separated(Kind::Bar, |this| this.binding().inspect(|_| is_shared = this.split_bars()))?;
             self.tight_before();
-            self.position += usize::from(!is_shared);
+            if !is_shared {
+                self.take();
+            }
         }
         let result = self.result_type()?;
         let body = if result.is_some() { self.block()? } else { self.expression()? };

@@ -1,6 +1,7 @@
 //! Each limit holds exactly, and large programs are checked without a cliff: one would make these tests hang.
 
 use itertools::Itertools;
+use monobox_lang::tree::ExprKind;
 use monobox_lang::{MAX_UNIT_BYTES, check_text, interface};
 
 use crate::{check_units, output};
@@ -140,6 +141,14 @@ fn many_variants_and_nested_types() {
     let structs = lines(10_000, |i| format!("struct S{i} {{ a: S{0}, b: S{0} }}", i + 1));
     let main = format!("fn main() {{ print(match V999(1) {{ {arms} }}); }}");
     assert_eq!(run(&format!("enum E {{ {variants} }} {structs} struct S10000 {{}} {main}")), "1000\n");
+}
+
+#[test]
+fn the_uses_of_a_constant_share_its_text() {
+    let program = check_text("const TEXT: str = \"long\"; fn main() { TEXT; TEXT; }").unwrap();
+    let exprs = program.functions.iter().flat_map(|function| &function.body).flat_map(|body| &body.exprs);
+    let texts = exprs.filter_map(|expr| if let ExprKind::Str(text) = &expr.kind { Some(text.as_ptr()) } else { None });
+    assert_eq!(texts.dedup_with_count().map(|(count, _)| count).collect_vec(), [2]);
 }
 
 #[test]
