@@ -142,7 +142,7 @@ pub(super) fn ratios(scene: &mut Scene, labels: &[String], panels: &[Panel], end
             let axis = Axis::new(Scale::Ratio, extents(panels.iter().flat_map(|panel| &panel.marks)), (start, end));
             axis.draw_across(scene, rows.top, rows.bottom, &axis_heights);
             // A gap in the bands shows which panel a value belongs to.
-            scene.rectangle((start + width - GAP, rows.top), (start + width - GAP / 4.0, rows.bottom), PAPER);
+            scene.rectangle((start + width - GAP, rows.top), (start + width, rows.bottom), PAPER);
             for (row, mark) in panel.marks.iter().enumerate() {
                 let y = rows.middle(row);
                 match mark {
