@@ -10,7 +10,7 @@ pub enum LinkError {
     NoLinker(io::Error),
     #[error("`cc` failed: {0}")]
     Failed(String),
-    #[error("cannot write a temporary file for the linker: {0}")]
+    #[error("cannot write a temporary file for the linker")]
     Scratch(#[from] io::Error),
 }
 
