@@ -47,6 +47,7 @@ pub struct Relocation {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Code {
     pub bytes: Vec<u8>,
+    pub alignment: u64,
     /// How many of the bytes are there only to align others.
     pub padding: u32,
     pub relocations: Vec<Relocation>,

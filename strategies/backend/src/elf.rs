@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use crate::code::{Code, Target};
 use crate::fold::Folding;
 use crate::module::{Placement, addresses, entry_functions, plain_bytes, program};
-use crate::x86_64::{self, ELF_ADDRESS, ELF_CALL, ELF_DISTANCE, FUNCTION_ALIGNMENT};
+use crate::x86_64::{self, ELF_ADDRESS, ELF_CALL, ELF_DISTANCE};
 use crate::{Error, Module};
 
 /// What an object holds besides its module.
@@ -198,7 +198,7 @@ impl Writer {
         let mut group = group(symbol, linkage);
         let text = self.section(TEXT, group.as_mut());
         self.object.append_section_data(text, gap, 1);
-        let start = self.object.append_section_data(text, &code.bytes, FUNCTION_ALIGNMENT);
+        let start = self.object.append_section_data(text, &code.bytes, code.alignment);
         self.define(symbol, linkage, SymbolSection::Section(text), start, code.bytes.len() as u64);
         self.sizes.code += code.size();
         for relocation in &code.relocations {

@@ -15,7 +15,7 @@ impl Folding {
         let mut folding = Folding(FxHashMap::default());
         let mut firsts = FxHashMap::default();
         for (function, code) in module.functions.iter().filter(|(id, _)| module.options.fold && may_fold(*id)) {
-            let Code { bytes, relocations, stack_map, padding: _ } = code;
+            let Code { bytes, relocations, stack_map, .. } = code;
             let targets = relocations.iter().map(|&Relocation { offset, target }| match target {
                 Target::Symbol(Symbol::Func(callee)) if callee == *function => (offset, None),
                 Target::Symbol(Symbol::Func(callee)) => {

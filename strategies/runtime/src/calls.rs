@@ -3,7 +3,7 @@
 use core::{ptr, slice};
 
 use crate::abi::{SMALL_OBJECT, shared};
-use crate::descriptor::{Descriptor, ELEMENTS_OFFSET};
+use crate::descriptor::Descriptor;
 use crate::heap::{self, Object};
 use crate::memory::{read, write};
 use crate::output::{self, Decimal};
@@ -111,14 +111,15 @@ pub unsafe extern "C" fn fill_lazy(word: *mut usize) {
 
 pub unsafe extern "C" fn new_array(descriptor: &Descriptor, length: i64, bits: usize) -> Object {
     let mut element = [bits];
-    let array = heap::allocate_array(descriptor, length, &mut element[..descriptor.refs as usize]);
+    let size = descriptor.size as usize;
+    let array = heap::allocate_array(descriptor, length, &mut element[..usize::from(descriptor.refs != 0)]);
     // An array's last word is all its own, so narrow elements can be written a word at a time.
-    let word = match descriptor.size {
+    let word = match size {
         1 => element[0] * 0x0101_0101_0101_0101,
         4 => element[0] * 0x0000_0001_0000_0001,
         _ => element[0],
     };
-    fill_words(array, word);
+    fill_words(array, (size * length as usize).div_ceil(8), word);
     array
 }
 
@@ -128,7 +129,7 @@ pub unsafe extern "C" fn new_array_from(descriptor: &Descriptor, length: i64, el
     let size = descriptor.size as usize;
     let (first, total) = (array.elements(), size * length as usize);
     if size == 8 {
-        fill_words(array, element.cast::<usize>().read_unaligned());
+        fill_words(array, length as usize, element.cast::<usize>().read_unaligned());
     } else if total <= 256 && size.is_multiple_of(8) {
         // Too short to be worth calls of `memcpy`.
         let mut offset = 0;
@@ -152,12 +153,11 @@ pub unsafe extern "C" fn new_array_from(descriptor: &Descriptor, length: i64, el
     array
 }
 
-unsafe fn fill_words(array: Object, word: usize) {
-    let bytes = array.size() - ELEMENTS_OFFSET as usize;
-    if word == 0 && bytes > 256 {
-        ptr::write_bytes(array.elements(), 0, bytes);
+unsafe fn fill_words(array: Object, count: usize, word: usize) {
+    if word == 0 && count > 32 {
+        ptr::write_bytes(array.elements(), 0, 8 * count);
     } else {
-        slice::from_raw_parts_mut(array.elements().cast::<usize>(), bytes / 8).fill(word);
+        slice::from_raw_parts_mut(array.elements().cast::<usize>(), count).fill(word);
     }
 }
 

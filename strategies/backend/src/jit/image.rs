@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::arena::Arena;
 use crate::code::{Code, Target};
-use crate::x86_64::{self, FUNCTION_ALIGNMENT};
+use crate::x86_64;
 
 type Result<T> = std::result::Result<T, Box<ModuleError>>;
 
@@ -95,7 +95,7 @@ impl Image {
             };
             relocations.push(ModuleReloc { offset: relocation.offset, kind: x86_64::DISTANCE, name, addend: -4 });
         }
-        self.jit.define_function_bytes(id, FUNCTION_ALIGNMENT, &code.bytes, &relocations)?;
+        self.jit.define_function_bytes(id, code.alignment, &code.bytes, &relocations)?;
         if !code.stack_map.is_empty() {
             self.stack_maps.push((id, code.stack_map.clone()));
         }

@@ -273,11 +273,8 @@ impl<'a> Translator<'a> {
                 let mark = self.get(args[0]);
                 self.side_release(mark);
             }
-            Op::Call(_) | Op::CallIndirect | Op::Runtime(_) | Op::NewArray(_) => {
-                let call = match inst.op {
-                    Op::NewArray(fill) => self.new_array(fill, args, live),
-                    _ => self.call(inst, live),
-                };
+            Op::Call(_) | Op::CallIndirect | Op::Runtime(_) => {
+                let call = self.call(inst, live);
                 for (index, &result) in inst.results.iter().enumerate() {
                     self.define(result, self.cursor.func.dfg.inst_results(call)[index]);
                 }
@@ -310,6 +307,7 @@ impl<'a> Translator<'a> {
                 self.new_object(args[0], args[1], live)
             }
             Op::Box(layout) => self.new_box(layout, args, live),
+            Op::NewArray(fill) => self.new_array(*fill, args, live),
             Op::SideMark => self.side_mark(),
             Op::SidePush => self.side_push(args[0], args[1]),
             _ => match (op, &self.get_all(args)[..]) {

@@ -9,13 +9,15 @@ use cranelift_codegen::ir::{self, InstBuilder};
 use monobox_ir::{BoxCache, BoxLayout, CastTarget, Fill, Symbol, Value};
 use monobox_runtime::Helper;
 use monobox_runtime::abi::{Counts, NURSERY, SHARED, SMALL_OBJECT, Shared};
-use monobox_runtime::descriptor::{Descriptor, Kind};
+use monobox_runtime::descriptor::{Descriptor, ELEMENTS_OFFSET, Kind, LENGTH_OFFSET};
 
 use super::flow::OpenEdge;
 use super::liveness::LiveSet;
 use super::{FAILED_CAST, Translator, clif_type};
 
 const NEWEST: i32 = offset_of!(Shared, newest) as i32;
+/// A longer array, or one whose length is no constant, is left to a helper.
+const MAX_INLINE_LENGTH: u64 = 4;
 
 impl Translator<'_> {
     /// Room for an object, with nothing written to it.
@@ -43,6 +45,11 @@ impl Translator<'_> {
         self.join(fast, object, live)
     }
 
+    fn allocate_known(&mut self, size: u64, live: &LiveSet) -> ir::Value {
+        let register = self.word(size);
+        self.allocate(register, Some(size), live)
+    }
+
     /// Ends the present path with `result`, and goes on where it meets an earlier one.
     fn join(&mut self, earlier: OpenEdge, result: ir::Value, live: &LiveSet) -> ir::Value {
         let present = self.open_edge(&[result]);
@@ -57,10 +64,32 @@ impl Translator<'_> {
         object
     }
 
-    pub(super) fn new_array(&mut self, fill: Fill, args: &[Value], live: &LiveSet) -> ir::Inst {
+    pub(super) fn new_array(&mut self, fill: Fill, args: &[Value], live: &LiveSet) -> ir::Value {
+        let &[descriptor, length, element] = args else { unreachable!("an array takes three") };
+        // A reference that only this operation reads would not outlive a collection here.
+        let is_plain = fill == Fill::Scalar && !self.is_movable(element);
+        if let Some(count) = self.constant(length).filter(|&count| count == 0 || is_plain && count <= MAX_INLINE_LENGTH)
+        {
+            return self.new_short_array(descriptor, count, element, live);
+        }
         let helper = if fill == Fill::Scalar { Helper::NewArray } else { Helper::NewArrayFrom };
-        let args = [self.get(args[0]), self.get(args[1]), self.bits_of(args[2])];
-        self.safepoint(live, |it| it.call_helper(helper, &args, &[I64]))
+        let args = [self.get(descriptor), self.get(length), self.bits_of(element)];
+        let call = self.safepoint(live, |it| it.call_helper(helper, &args, &[I64]));
+        self.cursor.func.dfg.first_result(call)
+    }
+
+    fn new_short_array(&mut self, descriptor: Value, count: u64, element: Value, live: &LiveSet) -> ir::Value {
+        let step = u64::from(self.body.values[element].bytes());
+        let size = (ELEMENTS_OFFSET + count * step).next_multiple_of(8);
+        let array = self.allocate_known(size, live);
+        let (descriptor, length) = (self.get(descriptor), self.word(count));
+        self.store(descriptor, array, 0);
+        self.store(length, array, LENGTH_OFFSET as i32);
+        for index in 0..count {
+            let element = self.get(element);
+            self.store(element, array, (ELEMENTS_OFFSET + index * step) as i32);
+        }
+        array
     }
 
     pub(super) fn new_box(&mut self, layout: &BoxLayout, fields: &[Value], live: &LiveSet) -> ir::Value {
@@ -88,8 +117,7 @@ impl Translator<'_> {
     }
 
     fn fill_box(&mut self, layout: &BoxLayout, fields: &[Value], live: &LiveSet) -> ir::Value {
-        let size = self.word(layout.size.into());
-        let object = self.allocate(size, Some(layout.size.into()), live);
+        let object = self.allocate_known(layout.size.into(), live);
         let descriptor = self.address_of(Symbol::Data(layout.descriptor));
         self.store(descriptor, object, 0);
         for (&field, &(offset, _)) in fields.iter().zip(&layout.fields) {

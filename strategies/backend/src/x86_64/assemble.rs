@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::decode::{Kind, Label, Piece, Routine};
 use super::frame::Frame;
-use super::{FILLER, FUNCTION_ALIGNMENT, JUMP};
+use super::{FILLER, FUNCTION_ALIGNMENT, JUMP, LINE};
 use crate::code::{Code, Relocation};
 
 pub struct Tightened {
@@ -25,11 +25,14 @@ impl Tightened {
 }
 
 pub fn assemble(Routine { mut pieces, constants, constants_skip, .. }: Routine, frame: Frame) -> Tightened {
-    let offsets = lay_out(&mut pieces);
+    let loops = small_loops(&pieces);
+    let offsets = lay_out(&mut pieces, &loops);
     let end = offsets[pieces.len()] as usize;
     // The constants keep their place within 16 bytes, and so their alignment.
     let constants_start = end.saturating_sub(constants_skip).next_multiple_of(16);
-    let mut code = Code { bytes: Vec::with_capacity(constants_start + constants.len()), ..Code::default() };
+    let bytes = Vec::with_capacity(constants_start + constants.len());
+    let alignment = if loops.is_empty() { FUNCTION_ALIGNMENT } else { LINE.into() };
+    let mut code = Code { bytes, alignment, ..Code::default() };
     for (index, piece) in pieces.iter_mut().enumerate() {
         let (end, length) = (offsets[index] + piece.bytes.len() as u32, piece.bytes.len());
         pad(&mut code, offsets[index]);
@@ -74,14 +77,9 @@ fn small_loops(pieces: &[Piece]) -> Vec<Range<Label>> {
     loops
 }
 
-/// Where a loop of this many bytes starts: further on, if it then lies in fewer of the blocks that are fetched.
+/// Where a loop of this many bytes starts: further on, if it then lies in fewer lines.
 fn aligned(offset: u32, bytes: u32) -> u32 {
-    let block = FUNCTION_ALIGNMENT as u32;
-    if (offset % block + bytes).div_ceil(block) > bytes.div_ceil(block) {
-        offset.next_multiple_of(block)
-    } else {
-        offset
-    }
+    if (offset % LINE + bytes).div_ceil(LINE) > bytes.div_ceil(LINE) { offset.next_multiple_of(LINE) } else { offset }
 }
 
 /// Fills the code up to an offset with few instructions that do nothing.
@@ -94,14 +92,13 @@ fn pad(code: &mut Code, offset: u32) {
 }
 
 /// Starts with every jump short, and lengthens those that do not reach until all do.
-fn lay_out(pieces: &mut [Piece]) -> Vec<u32> {
+fn lay_out(pieces: &mut [Piece], loops: &[Range<Label>]) -> Vec<u32> {
     for piece in pieces.iter_mut() {
         if let Kind::Jump { condition, .. } = piece.kind {
             piece.bytes.extend_from_slice(&[condition.map_or(0xeb, |condition| 0x70 | condition), 0]);
         }
     }
     let mut offsets = vec![0; pieces.len() + 1];
-    let loops = small_loops(pieces);
     loop {
         let mut spans = loops.iter().peekable();
         for (index, piece) in pieces.iter().enumerate() {
