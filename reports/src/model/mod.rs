@@ -4,6 +4,7 @@
 //! these files, so nothing here holds a user name, a host name or an absolute path.
 
 mod cell;
+mod decimal;
 mod listings;
 mod metric;
 
@@ -134,7 +135,9 @@ pub struct Workload {
     pub description: String,
     /// The argument of the bench function.
     pub n: i64,
-    /// What the bench function returns, once that is known.
+    /// What the bench function returns, once that is known, in decimal.
+    #[serde(default, with = "decimal")]
+    #[schemars(with = "Option<String>")]
     pub checksum: Option<i64>,
     /// Its own file first, then what it imports.
     pub sources: Vec<Source>,
@@ -181,8 +184,9 @@ pub struct SweepPoint {
     pub value: f64,
     /// The argument of the bench function.
     pub n: i64,
-    /// What the bench function returns, once that is known.
-    #[serde(default)]
+    /// What the bench function returns, once that is known, in decimal.
+    #[serde(default, with = "decimal")]
+    #[schemars(with = "Option<String>")]
     pub checksum: Option<i64>,
     /// The program's own file first, then what it imports.
     #[serde(default)]

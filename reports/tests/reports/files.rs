@@ -45,6 +45,15 @@ fn file_that_an_editor_saved_again_reads_the_same() {
 }
 
 #[test]
+fn checksum_is_text_which_no_tool_rounds() {
+    let mut all = everything(&["mono", "erased"], &AWKWARD);
+    all.workloads[0].checksum = Some(i64::MIN + 1);
+    let file = serde_json::to_value(&all).unwrap();
+    assert_eq!(file["workloads"][0]["checksum"], "-9223372036854775807");
+    assert_eq!(parse(file.to_string()).unwrap(), all);
+}
+
+#[test]
 fn newer_or_damaged_file_gets_one_line() {
     #[track_caller]
     fn check(bytes: impl AsRef<[u8]>, expected: Expect) {
