@@ -22,7 +22,6 @@ pub struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The result's `program.root` is this unit, whatever its kind.
     pub fn load(&self, mut source: Source, kind: Kind) -> Result<Units, Error> {
         source.id = source.name.clone();
         let top = Found { source: source.clone(), kind, file: None };
@@ -30,8 +29,8 @@ impl Search<'_> {
         let program = monobox_lang::check(source, &mut loader, Options { needs_entry: kind == Kind::Root })?;
         let found = program.units.iter().map(|unit| &loader.found[&unit.name]).collect_vec();
         let units = Units::new(program, &found.iter().map(|found| found.kind).collect_vec());
-        for (Found { source, file, .. }, interface) in found.into_iter().zip(&units.interfaces) {
-            if let Some(file) = file.as_ref().filter(|file| file.interface != *interface) {
+        for (Found { source, file, .. }, id) in found.into_iter().zip(units.program.units.indices()) {
+            if let Some(file) = file.as_ref().filter(|file| file.interface != *units.interface(id)) {
                 let (source, interface) = (&source.path, file.path.display());
                 return Err(Error::Input(format!("{source} has changed since {interface} was made; compile it again")));
             }

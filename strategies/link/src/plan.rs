@@ -16,6 +16,7 @@ use crate::mangle::Mangler;
 use crate::members;
 use crate::record::{Mention, Obstacle, Role};
 use crate::settings::Mode;
+use crate::units::seen_by;
 
 type Instances = IndexSet<Instance, FxBuildHasher>;
 
@@ -206,6 +207,7 @@ impl Planner<'_> {
         let known: FxHashSet<&str> = self.mentions.values().map(|mention| mention.symbol.as_str()).collect();
         if !assigned.iter().all(|symbol| known.contains(symbol.as_str())) {
             let (program, mut found) = (self.subject.program, Vec::new());
+            let seen = seen_by(program, self.subject.unit);
             let mut look = |types: &mut Types, instance: &Instance| {
                 if self.can_make(instance) && assigned.contains(&self.mangler.function(types, instance)) {
                     found.push(instance.clone());
@@ -213,7 +215,9 @@ impl Planner<'_> {
                 true
             };
             // Instances without end matter only if the walk below meets them.
-            reach::instances_where(program, types, starts(program, |_| true), &mut look).ok();
+            reach::instances_where(program, types, starts(program, |it| seen[it.index()]), &mut look).ok();
+            // The order of units in a program depends on which of them it was loaded for.
+            found.sort_by_cached_key(|instance| self.mangler.function(types, instance));
             self.walk(types, found)?;
         }
         for instance in &offered {

@@ -22,7 +22,7 @@ use crate::settings::Mode;
 use crate::units::Units;
 use crate::{Error, Event, Host};
 
-/// Each job holds all that its unit imports. Past this many bytes of source, the rest waits for the next round.
+/// A job that reads its unit holds all that this imports. Past this many bytes of source, the rest waits a round.
 const MAX_ROUND_SOURCE: usize = 4 << 20;
 
 /// A unit to compile again.
@@ -47,6 +47,11 @@ impl<'a> Job<'a> {
         let search = Search { host, out, folders: &folders, implicit_include: old.settings.implicit_include };
         Ok(Some(Job { path, old, units: search.load(source, old.interface.kind)?, assigned: old.assignments() }))
     }
+
+    fn sharing(Object { path, record: old, .. }: &'a Object, units: &Units) -> Option<Job<'a>> {
+        let units = units.shared_with(units.named(old.name())?, old.settings.mode)?;
+        Some(Job { path: path.as_ref()?, old, units, assigned: old.assignments() })
+    }
 }
 
 fn source_of(object: &Object, host: &dyn Host) -> Option<Source> {
@@ -57,19 +62,27 @@ fn source_of(object: &Object, host: &dyn Host) -> Option<Source> {
 
 pub struct Prelinker<'a> {
     host: &'a dyn Host,
+    shared: Option<&'a Units>,
     /// The units that were recompiled for a changed definition. If that did not help, nothing will.
     refreshed: FxHashSet<String>,
 }
 
 impl<'h> Prelinker<'h> {
-    pub fn new(host: &'h dyn Host) -> Self {
-        Prelinker { host, refreshed: FxHashSet::default() }
+    /// `shared` is the whole program from its sources, where that has been read already.
+    pub fn new(host: &'h dyn Host, shared: Option<&'h Units>) -> Self {
+        Prelinker { host, shared, refreshed: FxHashSet::default() }
     }
 
     /// There are none at the fixed point.
     pub fn jobs<'a>(&mut self, selection: &'a Selection) -> Result<Vec<Job<'a>>, Error> {
-        let mut round =
-            Round { selection, host: self.host, jobs: BTreeMap::new(), changed: FxHashSet::default(), source_bytes: 0 };
+        let mut round = Round {
+            selection,
+            host: self.host,
+            shared: self.shared,
+            jobs: BTreeMap::new(),
+            changed: FxHashSet::default(),
+            source_bytes: 0,
+        };
         round.refresh(&mut self.refreshed)?;
         round.release()?;
         // What those units need may change, so the rest waits for the next round.
@@ -84,10 +97,11 @@ impl<'h> Prelinker<'h> {
 struct Round<'a, 'h> {
     selection: &'a Selection,
     host: &'h dyn Host,
+    shared: Option<&'h Units>,
     /// The units that have been read, or cannot be.
     jobs: BTreeMap<&'a str, Option<Job<'a>>>,
     changed: FxHashSet<&'a str>,
-    /// Of all that the jobs hold.
+    /// Of all that the jobs have read.
     source_bytes: usize,
 }
 
@@ -106,6 +120,9 @@ impl<'a> Round<'a, '_> {
             Entry::Occupied(known) => known.into_mut().as_mut(),
             Entry::Vacant(_) if is_full => None,
             Entry::Vacant(place) => {
+                if let Some(job) = self.shared.and_then(|units| Job::sharing(object, units)) {
+                    return Ok(place.insert(Some(job)).as_mut());
+                }
                 let job = place.insert(Job::load(object, self.selection, self.host)?);
                 let units = job.iter().flat_map(|job| &job.units.program.units);
                 self.source_bytes += units.map(|unit| unit.text.len()).sum::<usize>();

@@ -191,9 +191,11 @@ impl Record {
 
 /// By name, since their order in a program depends on which unit it was loaded for.
 fn imports(units: &Units, unit: UnitId) -> Vec<Import> {
-    let interfaces = imports_of(&units.program, unit).into_iter().map(|id| units.interface(id));
-    let mut imports: Vec<_> =
-        interfaces.map(|it| Import { name: it.name.clone(), kind: it.kind, interface: it.digest() }).collect();
+    let import = |id| {
+        let Interface { name, kind, .. } = units.interface(id);
+        Import { name: name.clone(), kind: *kind, interface: units.interface_digest(id) }
+    };
+    let mut imports: Vec<_> = imports_of(&units.program, unit).into_iter().map(import).collect();
     imports.sort_by(|a, b| a.name.cmp(&b.name));
     imports
 }

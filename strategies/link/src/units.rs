@@ -1,21 +1,26 @@
 //! Checked units with their interfaces.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use itertools::Itertools;
-use monobox_lang::tree::{FnId, Inline, Program, UnitId};
+use monobox_lang::tree::{FnId, Inline, Program, Span, UnitId};
 
 use crate::digest::Digest;
 use crate::folder::Folder;
 use crate::interface::{Interface, Kind};
 use crate::plan::Subject;
+use crate::settings::Mode;
 use crate::{Error, Host};
 
-/// No two have the same name.
+/// No two have the same name. A clone shares them.
+#[derive(Clone)]
 pub struct Units {
-    pub program: Program,
-    /// By unit.
-    pub(crate) interfaces: Vec<Interface>,
+    pub program: Arc<Program>,
+    /// The one to compile.
+    pub unit: UnitId,
+    /// By unit, each with its digest.
+    interfaces: Arc<[(Interface, Digest)]>,
 }
 
 impl Units {
@@ -44,21 +49,50 @@ impl Units {
                 text: monobox_lang::interface(&program, id),
             }
         });
-        Units { interfaces: interfaces.collect(), program }
+        let with_digest = |interface: Interface| {
+            let digest = interface.digest();
+            (interface, digest)
+        };
+        Units { interfaces: interfaces.map(with_digest).collect(), unit: program.root, program: Arc::new(program) }
+    }
+
+    /// The same units, to compile another of them without reading its imports again.
+    ///
+    /// `None` where a unit that it does not import could show in its object, which must be what `compile` makes.
+    /// That takes a `specialize`, or an impl that adds members to a type of which all members are asked for.
+    /// Any other impl that it can reach is among its imports, since an impl stands with its type or its trait.
+    pub fn shared_with(&self, unit: UnitId, mode: Mode) -> Option<Units> {
+        let (program, seen) = (&*self.program, seen_by(&self.program, unit));
+        let sees = |span: Span| seen[span.unit.index()];
+        let sees_function = |id: FnId| sees(program.functions[id].span);
+        let functions = program.functions.iter().filter(|function| sees(function.span));
+        let directives = program.directives.iter().filter(|directive| sees(directive.span));
+        let adts = program.adts.iter().filter(|adt| mode == Mode::All && sees(adt.span));
+        let is_closed = functions.flat_map(|function| &function.specializations).all(|&id| sees_function(id))
+            && directives.flat_map(|directive| &directive.instances).all(|it| sees_function(it.function))
+            && adts.flat_map(|adt| &adt.impls).all(|&id| sees(program.impls[id].span));
+        is_closed.then(|| Units { unit, ..self.clone() })
+    }
+
+    pub(crate) fn named(&self, name: &str) -> Option<UnitId> {
+        self.program.units.position(|unit| unit.name == name)
     }
 
     pub fn interface(&self, unit: UnitId) -> &Interface {
-        &self.interfaces[unit.index()]
+        &self.interfaces[unit.index()].0
+    }
+
+    pub(crate) fn interface_digest(&self, unit: UnitId) -> Digest {
+        self.interfaces[unit.index()].1
     }
 
     /// The unit that was compiled with `--root`, if it is among these.
     fn root(&self) -> Option<UnitId> {
-        self.interfaces.iter().position(|interface| interface.kind == Kind::Root).map(UnitId::new)
+        self.interfaces.iter().position(|(interface, _)| interface.kind == Kind::Root).map(UnitId::new)
     }
 
-    /// The unit that these were loaded for.
     pub fn subject(&self) -> Subject<'_> {
-        Subject { program: &self.program, unit: self.program.root, root: self.root() }
+        Subject { program: &self.program, unit: self.unit, root: self.root() }
     }
 
     pub fn write_interface(&self, unit: UnitId, folder: Folder) -> Result<(), Error> {
@@ -85,12 +119,19 @@ pub(crate) fn two_of_one_name(name: &str, first: &str, second: &str) -> String {
 
 /// Those that it imports, directly or not, each after its own imports.
 pub fn imports_of(program: &Program, unit: UnitId) -> Vec<UnitId> {
-    let mut is_imported = vec![false; program.units.len()];
+    let seen = seen_by(program, unit);
+    program.units.indices().filter(|&id| id != unit && seen[id.index()]).collect()
+}
+
+/// For each unit, whether it is this one or among its imports, direct or not.
+pub(crate) fn seen_by(program: &Program, unit: UnitId) -> Vec<bool> {
+    let mut seen = vec![false; program.units.len()];
+    seen[unit.index()] = true;
     // A unit stands after those that it imports.
     for (id, importer) in program.units.iter_enumerated().rev() {
-        if id == unit || is_imported[id.index()] {
-            importer.imports.iter().for_each(|import| is_imported[import.index()] = true);
+        if seen[id.index()] {
+            importer.imports.iter().for_each(|import| seen[import.index()] = true);
         }
     }
-    program.units.indices().filter(|id| is_imported[id.index()]).collect()
+    seen
 }

@@ -76,7 +76,7 @@ pub struct Adt {
     pub params: Vec<String>,
     /// A struct or class has exactly one, of its own name.
     pub variants: Vec<Variant>,
-    /// Its inherent and trait impls, from all units.
+    /// Its inherent and trait impls, from all units. They are in order of the unit's name, whichever unit is the root.
     pub impls: Vec<ImplId>,
 }
 

@@ -6,6 +6,7 @@ mod libraries;
 mod modes;
 mod page;
 mod prelinker;
+mod sharing;
 mod symbols;
 
 use std::process::Command;

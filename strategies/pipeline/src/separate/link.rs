@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use monobox_backend::RUNTIME_OBJECT;
-use monobox_link::{Assignments, Event, Host, Job, Kind, Object, Prelinker, Requests, Search, Selection, Settings};
+use monobox_link::{
+    Assignments, Event, Host, Job, Kind, Object, Prelinker, Requests, Search, Selection, Settings, Units,
+};
 use monobox_lower::Scope;
 
 use super::unit::Task;
@@ -19,12 +21,18 @@ pub fn link(host: &dyn Host, inputs: &[PathBuf], requests: Option<Requests>) -> 
     let root = selection.root()?;
     let unknown = |cause| monobox_link::Error::Input(format!("{}: {cause}", root.label));
     let compiler = Compiler::new(host, &root.record.strategy.parse().map_err(unknown)?, Threads::All)?;
-    compiler.link(selection, requests)
+    compiler.link(selection, requests, None)
 }
 
 impl Compiler<'_> {
-    pub(super) fn link(&self, mut selection: Selection, requests: Option<Requests>) -> Result<Vec<u8>, Error> {
-        self.prelink(&mut selection)?;
+    /// `shared` is as for [`Prelinker::new`].
+    pub(super) fn link(
+        &self,
+        mut selection: Selection,
+        requests: Option<Requests>,
+        shared: Option<&Units>,
+    ) -> Result<Vec<u8>, Error> {
+        self.prelink(&mut selection, shared)?;
         let asked = selection.objects().filter(|_| requests.is_some());
         for object in asked {
             if let Some(Job { path, old, units, .. }) = Job::load(object, &selection, self.host)? {
@@ -40,8 +48,8 @@ impl Compiler<'_> {
         Ok(monobox_link::link_executable(&objects)?)
     }
 
-    fn prelink(&self, selection: &mut Selection) -> Result<(), Error> {
-        let mut prelinker = Prelinker::new(self.host);
+    fn prelink(&self, selection: &mut Selection, shared: Option<&Units>) -> Result<(), Error> {
+        let mut prelinker = Prelinker::new(self.host, shared);
         for round in 1.. {
             self.complete(selection)?;
             selection.check()?;

@@ -7,8 +7,8 @@ use monobox_ir::{Source as _, Symbol};
 use monobox_lang::tree::Program;
 use monobox_lang::{Source, reach};
 use monobox_link::{
-    Assignments, Event, Folder, Kind, Mangler, Mention, Mode, Object, Plan, RECORD_SECTION, Record, Role, Search,
-    Settings, Subject, Units, imports_of, requests,
+    Assignments, Event, Folder, Interface, Kind, Mangler, Mention, Mode, Object, Plan, RECORD_SECTION, Record, Role,
+    Search, Settings, Subject, Units, imports_of, requests,
 };
 use monobox_lower::{Datum, Placement, Scope, Strategy};
 
@@ -39,11 +39,10 @@ impl Compiler<'_> {
     /// Writes the unit's files, and those of the standard units that it needs.
     pub fn compile(&self, file: &Path, is_root: bool, request: Request) -> Result<(), Error> {
         let source = self.host.read_unit(file).map_err(monobox_link::Error::Input)?;
-        let (units, object) =
-            self.compile_source(source, if is_root { Kind::Root } else { Kind::Ordinary }, request)?;
-        self.announce(&object);
+        let units = self.load(source, if is_root { Kind::Root } else { Kind::Ordinary }, request)?;
+        self.announce(&self.compile_loaded(&units, request)?);
         let (folder, strategy) = (self.folder(request.out), self.strategy.to_string());
-        let mut standard = imports_of(&units.program, units.program.root);
+        let mut standard = imports_of(&units.program, units.unit);
         standard.retain(|&unit| {
             let interface = units.interface(unit);
             // An object of the user's stays. `link` then makes the standard one itself.
@@ -53,8 +52,11 @@ impl Compiler<'_> {
             };
             interface.kind == Kind::Standard && !Object::read(&folder.file(&interface.name, "o")).is_ok_and(is_settled)
         });
-        let compile = |unit| self.compile_source(self.standard(&units.interface(unit).name)?, Kind::Standard, request);
-        self.each(standard, compile)?.iter().for_each(|(_, object)| self.announce(object));
+        let compile = |unit| {
+            let source = self.standard(&units.interface(unit).name)?;
+            self.compile_loaded(&self.load(source, Kind::Standard, request)?, request)
+        };
+        self.each(standard, compile)?.iter().for_each(|object| self.announce(object));
         Ok(())
     }
 
@@ -80,21 +82,17 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn compile_source(
-        &self,
-        source: Source,
-        kind: Kind,
-        request: Request,
-    ) -> Result<(Units, Object), Error> {
+    pub(super) fn load(&self, source: Source, kind: Kind, request: Request) -> Result<Units, Error> {
         let (Request { out, folders, .. }, settings) = (request, self.settings_for(kind, request.settings));
-        let (folder, name) = (self.folder(out), source.name.clone());
-        let units =
-            Search { host: self.host, out, folders, implicit_include: settings.implicit_include }.load(source, kind)?;
-        let assigned = if settings.mode == Mode::Auto { folder.assignments(&name)? } else { Assignments::new() };
-        let folders = folders.iter().filter(|_| kind != Kind::Standard).map(|it| folder.way_to(it)).collect();
-        let object =
-            self.write(Task { units: &units, settings, folders, assigned: &assigned }, &folder.file(&name, "o"))?;
-        Ok((units, object))
+        Ok(Search { host: self.host, out, folders, implicit_include: settings.implicit_include }.load(source, kind)?)
+    }
+
+    pub(super) fn compile_loaded(&self, units: &Units, request: Request) -> Result<Object, Error> {
+        let &Interface { ref name, kind, .. } = units.interface(units.unit);
+        let (folder, settings) = (self.folder(request.out), self.settings_for(kind, request.settings));
+        let assigned = if settings.mode == Mode::Auto { folder.assignments(name)? } else { Assignments::new() };
+        let folders = request.folders.iter().filter(|_| kind != Kind::Standard).map(|it| folder.way_to(it)).collect();
+        self.write(Task { units, settings, folders, assigned: &assigned }, &folder.file(name, "o"))
     }
 
     /// The object comes last, since it is what says that the others are current.
@@ -102,7 +100,7 @@ impl Compiler<'_> {
         let (folder, units) = (self.folder(super::folder_of(path)), task.units);
         let object = self.object(task)?;
         let record = &object.record;
-        units.write_interface(units.program.root, folder)?;
+        units.write_interface(units.unit, folder)?;
         if record.settings.mode == Mode::Auto {
             folder.write_assignments(record.name(), record.assigned())?;
         }

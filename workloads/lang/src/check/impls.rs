@@ -10,12 +10,16 @@ use super::terms::{Term, TermList};
 use super::{Checked, Checker, Reported};
 use crate::syntax::Extent;
 use crate::syntax::ast::{self, TypeKind};
-use crate::tree::{FnId, Impl, ImplId, TraitRef, UnitId};
+use crate::tree::{FnId, Impl, ImplId, Program, TraitRef, UnitId};
 use crate::types::{Head, Ty};
 
 impl<'s> Checker<'s> {
     pub fn declare_impls(&mut self) {
         self.for_each(|unit| &unit.impls, |this, item| this.names.lacks_impl |= this.declare_impl(item).is_err());
+        let Program { adts, impls, .. } = &mut self.program;
+        for adt in adts {
+            adt.impls.sort_by_key(|&id| &self.units[impls[id].span.unit].source.name);
+        }
     }
 
     fn declare_impl(&mut self, item: &'s ast::Impl) -> Checked<()> {
