@@ -55,10 +55,6 @@ impl Cfg {
         self.nodes[block].position as usize
     }
 
-    pub fn is_reachable(&self, block: Block) -> bool {
-        self.nodes[block].position != UNREACHABLE
-    }
-
     /// Every reachable block dominates itself.
     pub fn dominates(&self, above: Block, below: Block) -> bool {
         let above = &self.nodes[above];

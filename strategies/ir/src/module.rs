@@ -35,10 +35,6 @@ impl Module {
     pub fn function_named(&self, name: &str) -> Option<FuncId> {
         self.functions.position(|function| function.name == name)
     }
-
-    pub fn data_named(&self, name: &str) -> Option<DataId> {
-        self.data.position(|data| data.name == name)
-    }
 }
 
 impl Source for Module {
