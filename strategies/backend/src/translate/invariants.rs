@@ -1,4 +1,4 @@
-//! Gives a loop without calls its own copies of the integers that it only reads.
+//! Gives a loop without calls its own copies of the values that it only reads.
 //!
 //! Cranelift's register allocator cuts up a value that outlives a call, and joins the parts by moves and loads even
 //! inside such a loop. A copy lives only in the loop, and so stays in one register.
@@ -14,7 +14,7 @@ use super::Translator;
 use super::liveness::is_call;
 use super::values::Location;
 
-/// More would not find registers.
+/// More of one kind would not find registers.
 const MAX_COPIES: usize = 8;
 
 pub struct Invariants {
@@ -54,15 +54,18 @@ impl Translator<'_> {
         let deepest_first = it.blocks.iter().sorted_by_key(|&&block| std::cmp::Reverse(self.loops.depth(block)));
         let used = deepest_first.flat_map(|&block| self.body.blocks[block].uses());
         let invariants = used.filter_map(|value| match self.locations[value] {
-            Location::Plain(register) if matches!(self.body.values[value], Type::I32 | Type::I64 | Type::Ref) => {
-                Some((value, register))
-            }
+            Location::Plain(register) if self.body.values[value] != Type::I8 => Some((value, register)),
             _ => None,
         });
         self.cursor.goto_bottom(way_in);
-        for (value, register) in invariants.unique().take(MAX_COPIES) {
-            // Cranelift has no instruction that only copies.
-            let copy = self.cursor.ins().iadd_imm_s(register, 0);
+        let (floats, integers): (Vec<_>, Vec<_>) =
+            invariants.unique().partition(|it| self.body.values[it.0].is_float());
+        for (value, register) in [floats, integers].into_iter().flat_map(|kind| kind.into_iter().take(MAX_COPIES)) {
+            // Cranelift has no instruction that only copies, and it would see through an addition of 0.
+            let copy = match self.body.values[value].is_float() {
+                true => self.cursor.ins().bor(register, register),
+                false => self.cursor.ins().rotr_imm_u(register, 0),
+            };
             self.invariants.copies.insert((header, value), copy);
         }
     }

@@ -1,6 +1,6 @@
 //! Shorter encodings of single instructions.
 
-use iced_x86::{Code as Opcode, Instruction};
+use iced_x86::{Code as Opcode, Instruction, Mnemonic};
 use smallvec::SmallVec;
 
 /// The instruction has no operand that is relative to its own address.
@@ -21,6 +21,12 @@ pub fn shorten(instruction: &Instruction, bytes: &mut SmallVec<[u8; 16]>) {
             if bytes[0] == REX {
                 bytes.remove(0);
             }
+        }
+        // A rotation by nothing is a move, or nothing. Its prefix holds the bits of a REX, three of them inverted.
+        [.., 0] if has_one_register && instruction.code() == Opcode::VEX_Rorx_r64_rm64_imm8 => bytes.clear(),
+        [0xc4, extension, width, 0xf0, .., 0] if instruction.mnemonic() == Mnemonic::Rorx => {
+            let operands = &bytes[4..bytes.len() - 1];
+            *bytes = [&[REX | width >> 7 << 3 | !extension >> 5, 0x8b], operands].concat().into();
         }
         _ => {}
     }

@@ -41,7 +41,12 @@ pub fn optimize(function: Function, context: &mut Context) -> Function {
         job.clean();
     }
     if job.cfg.has_loop() {
-        job.run(&[PREHEADERS, ROTATE, PREHEADERS, HOIST, LOADS, PARAMS, SIMPLIFY, DEAD_CODE, TIDY]);
+        job.run(&[PREHEADERS, ROTATE, PREHEADERS, HOIST]);
+        // What a rotated test reads, as in `while i < v.len()`, only now turns out to be the same on every turn.
+        if job.run(&[LOADS]) && job.run(&[PARAMS]) && job.run(&[HOIST]) {
+            job.run(&[LOADS]);
+        }
+        job.run(&[PARAMS, SIMPLIFY, DEAD_CODE, TIDY]);
         if job.run(&[COPY_LOOPS]) {
             job.run(&[PARAMS, SIMPLIFY, RANGES]);
             job.clean();

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use monobox_ir::{
-    Data, DataId, FuncId, Function, Inlining, Op, Optimizer, OptimizerOptions, Signature, Source, Symbol, parse,
-    print_function,
+    Cfg, Data, DataId, FuncId, Function, Inlining, Loops, Op, Optimizer, OptimizerOptions, Signature, Source, Symbol,
+    parse, print_function,
 };
 
 const OPTIONS: OptimizerOptions = OptimizerOptions { verify: true };
@@ -112,6 +112,30 @@ fn an_endless_program_is_fetched_only_so_far() {
         let fetched = fetched(fanout, inlining);
         assert!((2..=most).contains(&fetched), "{fetched} bodies at a fanout of {fanout}, {inlining:?}");
     }
+}
+
+#[test]
+fn what_a_loop_reads_through_its_own_test_is_hoisted() {
+    let text = "fn @f(owner: ref) {
+          jump test(0)
+        test(i: i64):
+          list: ref = load mut0 [owner + 8]
+          size: i64 = load mut1 [list + 16]
+          more: i8 = lt i, size
+          branch more, body, done
+        body:
+          first: i64 = load mut2 [list + 8]
+          print_signed first
+          next: i64 = add i, 1
+          jump test(next)
+        done:
+          return
+        }";
+    let function = Optimizer::new(parse(text).unwrap(), OPTIONS).body(FuncId::new(0)).unwrap();
+    let cfg = Cfg::new(&function);
+    let only_loop = &Loops::new(&function, &cfg).all[0];
+    let mut insts = only_loop.blocks.iter().flat_map(|&block| &function.blocks[block].insts);
+    assert_eq!(insts.find(|inst| matches!(inst.op, Op::Load(_))), None);
 }
 
 #[test]
