@@ -70,11 +70,14 @@ impl Args {
 
 pub fn run(args: Args) -> Outcome {
     let load = |needs_entry| args.source.include.load(&args.source.file, Options { needs_entry });
-    let loaded = match args.stage {
-        Stage::Expanded | Stage::Interface => load(false),
-        _ if args.is_whole() => load(true),
-        _ => load(true).or_else(|_| load(false)),
-    };
+    let loaded = load(true).or_else(|error| {
+        if args.is_whole() && !matches!(args.stage, Stage::Expanded | Stage::Interface) {
+            return Err(error);
+        }
+        let library = load(false)?;
+        let is_empty = library.program.units[library.program.root].text.trim().is_empty();
+        if is_empty { Err(error) } else { Ok(library) }
+    });
     let mut parts = parts(&loaded?.program, &args)?;
     if let Some(wanted) = &args.function {
         parts.retain(|(name, _)| name.contains(wanted));

@@ -7,8 +7,17 @@ use std::process::Command;
 use crate::support::{Folder, Ran, SUMS};
 
 /// Every command that reads a program, without the file.
-const READERS: [&str; 8] =
-    ["check", "run", "build -o out", "emit --stage ir", "translate --to cpp -o out", "bench", "explain", "sweep n"];
+const READERS: [&str; 9] = [
+    "check",
+    "run",
+    "build -o out",
+    "emit --stage ir",
+    "emit --stage interface",
+    "translate --to cpp -o out",
+    "bench",
+    "explain",
+    "sweep n",
+];
 
 fn as_saved_on_windows(text: &str) -> String {
     format!("\u{feff}{}", text.trim_end().replace("    ", "\t").replace('\n', "\r\n"))
