@@ -1,6 +1,8 @@
 //! Questions about functions, operations and data that several users of the IR ask.
 
-use crate::{BlockData, CastTarget, Data, Exit, Function, Op, RuntimeCall, Signature, Symbol, Type, Value, Word};
+use crate::{
+    BlockData, CastTarget, Data, Exit, FuncId, Function, Op, RuntimeCall, Signature, Symbol, Type, Value, Word,
+};
 
 impl Type {
     /// The bits that a constant of this type may have set.
@@ -109,8 +111,12 @@ impl Exit {
 }
 
 /// The roots and all that they refer to, each once, in the order found. A lazy word counts as a reference, so the
-/// program must be finite.
-pub fn reachable(source: &mut dyn crate::Source, roots: &[Symbol]) -> Vec<Symbol> {
+/// program must be finite. `take` gets each body, which the source would have to make anew if it were asked again.
+pub fn reachable(
+    source: &mut dyn crate::Source,
+    roots: &[Symbol],
+    mut take: impl FnMut(FuncId, Function),
+) -> Vec<Symbol> {
     let mut found = Vec::new();
     let mut seen = rustc_hash::FxHashSet::default();
     let mut pending: std::collections::VecDeque<Symbol> = roots.iter().copied().collect();
@@ -120,7 +126,12 @@ pub fn reachable(source: &mut dyn crate::Source, roots: &[Symbol]) -> Vec<Symbol
         }
         found.push(symbol);
         match symbol {
-            Symbol::Func(function) => pending.extend(source.body(function).iter().flat_map(Function::symbols)),
+            Symbol::Func(function) => {
+                if let Some(body) = source.body(function) {
+                    pending.extend(body.symbols());
+                    take(function, body);
+                }
+            }
             Symbol::Data(data) => {
                 pending.extend(source.data(data).iter().flat_map(|data| &data.words).filter_map(|word| match *word {
                     crate::Word::Address(target) | crate::Word::Lazy(target) => Some(target),

@@ -155,7 +155,7 @@ impl<'p> Engine<'p> {
     pub fn lower_everything(&mut self) {
         let roots = reach::entry_points(self.program).map(|root| Symbol::Func(self.code(Code::Body(plain(root)))));
         let roots: Vec<Symbol> = roots.collect();
-        monobox_ir::reachable(self, &roots);
+        monobox_ir::reachable(self, &roots, |_, _| ());
     }
 
     /// The functions that have been lowered so far.

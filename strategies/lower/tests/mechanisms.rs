@@ -47,7 +47,7 @@ fn try_lower(source: &str, strategy: &str) -> Result<Lowered, Refusal> {
     let mut engine = checked_engine(&program, strategy)?;
     let root = Symbol::Func(engine.entry().main.unwrap());
     let mut functions = Vec::new();
-    for symbol in reachable(&mut engine, &[root]) {
+    for symbol in reachable(&mut engine, &[root], |_, _| ()) {
         if let Symbol::Func(id) = symbol {
             let function = engine.body(id).unwrap();
             verify(&function, id, &mut engine).unwrap();

@@ -61,11 +61,14 @@ pub fn listing(program: &Program, strategy: &Strategy, stage: Stage) -> Result<V
 
 /// Functions first, then data.
 fn flat_ir(source: &mut dyn Source, roots: &[Symbol]) -> Vec<(Symbol, String)> {
-    let mut symbols = reachable(source, roots);
-    symbols.sort_by_key(|symbol| matches!(symbol, Symbol::Data(_)));
-    let text = |symbol| match symbol {
-        Symbol::Func(id) => Some((symbol, print_function(&source.body(id)?, id, source))),
-        Symbol::Data(id) => Some((symbol, print_data(&*source.data(id)?, id, source))),
-    };
-    symbols.into_iter().filter_map(text).collect()
+    let mut bodies = Vec::new();
+    let symbols = reachable(source, roots, |id, body| bodies.push((id, body)));
+    let mut texts: Vec<_> =
+        bodies.iter().map(|(id, body)| (Symbol::Func(*id), print_function(body, *id, source))).collect();
+    for symbol in symbols {
+        if let Symbol::Data(id) = symbol {
+            texts.extend(source.data(id).map(|data| (symbol, print_data(&data, id, source))));
+        }
+    }
+    texts
 }
