@@ -9,7 +9,7 @@ cd "$scratch"
 git clone --quiet "$repository" checkout
 export CARGO_TARGET_DIR=$scratch/target
 
-cargo install --quiet --locked --git "file://$scratch/checkout" monobox --root from-git
+cargo install --quiet --locked --git "file://$scratch/checkout" --root from-git
 
 (cd checkout && cargo package --quiet --workspace --no-verify --locked)
 mkdir crates

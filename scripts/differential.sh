@@ -13,4 +13,4 @@ if [[ -z ${MONOBOX:-} ]]; then
     cargo build "${release[@]}" --package monobox
     MONOBOX=${CARGO_TARGET_DIR:-$root/target}/release/monobox
 fi
-exec cargo run "${release[@]}" --package monobox-differential -- --monobox "$MONOBOX" "$@"
+exec cargo run "${release[@]}" --package monobox-differential --example differential -- --monobox "$MONOBOX" "$@"
