@@ -17,7 +17,8 @@ pub const VARIANTS: [&str; 6] = [
     "erased:dispatch=table",
     "guided:budget=25%",
 ];
-pub const COMMON_OPTIONS: [&str; 5] = ["inline=off", "inline=unit", "opt=off", "nursery=64KiB", "cpu=native"];
+pub const COMMON_OPTIONS: [&str; 6] =
+    ["inline=off", "inline=unit", "opt=off", "nursery=64KiB", "cpu=native", "rewrite=off"];
 
 /// Whether the strategy, or its variant, may refuse the feature.
 pub fn may_refuse(strategy: &str, feature: &str) -> bool {

@@ -114,7 +114,7 @@ impl Generator {
             }
             ref other => Err(format!("this processor needs the library function {}", other.display(None))),
         });
-        let machine = x86_64::tighten(compiled, &relocations.collect::<Result<Vec<_>, _>>()?);
+        let machine = x86_64::tighten(compiled, &relocations.collect::<Result<Vec<_>, _>>()?, options);
         let roots = find_roots(compiled, &slots, &machine);
         Ok(Generated { machine, roots })
     }

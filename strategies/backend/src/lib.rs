@@ -25,6 +25,8 @@ pub const CRANELIFT_VERSION: &str = cranelift_codegen::VERSION;
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub cpu: Cpu,
+    /// Leaves Cranelift's machine code as it is.
+    pub skip_rewriting: bool,
     /// Compiles on several threads.
     pub parallel: bool,
     /// Merges functions whose code and relocations are the same.

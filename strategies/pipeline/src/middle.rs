@@ -147,6 +147,7 @@ pub fn backend_options(strategy: &Strategy) -> backend::Options {
     let Some(Setting::Kib(nursery)) = strategy.setting("nursery") else { unreachable!("every strategy has a nursery") };
     backend::Options {
         cpu: if strategy.is("cpu", "native") { Cpu::Native } else { Cpu::Baseline },
+        skip_rewriting: strategy.is("rewrite", "off"),
         fold: strategy.is("fold", "on"),
         verify: VERIFY,
         heap: HeapOptions { nursery: nursery << 10, stress: false },

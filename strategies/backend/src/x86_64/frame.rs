@@ -45,7 +45,7 @@ pub fn shorten(routine: &mut Routine, compiled: &CompiledCode) -> Frame {
     let saved = prologue.map_or(Vec::new(), |at| saved_registers(&pieces[at + 1..], size));
     let rest = size - 8 * saved.len() as u32;
     let frame = Frame { bytes: size + 16, saved: [&[Register::RBP], &saved[..]].concat() };
-    let has_probes = size >= 4096;
+    let has_probes = size + 16 >= 4096;
     if has_probes {
         return frame;
     }

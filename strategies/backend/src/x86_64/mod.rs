@@ -68,11 +68,13 @@ pub fn isa(options: &Options) -> Result<OwnedTargetIsa, Error> {
 }
 
 /// Does what Cranelift leaves undone: fewer moves, short jumps and prologues, and one call for checks that fail alike.
-pub fn tighten(compiled: &CompiledCode, relocations: &[Relocation]) -> Tightened {
+pub fn tighten(compiled: &CompiledCode, relocations: &[Relocation], options: &Options) -> Tightened {
     let mut routine = decode::decode(compiled, relocations);
     let frame = frame::shorten(&mut routine, compiled);
-    moves::remove_redundant(&mut routine.pieces);
-    jumps::simplify(&mut routine.pieces);
+    if !options.skip_rewriting {
+        moves::remove_redundant(&mut routine.pieces);
+        jumps::simplify(&mut routine.pieces);
+    }
     assemble::assemble(routine, frame)
 }
 
