@@ -19,7 +19,8 @@ pub enum Type {
     I64,
     F32,
     F64,
-    /// Null, or the start of a heap object or of a constant object. The collector may move the first kind.
+    /// The start of a heap object, which the collector may move; or of a constant object; or null; or an odd word,
+    /// which is an [`Immediate`](crate::Immediate).
     Ref,
 }
 

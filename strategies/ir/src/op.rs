@@ -57,6 +57,9 @@ pub enum Op {
     Box(Arc<BoxLayout>),
     /// `[box] -> scalars...`, unchecked.
     Unbox(Arc<BoxLayout>),
+    /// `[word] -> descriptor`: an object's header, or for an [`Immediate`] the word of this table that bits 1 to 3 of its
+    /// tag name.
+    TaggedHeader(DataId),
     /// `[object]`: panics with `failed cast` unless the header fits.
     Cast(CastTarget),
 
@@ -87,7 +90,7 @@ pub struct Access {
     pub scale: u32,
 }
 
-/// Accesses to different regions never overlap, and nor does an access to a `Ref` with one to a number.
+/// Two accesses overlap only if their regions [may](Region::may_overlap). One to a `Ref` never overlaps one to a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Region {
     /// Never changes once its object is built: headers, descriptors, a closure's code and captures, text.
@@ -98,9 +101,23 @@ pub enum Region {
     Evidence,
     /// Slots and the side stack, of this frame or a caller's. A callee keeps no address that it is passed.
     Stack,
-    /// One field of a class, one kind of array element or one static. Only a `Store` or `Copy` to the same
-    /// region changes it.
-    Mutable(u32),
+    /// One field of a class, one kind of array element or one static. Only a `Store` or `Copy` changes it.
+    /// A family has disjoint parts, numbered from 1, for code that can tell them apart. Part 0 is all of them.
+    Mutable { family: u32, part: u16 },
+}
+
+impl Region {
+    /// The region with all that is of its family.
+    pub fn whole(self) -> Region {
+        match self {
+            Region::Mutable { family, .. } => Region::Mutable { family, part: 0 },
+            _ => self,
+        }
+    }
+
+    pub fn may_overlap(self, other: Region) -> bool {
+        self == other || self == other.whole() || self.whole() == other
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -119,6 +136,23 @@ pub struct BoxLayout {
     /// Each scalar's offset from the start of the box.
     pub fields: Vec<(u32, Type)>,
     pub cache: Option<BoxCache>,
+    pub immediate: Option<Immediate>,
+}
+
+/// How a box's one scalar lies in the reference itself, as `bits << shift | tag`. The tag is odd, which no address is.
+/// An `I64` that would lose bits gets a box in the heap all the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Immediate {
+    pub shift: u8,
+    pub tag: u8,
+    pub is_signed: bool,
+}
+
+impl BoxLayout {
+    /// Whether some values need memory.
+    pub fn may_allocate(&self) -> bool {
+        self.immediate.is_none() || self.fields[0].1 == Type::I64
+    }
 }
 
 /// Ready-made boxes of 16 bytes each, for the `count` integers from `low`, compared at the integer's own width.

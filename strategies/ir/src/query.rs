@@ -53,7 +53,7 @@ impl Op {
         let symbols = match self {
             Op::Address(symbol) => [Some(*symbol), None],
             Op::Call(function) => [Some(Symbol::Func(*function)), None],
-            Op::Cast(CastTarget::Descriptor(data)) => [Some(Symbol::Data(*data)), None],
+            Op::Cast(CastTarget::Descriptor(data)) | Op::TaggedHeader(data) => [Some(Symbol::Data(*data)), None],
             Op::Box(layout) => [Some(Symbol::Data(layout.descriptor)), layout.cache.map(|it| Symbol::Data(it.table))],
             _ => [None, None],
         };
@@ -63,7 +63,8 @@ impl Op {
     /// Whether objects may move while the operation runs.
     pub fn can_collect(&self) -> bool {
         use RuntimeCall::{Concat, SignedToStr, UnsignedToStr};
-        matches!(self, Op::New { .. } | Op::NewArray(_) | Op::Box(_) | Op::Call(_) | Op::CallIndirect)
+        matches!(self, Op::New { .. } | Op::NewArray(_) | Op::Call(_) | Op::CallIndirect)
+            || matches!(self, Op::Box(layout) if layout.may_allocate())
             || matches!(self, Op::Runtime(Concat | SignedToStr | UnsignedToStr))
     }
 

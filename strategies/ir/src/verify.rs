@@ -16,8 +16,8 @@ use index_vec::{IndexVec, index_vec};
 
 use crate::text::Printer;
 use crate::{
-    Access, BinaryOp, Block, Cfg, Condition, Conversion, DataKind, Exit, Fill, FuncId, Function, Inst, Op, Region,
-    RuntimeCall, Source, Symbol, Type, UnaryOp, Value,
+    Access, BinaryOp, Block, Cfg, Condition, Conversion, DataKind, Exit, Fill, FuncId, Function, Immediate, Inst, Op,
+    Region, RuntimeCall, Source, Symbol, Type, UnaryOp, Value,
 };
 
 const MAX_RESULTS: usize = 8;
@@ -121,7 +121,7 @@ impl<'a> Verifier<'a> {
         match inst.op {
             Op::SlotAddress(slot) => require(slot < self.function.slots.len(), "the slot does not exist")?,
             Op::Store(access) => {
-                require(matches!(access.region, Region::Stack | Region::Mutable(_)), "the region is fixed")?
+                require(matches!(access.region, Region::Stack | Region::Mutable { .. }), "the region is fixed")?
             }
             Op::New { .. } => self.is_new[inst.results[0]] = true,
             Op::Init(_) => {
@@ -158,7 +158,7 @@ impl<'a> Verifier<'a> {
 }
 
 fn types_fit(op: &Op, args: &[Type], results: &[Type], source: &mut dyn Source) -> bool {
-    use Type::{I8, I64, Ref};
+    use Type::{F32, I8, I32, I64, Ref};
     match (op, args, results) {
         (Op::Const(bits), [], [ty]) => bits & !ty.mask() == 0 && (*ty != Ref || *bits == 0),
         (Op::Address(Symbol::Data(data)), [], [ty @ (I64 | Ref)]) => {
@@ -190,7 +190,9 @@ fn types_fit(op: &Op, args: &[Type], results: &[Type], source: &mut dyn Source) 
             )
         }
         (Op::Box(layout), fields, [Ref]) | (Op::Unbox(layout), [Ref], fields) => {
-            layout.fields.iter().map(|(_, ty)| ty).eq(fields)
+            let is_word = |it: Immediate| it.tag % 2 == 1 && it.shift <= 8 && u32::from(it.tag) >> it.shift == 0;
+            let fits = |it| is_word(it) && layout.cache.is_none() && matches!(fields, [I8 | I32 | I64 | F32]);
+            layout.fields.iter().map(|(_, ty)| ty).eq(fields) && layout.immediate.is_none_or(fits)
         }
         (Op::Instantiate, [_, ..], [I64]) => args.iter().all(|ty| *ty == I64),
         (Op::Call(callee), ..) => {
@@ -206,6 +208,7 @@ fn types_fit(op: &Op, args: &[Type], results: &[Type], source: &mut dyn Source) 
         | (Op::NewArray(Fill::Scalar), [I64, I64, _], [Ref])
         | (Op::NewArray(Fill::Memory), [I64, I64, I64], [Ref])
         | (Op::Cast(_), [Ref], [])
+        | (Op::TaggedHeader(_), [Ref], [I64])
         | (Op::SidePush, [I64, I64], [I64])
         | (Op::SideRelease, [I64], [])
         | (Op::LazyLoad(_), [I64], [I64]) => true,

@@ -190,7 +190,7 @@ impl<'p> Engine<'p> {
     }
 
     pub(crate) fn region(&mut self, storage: Storage) -> Region {
-        Region::Mutable(self.regions.insert_full(storage).0 as u32)
+        Region::Mutable { family: self.regions.insert_full(storage).0 as u32, part: 0 }
     }
 
     pub(crate) fn owner(&self, key: Ty) -> Owner {

@@ -9,8 +9,8 @@ use super::lexer::{BRACES, BRACKETS, Line, PARENS, ParseError, Result, Token, in
 use super::parse_module::Symbols;
 use super::spelling::{MUTABLE, PLAIN_OPS, REGIONS, TYPES, meaning};
 use crate::{
-    Access, Block, BlockData, BoxCache, BoxLayout, CastTarget, Edge, Exit, Function, Inst, Op, Region, Slot, SlotData,
-    Symbol, Type, Value, Values,
+    Access, Block, BlockData, BoxCache, BoxLayout, CastTarget, Edge, Exit, Function, Immediate, Inst, Op, Region, Slot,
+    SlotData, Symbol, Type, Value, Values,
 };
 
 /// Names that may be used before they are defined. Until then, each holds the error to give if it never is.
@@ -192,6 +192,7 @@ impl<'a, 's> BodyParser<'a, 's> {
         match word {
             "box" => line.between(BRACES, |line| self.layout(line)).map(Op::Box),
             "unbox" => line.between(BRACES, |line| self.layout(line)).map(Op::Unbox),
+            "tagged_header" => line.between(BRACES, |line| self.symbols.data(line)).map(Op::TaggedHeader),
             "lazy_load" => line.between(BRACES, Line::number).map(Op::LazyLoad),
             "cast" => line.between(BRACES, |line| match line.eat("closure") {
                 true => Ok(Op::Cast(CastTarget::Closure)),
@@ -209,11 +210,20 @@ impl<'a, 's> BodyParser<'a, 's> {
     fn layout(&self, line: &mut Line) -> Result<Arc<BoxLayout>> {
         let descriptor = self.symbols.data(line)?;
         line.expect(",")?;
-        let mut layout = BoxLayout { descriptor, size: line.named_number("size")?, fields: Vec::new(), cache: None };
+        let mut layout = BoxLayout {
+            descriptor,
+            size: line.named_number("size")?,
+            fields: Vec::new(),
+            cache: None,
+            immediate: None,
+        };
         while line.eat(",") {
             if line.eat("cache") {
                 layout.cache =
                     Some(BoxCache { table: self.symbols.data(line)?, low: line.number()?, count: line.number()? });
+            } else if line.eat("immediate") {
+                let (shift, tag) = (line.named_number("shift")?, line.named_number("tag")?);
+                layout.immediate = Some(Immediate { shift, tag, is_signed: line.eat("signed") });
             } else {
                 let ty = line.one_of(TYPES, "a type")?;
                 layout.fields.push((line.named_number("at")?, ty));
@@ -267,8 +277,12 @@ impl<'a, 's> BodyParser<'a, 's> {
 }
 
 fn region(line: &mut Line) -> Result<Region> {
-    let read =
-        |word: &str| meaning(REGIONS, word).or_else(|| word.strip_prefix(MUTABLE)?.parse().ok().map(Region::Mutable));
+    let mutable = |word: &str| {
+        let numbers = word.strip_prefix(MUTABLE)?;
+        let (family, part) = numbers.split_once('_').unwrap_or((numbers, "0"));
+        Some(Region::Mutable { family: family.parse().ok()?, part: part.parse().ok()? })
+    };
+    let read = |word: &str| meaning(REGIONS, word).or_else(|| mutable(word));
     line.take(Token::Word, "a region", read)
 }
 

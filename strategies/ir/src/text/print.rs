@@ -57,7 +57,8 @@ impl fmt::Display for Type {
 impl fmt::Display for Region {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Region::Mutable(number) => write!(f, "{MUTABLE}{number}"),
+            Region::Mutable { family, part: 0 } => write!(f, "{MUTABLE}{family}"),
+            Region::Mutable { family, part } => write!(f, "{MUTABLE}{family}_{part}"),
             _ => f.write_str(word_for(REGIONS, self).unwrap_or_default()),
         }
     }
@@ -126,6 +127,7 @@ impl<'a> Printer<'a> {
             (Op::Copy { to, from }, _) => format!("copy {args} {{to {to}, from {from}}}"),
             (Op::Box(layout), _) => format!("box {args} {}", self.layout(layout)),
             (Op::Unbox(layout), _) => format!("unbox {args} {}", self.layout(layout)),
+            (Op::TaggedHeader(table), _) => format!("tagged_header {args} {{{}}}", self.data(*table)),
             (Op::Cast(CastTarget::Closure), _) => format!("cast {args} {{closure}}"),
             (Op::Cast(CastTarget::Descriptor(data)), _) => format!("cast {args} {{{}}}", self.data(*data)),
             (Op::LazyLoad(offset), _) => format!("lazy_load {args} {{{offset}}}"),
@@ -183,6 +185,9 @@ impl<'a> Printer<'a> {
         let head = [self.data(layout.descriptor), format!("size {}", layout.size)];
         let fields = layout.fields.iter().map(|(offset, ty)| format!("{ty} at {offset}"));
         let cache = layout.cache.map(|cache| format!("cache {} {} {}", self.data(cache.table), cache.low, cache.count));
-        format!("{{{}}}", head.into_iter().chain(fields).chain(cache).join(", "))
+        let immediate = layout.immediate.map(|it| {
+            format!("immediate shift {} tag {}{}", it.shift, it.tag, if it.is_signed { " signed" } else { "" })
+        });
+        format!("{{{}}}", head.into_iter().chain(fields).chain(cache).chain(immediate).join(", "))
     }
 }

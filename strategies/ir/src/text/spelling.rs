@@ -21,7 +21,7 @@ pub const TYPES: Table<Type> = &[
     ("ref", Type::Ref),
 ];
 
-/// A mutable region is this and its number.
+/// A mutable region is this and its family, and then `_` and its part unless it is the whole.
 pub const MUTABLE: &str = "mut";
 
 pub const REGIONS: Table<Region> =

@@ -83,6 +83,7 @@ impl Lowering<'_, '_> {
             size: self.engine.descriptor(key).size,
             fields: shape.scalars.iter().map(|scalar| ((HEADER + scalar.offset) as u32, scalar.ty)).collect(),
             cache: self.engine.keys.types.as_prim(key).and_then(|prim| self.engine.box_cache(prim)),
+            immediate: None,
         })
     }
 }

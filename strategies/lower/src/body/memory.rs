@@ -45,7 +45,7 @@ impl Place {
     }
 
     pub fn at(base: Value, region: Region, start: Offset) -> Place {
-        Place { base, region, start, numbers: None, changes: matches!(region, Region::Mutable(_)) }
+        Place { base, region, start, numbers: None, changes: matches!(region, Region::Mutable { .. }) }
     }
 }
 

@@ -3,7 +3,7 @@
 //! A new one is young: the next collection frees it unless something reaches it, so its memory is soon used again.
 
 use super::cards::{self, CARD, card_of};
-use super::object::{Object, poison};
+use super::object::{Object, points_into, poison};
 use crate::memory::{LARGE, PART, Region};
 use crate::platform;
 
@@ -32,7 +32,7 @@ impl Chunk {
     /// The chunk of a reference, if that is to a large array.
     #[inline(always)]
     pub fn of(reference: usize) -> Option<Chunk> {
-        (reference.wrapping_sub(LARGE) < PART).then(|| Chunk(reference - HEADER))
+        points_into(reference, LARGE, PART).then(|| Chunk(reference - HEADER))
     }
 
     unsafe fn header(self) -> &'static mut Header {

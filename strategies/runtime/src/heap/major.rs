@@ -5,7 +5,7 @@
 
 use super::cards::CARD;
 use super::large::Chunk;
-use super::object::poison;
+use super::object::{points_into, poison};
 use super::old::{index, note_object};
 use super::{Heap, Object, roots};
 use crate::memory::{OLD, PART, read, write};
@@ -60,7 +60,7 @@ impl Heap {
     #[inline(always)]
     unsafe fn mark(&mut self, slot: usize) {
         let object = Object(read(slot));
-        if object.0.wrapping_sub(OLD) < PART {
+        if points_into(object.0, OLD, PART) {
             if index(object.0).live >> bit(object.0) & 1 == 1 {
                 return;
             }
@@ -89,7 +89,7 @@ impl Heap {
         }
         let update = |slot: usize| {
             let reference = read(slot);
-            if reference.wrapping_sub(first_gap) < end - first_gap {
+            if points_into(reference, first_gap, end - first_gap) {
                 let entry = index(reference);
                 let words = entry.live_before + (entry.live & ((1 << bit(reference)) - 1)).count_ones();
                 write(slot, OLD + 8 * words as usize);

@@ -4,6 +4,7 @@
 //! a list or a subtree stays together: breadth first alone makes walking a large tree take twice as long.
 
 use super::large::Chunk;
+use super::object::points_into;
 use super::worklist::Worklist;
 use super::{Heap, MAX_NURSERY, Object, old, roots};
 use crate::abi::NURSERY;
@@ -23,7 +24,7 @@ struct Copier<'a> {
 }
 
 fn is_in_nursery(reference: usize) -> bool {
-    reference.wrapping_sub(NURSERY) < MAX_NURSERY
+    points_into(reference, NURSERY, MAX_NURSERY)
 }
 
 impl Copier<'_> {

@@ -98,6 +98,13 @@ impl Object {
     }
 }
 
+/// Whether a reference points to an object among the `size` bytes from `start`, both even. An odd word is a value
+/// and points nowhere: the rotation makes it too large, at no cost of a second branch.
+#[inline(always)]
+pub fn points_into(reference: usize, start: usize, size: usize) -> bool {
+    reference.wrapping_sub(start).rotate_right(1) < size / 2
+}
+
 /// The size of an array whose elements take this many bytes.
 #[inline(always)]
 pub fn array_size(bytes: usize) -> usize {

@@ -50,7 +50,7 @@ pub fn is_arithmetic(op: &Op) -> bool {
 /// Whether it only reads memory that never changes.
 pub fn reads_fixed_memory(op: &Op) -> bool {
     matches!(op, Op::Load(Access { region: Region::Fixed | Region::Length | Region::Evidence, .. }))
-        || matches!(op, Op::Unbox(_) | Op::Instantiate | Op::LazyLoad(_))
+        || matches!(op, Op::Unbox(_) | Op::TaggedHeader(_) | Op::Instantiate | Op::LazyLoad(_))
 }
 
 /// The comparison of integers that gives the opposite answer when its arguments are exchanged.

@@ -42,6 +42,7 @@ impl Writes {
     }
 
     pub fn contains(&self, region: Region) -> bool {
-        matches!(region, Region::Stack | Region::Mutable(_)) && (self.everything || self.regions.contains(&region))
+        matches!(region, Region::Stack | Region::Mutable { .. })
+            && (self.everything || self.regions.iter().any(|written| written.may_overlap(region)))
     }
 }

@@ -96,5 +96,5 @@ impl Transfer {
 }
 
 fn is_writable(region: Region) -> bool {
-    matches!(region, Region::Stack | Region::Mutable(_))
+    matches!(region, Region::Stack | Region::Mutable { .. })
 }

@@ -102,7 +102,7 @@ fn use_contents(function: &mut Function, cfg: &Cfg, loops: &Loops, carried: &FxH
             match &inst.op {
                 Op::Unbox(wanted) if wanted == layout => replacements.set_all(&inst.results, contents),
                 Op::Cast(target) if *target == CastTarget::Descriptor(layout.descriptor) => {}
-                op if *op == HEADER => {
+                op if *op == HEADER || matches!(op, Op::TaggedHeader(_)) => {
                     (inst.op, inst.args) = (Op::Address(Symbol::Data(layout.descriptor)), smallvec![])
                 }
                 _ => return true,

@@ -137,7 +137,8 @@ impl Forwarder {
                 let are_elements =
                     distance == 0 && to != Region::Stack && target == source && source.is_some_and(|it| it.1 == size);
                 // The two ranges of a copy must be the same or not overlap.
-                (to != copied.region || are_elements || !self.may_share(inst.args[0], copied.base)).then_some(())?;
+                (!to.may_overlap(copied.region) || are_elements || !self.may_share(inst.args[0], copied.base))
+                    .then_some(())?;
                 inst.op = Op::Copy { to, from: copied.region };
                 inst.args[2] = copied.base;
                 inst.args[3] = if distance == 0 {

@@ -12,12 +12,20 @@ use crate::{Access, Block, Cfg, Exit, Function, Inst, Op, Region, Type, Value};
 /// Only the latest places are remembered, which keeps the pass linear.
 const MAX_KNOWN: usize = 40;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 struct Place {
     base: Value,
     index: Option<Value>,
     access: Access,
     ty: Type,
+}
+
+/// Two accesses through one base reach the same place, although only one of them may know its part of the region.
+impl PartialEq for Place {
+    fn eq(&self, other: &Place) -> bool {
+        let key = |it: &Place| (it.base, it.index, Access { region: it.access.region.whole(), ..it.access }, it.ty);
+        key(self) == key(other)
+    }
 }
 
 type Known = Vec<(Place, Value)>;
@@ -143,7 +151,7 @@ impl Forwarder {
                 known.retain(|(other, _)| !self.may_overlap(&place, other, function));
                 (place, value)
             }
-            Op::Init(access @ Access { region: Region::Mutable(_), .. }) => {
+            Op::Init(access @ Access { region: Region::Mutable { .. }, .. }) => {
                 (place(access, &inst.args[1..], inst.args[0]), self.replacements.get(inst.args[0]))
             }
             Op::Copy { .. } | Op::Zero | Op::Call(_) | Op::CallIndirect => {
@@ -160,7 +168,7 @@ impl Forwarder {
     }
 
     fn may_overlap(&self, a: &Place, b: &Place, function: &Function) -> bool {
-        if a.access.region != b.access.region || (a.ty == Type::Ref) != (b.ty == Type::Ref) {
+        if !a.access.region.may_overlap(b.access.region) || (a.ty == Type::Ref) != (b.ty == Type::Ref) {
             return false;
         }
         let distance = i64::from(b.access.offset) - i64::from(a.access.offset);

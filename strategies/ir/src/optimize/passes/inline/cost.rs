@@ -46,7 +46,7 @@ fn inst_cost(inst: &Inst) -> u32 {
         Op::Const(_) | Op::Address(_) | Op::SlotAddress(_) | Op::Opaque => 0,
         Op::Call(_) | Op::CallIndirect | Op::Runtime(_) | Op::NewArray(_) => call_cost(inst),
         Op::New { .. } => 7,
-        Op::Box(_) => 4,
+        Op::Box(ref layout) if layout.may_allocate() => 4,
         Op::Copy { .. } | Op::Instantiate | Op::SidePush => 3,
         _ => 1,
     }

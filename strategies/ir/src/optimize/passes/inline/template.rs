@@ -53,7 +53,7 @@ impl Template {
         for inst in insts(&body, &cfg) {
             let mut mark = |set: fn(&mut ParamUse)| inst.args.iter().for_each(|&arg| set(&mut uses[arg]));
             match inst.op {
-                Op::Load(Access { region: Region::Fixed, scale: 0, .. }) | Op::Unbox(_) => {
+                Op::Load(Access { region: Region::Fixed, scale: 0, .. }) | Op::Unbox(_) | Op::TaggedHeader(_) => {
                     mark(|it| it.is_inspected = true)
                 }
                 Op::Load(Access { region: Region::Evidence, .. }) | Op::Instantiate | Op::LazyLoad(_) => {

@@ -29,6 +29,7 @@ impl Simplifier<'_> {
             Op::Box(ref layout) => self.original_box(layout, &inst.args).map(Rewrite::Into),
             Op::SidePush => self.slot_for(inst.args[0], inst.args[1]).map(Rewrite::Into),
             Op::Unbox(ref layout) => removed(self.unbox(layout, inst)),
+            Op::TaggedHeader(_) => self.known_header(inst.args[0]).map(Rewrite::Into),
             Op::Cast(target) => removed(self.prove_cast(target, inst.args[0])),
             Op::Copy { .. } | Op::Zero => removed(self.transfer(inst)),
             Op::BoundsCheck => removed(self.prove_bounds(inst.args[0], inst.args[1])),
@@ -163,9 +164,13 @@ impl Simplifier<'_> {
         Some(())
     }
 
-    fn prove_cast(&mut self, target: CastTarget, object: Value) -> Option<()> {
+    fn known_header(&mut self, object: Value) -> Option<Value> {
         let known = self.known.get(&Key::new(HEADER, &[object], Some(Type::I64))).map(|&it| self.resolve(it));
-        let header = known.or_else(|| self.read(object, 0, Type::I64))?;
+        known.or_else(|| self.read(object, 0, Type::I64))
+    }
+
+    fn prove_cast(&mut self, target: CastTarget, object: Value) -> Option<()> {
+        let header = self.known_header(object)?;
         let fits = match target {
             CastTarget::Descriptor(descriptor) => self.data_at(header)? == descriptor,
             CastTarget::Closure => {
