@@ -12,6 +12,9 @@ use crate::strategies::Definition;
 impl Engine<'_> {
     /// Refuses a program that needs a feature which the strategy lacks.
     pub fn check(&mut self, definition: &Definition) -> Result<(), Refusal> {
+        if let Some((form, _)) = self.program.newer_form() {
+            return Err(Refusal::NewerForm(form));
+        }
         for &feature in definition.refuses {
             self.refuse_if_used(feature)?;
         }

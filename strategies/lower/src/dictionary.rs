@@ -33,13 +33,14 @@ impl Engine<'_> {
         let mut word = usize::from(self.is_replaceable(body.function));
         for used in reach::uses(self.program, body.function) {
             let keyed = used.substitute(&mut self.keys.types, &body.args);
-            if !self.keys.has_holes(keyed.types()) {
+            let choosing = if let Use::Method(method) = &keyed { &method.args[..1] } else { keyed.types() };
+            if !self.keys.has_holes(choosing) {
                 continue;
             }
             let has_code = match keyed {
                 Use::Function(callee) if self.is_replaceable(callee.function) => false,
                 Use::Function(callee) => !self.program.functions[callee.function].specializations.is_empty(),
-                Use::Method { receiver, .. } => matches!(self.keys.types.head(receiver), Head::Opaque(_)),
+                Use::Method(method) => matches!(self.keys.types.head(method.self_ty()), Head::Opaque(_)),
                 Use::Static(..) => false,
             };
             slots.insert(used, Slot { word, has_code });
@@ -60,7 +61,7 @@ impl Engine<'_> {
                 symbols.push(Symbol::Data(self.datum(Datum::Static(id, arguments))));
                 continue;
             }
-            let callee = used.callee(self.program, &self.keys.types).expect("an exact type meets its bounds");
+            let callee = used.callee(self.program, &mut self.keys.types, &[]).expect("an exact type meets its bounds");
             let body = self.body_of(&callee);
             symbols.push(Symbol::Data(self.datum(Datum::Dictionary(callee))));
             if slot.has_code {

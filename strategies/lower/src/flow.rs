@@ -94,11 +94,12 @@ impl<'p> Flow<'p> {
             match used {
                 Use::Static(id, _) => drop(self.statics.insert(id)),
                 Use::Function(callee) => self.call(function, callee.function, &callee.args),
-                Use::Method { of, method, receiver } => match program.types.head(receiver) {
-                    Head::Param(index) => self.add_selector(Node::Param(function, index), (of, method)),
-                    _ => {
-                        let callee = used.callee(program, &program.types).expect("the checker found the impl");
-                        self.call(function, callee.function, &callee.args);
+                Use::Method(method) => match program.types.head(method.self_ty()) {
+                    Head::Param(index) => self.add_selector(Node::Param(function, index), (method.of, method.index)),
+                    head => {
+                        let owner = program.impl_of(method.of, head).expect("the checker found the impl");
+                        let callee = program.impls[owner].functions[method.index as usize];
+                        self.call(function, callee, program.types.args(method.self_ty()));
                     }
                 },
             }

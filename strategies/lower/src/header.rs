@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 use monobox_ir::{BoxCache, DataId, Symbol, Word};
-use monobox_lang::reach::Use;
+use monobox_lang::tree::Instance;
 use monobox_lang::types::{Head, Prim, Ty};
 use monobox_runtime::descriptor::{self, Descriptor, HEADER, Kind};
 use monobox_runtime::layout::Layout;
@@ -118,8 +118,10 @@ impl Engine<'_> {
 
     /// The bridge to a method of a type that implements it.
     pub(crate) fn bridge(&mut self, (of, method): Selector, receiver: Ty) -> Symbol {
-        let callee = Use::Method { of, method, receiver }.callee(self.program, &self.keys.types);
-        Symbol::Func(self.code(Code::Bridge(callee.expect("only implementors have the method"))))
+        let callee =
+            self.program.impl_of(of, self.keys.types.head(receiver)).expect("only implementors have the method");
+        let function = self.program.impls[callee].functions[method as usize];
+        Symbol::Func(self.code(Code::Bridge(Instance { function, args: self.keys.types.args(receiver).clone() })))
     }
 
     /// The primitives that have ready-made boxes in this program.

@@ -98,7 +98,7 @@ impl<'p> Keys<'p> {
     /// Whether it is known to be a class, an array, a `str` or a function type.
     pub fn is_reference(&self, key: Ty) -> bool {
         match self.types.head(key) {
-            Head::Str | Head::Array | Head::PrimArray(_) | Head::Fn => true,
+            Head::Str | Head::Array | Head::PrimArray(_) | Head::Fn | Head::Dyn(_) => true,
             Head::Adt(adt) => self.program.adts[adt].kind == AdtKind::Class,
             Head::Prim(_) | Head::Unit | Head::Param(_) | Head::Opaque(_) => false,
         }

@@ -32,6 +32,8 @@ pub enum Refusal {
     ValueSize(String),
     #[error("the limit on instances: the program has more than {MAX_INSTANCES} instances of generics")]
     Instances,
+    #[error("{0}, which only the interpreter runs so far")]
+    NewerForm(&'static str),
 }
 
 fn explain(feature: Feature, item: &str) -> String {

@@ -87,6 +87,7 @@ impl<'a, T: Copy> Namer<'a, T> {
             Head::PrimArray(prim) => self.text += &format!("[{}]", prim.name()),
             Head::Param(index) => self.text += &format!("T{index}"),
             Head::Opaque(_) => self.text += "_",
+            Head::Dyn(id) => self.text += &format!("dyn {}", self.program.traits[id].name),
             Head::Fn => return self.function_type(args),
         }
         self.arguments(open, args);

@@ -10,6 +10,7 @@ mod interface;
 pub mod interp;
 mod query;
 pub mod reach;
+mod resolve;
 mod source;
 mod syntax;
 pub mod tree;

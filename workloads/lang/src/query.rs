@@ -2,8 +2,11 @@
 
 use std::ops::Index;
 
-use crate::tree::{Body, Expr, ExprId, ExprKind, FnId, ImplId, Instance, Program, Span, TraitId};
-use crate::types::{Head, Ty, Types};
+use crate::tree::{
+    AdtOrigin, Body, Builtin, Expr, ExprId, ExprKind, FnId, FnOrigin, ImplId, Instance, Method, ParamKind, Program,
+    Span, StaticId, Trait, TraitId, TraitOrigin, TraitRef,
+};
+use crate::types::{Head, Prim, Ty};
 
 impl Program {
     /// The one impl of a trait for a type constructor.
@@ -11,10 +14,89 @@ impl Program {
         self.traits[of_trait].impls.get(&head).copied()
     }
 
-    /// What a call of a trait's method runs when `Self` is `self_ty`; `None` if that has no impl, as a parameter has not.
-    pub fn resolve(&self, types: &Types, of_trait: TraitId, method: u32, self_ty: Ty) -> Option<Instance> {
-        let found = &self.impls[self.impl_of(of_trait, types.head(self_ty))?];
-        Some(Instance { function: found.functions[method as usize], args: types.args(self_ty).clone() })
+    /// The arguments of a method's trait, without `Self`.
+    pub fn trait_args_of<'m>(&self, method: &'m Method) -> &'m [Ty] {
+        &method.args[1..self.traits[method.of].generics.len()]
+    }
+
+    pub fn own_args_of<'m>(&self, method: &'m Method) -> &'m [Ty] {
+        &method.args[self.traits[method.of].generics.len()..]
+    }
+
+    /// The methods that a `dyn` of a trait looks up, at the trait's parameters: its own, then its supertraits'.
+    pub fn object_methods(&self, of: TraitId) -> impl Iterator<Item = (&TraitRef, u32)> {
+        self.traits[of].generics[0].bounds.iter().flat_map(|bound| {
+            let methods = (0..).zip(&self.traits[bound.id].methods);
+            methods.filter(|(_, method)| method.in_object).map(move |(index, _)| (bound, index))
+        })
+    }
+
+    /// Whether a function belongs to no unit: it is part of `Number`, or of an impl for function types or a `dyn`.
+    pub fn is_built_in(&self, id: FnId) -> bool {
+        let function = &self.functions[id];
+        let Some(owner) = function.owner.map(|owner| &self.impls[owner]) else {
+            return function.origin == FnOrigin::Conversion;
+        };
+        matches!(self.types.head(owner.self_ty), Head::Fn | Head::Dyn(_))
+            || owner.of_trait.as_ref().is_some_and(|it| self.traits[it.id].origin == TraitOrigin::Number)
+    }
+
+    /// The first value of a static at the arguments of its impl.
+    pub fn initial_bits(&self, id: StaticId, args: &[Ty]) -> u64 {
+        let item = &self.statics[id];
+        let found = item.specializations.binary_search_by(|special| special.args[..].cmp(args));
+        found.map_or(item.bits, |index| item.specializations[index].bits)
+    }
+
+    /// The first form in the program that only the interpreter runs so far, and where it stands.
+    pub fn newer_form(&self) -> Option<(&'static str, Span)> {
+        if let Some(adt) = self.adts.iter().find(|adt| adt.origin != AdtOrigin::Written) {
+            return Some(("a tuple or a closure's own type", adt.span));
+        }
+        let is_plain = |it: &Trait| {
+            it.origin == TraitOrigin::Written
+                && it.generics.iter().all(|param| param.kind == ParamKind::Named)
+                && it.methods.iter().all(|method| method.has_self && method.generics.is_empty())
+        };
+        if let Some(found) = self.traits.iter().find(|it| !is_plain(it)) {
+            return Some(("`Fn`, `Number`, an associated type, or a generic or static method", found.span));
+        }
+        let is_newer = |self_ty: Ty, generics: usize| {
+            matches!(self.types.head(self_ty), Head::Dyn(_)) || generics > self.types.args(self_ty).len()
+        };
+        if let Some(found) = self.impls.iter().find(|it| is_newer(it.self_ty, it.generics.len())) {
+            return Some(("`dyn`, or an impl's parameter that its bounds fix", found.span));
+        }
+        if let Some(special) = self.statics.iter().flat_map(|it| &it.specializations).next() {
+            return Some(("a specialized static", special.span));
+        }
+        if let Some(setup) = self.bench.and_then(|bench| bench.setup) {
+            return Some(("`setup`", self.functions[setup].span));
+        }
+        self.functions.iter().find_map(|function| {
+            if function.origin != FnOrigin::Written
+                || function.generics.iter().any(|param| param.kind != ParamKind::Named)
+                || function.owner.is_some() && !function.specializations.is_empty()
+            {
+                return Some(("a provided method, `impl Bound`, or a specialized member", function.span));
+            }
+            let body = function.body.as_ref()?;
+            let prim = |id: ExprId| self.types.as_prim(body[id].ty);
+            body.exprs.iter().find_map(|expr| match &expr.kind {
+                ExprKind::Labeled(..) | ExprKind::Declare(_) => Some(("a label or this pattern", expr.span)),
+                ExprKind::Builtin(Builtin::Slice, _) => Some(("a slice", expr.span)),
+                ExprKind::Builtin(Builtin::ToStr, args) if prim(args[0]).is_some_and(Prim::is_float) => {
+                    Some(("a float's text", expr.span))
+                }
+                &ExprKind::Binary(_, left, _) => match self.types.head(body[left].ty) {
+                    Head::Adt(id) if self.adts[id].kind == crate::tree::AdtKind::Enum => {
+                        Some(("`==` on an enum", expr.span))
+                    }
+                    _ => None,
+                },
+                _ => None,
+            })
+        })
     }
 
     /// The `specialize` item that replaces an instance.
@@ -34,6 +116,19 @@ impl Program {
         let unit = &self.units[span.unit];
         let (line, column) = line_and_column(&unit.text, span.start as usize);
         format!("{}:{line}:{column}", unit.path)
+    }
+}
+
+impl Trait {
+    /// All of them, direct or not, at the trait's parameters.
+    pub fn supertraits(&self) -> &[TraitRef] {
+        &self.generics[0].bounds[1..]
+    }
+}
+
+impl Method {
+    pub fn self_ty(&self) -> Ty {
+        self.args[0]
     }
 }
 
@@ -57,12 +152,21 @@ impl ExprKind {
     pub fn for_each_child(&self, mut visit: impl FnMut(ExprId)) {
         use ExprKind::*;
         match self {
-            Literal(_) | Str(_) | Unit | Local(_) | Static(..) | Function(_) | Break | Continue => {}
+            Literal(_) | Str(_) | Unit | Local(_) | Static(..) | Function(_) | Declare(_) | Break | Continue => {}
             Closure(closure) => visit(closure.body),
-            Call(_, args) | CallTrait(_, _, args) | Builtin(_, args) => args.iter().copied().for_each(visit),
+            Call(_, args) | CallTrait(_, args) | CallDyn(_, args) | Builtin(_, args) => {
+                args.iter().copied().for_each(visit)
+            }
             CallValue(callee, args) => [callee].into_iter().chain(args).copied().for_each(visit),
             Construct { fields, .. } => fields.iter().for_each(|&(_, value)| visit(value)),
-            Field(part, _) | Unary(_, part) | Cast(part) | Let(_, part) | Loop(part) => visit(*part),
+            Field(part, _)
+            | Unary(_, part)
+            | Cast(part)
+            | ToDyn(part)
+            | Let(_, part)
+            | Loop(part)
+            | Labeled(_, part)
+            | Leave(_, part) => visit(*part),
             Index(first, second)
             | Binary(_, first, second)
             | And(first, second)

@@ -3,8 +3,8 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::tree::{Body, ExprKind, FnId, Instance, Program, StaticId, TraitId};
-use crate::types::{Ty, Types, Tys};
+use crate::tree::{ExprKind, FnId, Instance, Method, Program, StaticId, TypeParam};
+use crate::types::{Head, Ty, Types, Tys};
 
 /// The most instances of generics that a program may have.
 pub const MAX_INSTANCES: usize = 100_000;
@@ -16,57 +16,48 @@ const MAX_GROWTH: u32 = 64;
 pub enum Use {
     /// Called, or taken as a value.
     Function(Instance),
-    Method {
-        of: TraitId,
-        method: u32,
-        receiver: Ty,
-    },
+    Method(Method),
     Static(StaticId, Tys),
 }
 
 impl Use {
-    /// The use that an expression itself makes, not counting its parts.
-    pub fn of(kind: &ExprKind, body: &Body) -> Option<Use> {
+    /// The use that an expression itself makes, not counting its parts or the methods that a `ToDyn` needs.
+    pub fn of(kind: &ExprKind) -> Option<Use> {
         match kind {
             ExprKind::Call(instance, _) | ExprKind::Function(instance) => {
                 Some(Use::Function(Instance::clone(instance)))
             }
-            ExprKind::CallTrait(bound, method, args) => {
-                Some(Use::Method { of: bound.id, method: *method, receiver: body.exprs[args[0]].ty })
-            }
+            ExprKind::CallTrait(method, _) => Some(Use::Method(Method::clone(method))),
             ExprKind::Static(id, args) => Some(Use::Static(*id, args.clone())),
             _ => None,
         }
     }
 
-    /// The types that choose its instance.
+    /// Its type arguments.
     pub fn types(&self) -> &[Ty] {
         match self {
-            Use::Function(Instance { args, .. }) | Use::Static(_, args) => args,
-            Use::Method { receiver, .. } => std::slice::from_ref(receiver),
+            Use::Function(Instance { args, .. }) | Use::Method(Method { args, .. }) | Use::Static(_, args) => args,
         }
     }
 
     pub fn substitute(&self, types: &mut Types, args: &[Ty]) -> Use {
-        match self {
-            Use::Function(callee) => {
-                Use::Function(Instance { function: callee.function, args: types.substitute_all(&callee.args, args) })
-            }
-            &Use::Method { of, method, receiver } => {
-                Use::Method { of, method, receiver: types.substitute(receiver, args) }
-            }
-            Use::Static(id, own) => Use::Static(*id, types.substitute_all(own, args)),
+        let args = types.substitute_all(self.types(), args);
+        match *self {
+            Use::Function(Instance { function, .. }) => Use::Function(Instance { function, args }),
+            Use::Method(Method { of, index, .. }) => Use::Method(Method { of, index, args }),
+            Use::Static(id, _) => Use::Static(id, args),
         }
     }
 
-    /// The instance that it calls, or the `specialize` item that replaces that instance.
-    /// `None` for a static, and for a method of a type whose constructor is not known.
-    pub fn callee(&self, program: &Program, types: &Types) -> Option<Instance> {
-        match self {
-            Use::Function(instance) => Some(program.specialization(instance).map_or_else(|| instance.clone(), plain)),
-            &Use::Method { of, method, receiver } => program.resolve(types, of, method, receiver),
-            Use::Static(..) => None,
-        }
+    /// The instance that it calls, or the `specialize` item that replaces that instance. `scope` has the parameters
+    /// that its types name. `None` for a static, and for a method of a type whose constructor is not known.
+    pub fn callee(&self, program: &Program, types: &mut Types, scope: &[TypeParam]) -> Option<Instance> {
+        let instance = match self {
+            Use::Function(instance) => instance.clone(),
+            Use::Method(method) => program.resolve(types, method, scope)?,
+            Use::Static(..) => return None,
+        };
+        Some(program.specialization(&instance).map_or(instance, plain))
     }
 }
 
@@ -75,15 +66,35 @@ pub fn plain(function: FnId) -> Instance {
     Instance { function, args: Tys::default() }
 }
 
-/// A function's distinct uses, those of its closures included, in a fixed order.
+/// A function's distinct uses, those of its closures included, in a fixed order. Making a `dyn` uses each of the
+/// methods that it looks up.
 pub fn uses(program: &Program, function: FnId) -> IndexSet<Use, FxBuildHasher> {
-    let body = program.functions[function].body.iter();
-    body.flat_map(|body| body.exprs.iter().filter_map(|expr| Use::of(&expr.kind, body))).collect()
+    let mut uses = IndexSet::default();
+    let Some(body) = &program.functions[function].body else { return uses };
+    for expr in &body.exprs {
+        match expr.kind {
+            ExprKind::ToDyn(value) => uses.extend(dyn_methods(program, body[value].ty, expr.ty).map(Use::Method)),
+            ref kind => uses.extend(Use::of(kind)),
+        }
+    }
+    uses
 }
 
-/// `main` and the bench function.
+/// [`Program::object_methods`] for a `ToDyn` in the program that makes an `object` of a `value`.
+pub fn dyn_methods(program: &Program, value: Ty, object: Ty) -> impl Iterator<Item = Method> {
+    let types = &program.types;
+    let Head::Dyn(of) = types.head(object) else { unreachable!("a `ToDyn` makes a `dyn`") };
+    let outer: Vec<Ty> = [object].iter().chain(types.args(object).iter()).copied().collect();
+    program.object_methods(of).map(move |(bound, index)| {
+        let args = bound.args.iter().map(|&arg| types.substituted(arg, &outer));
+        Method { of: bound.id, index, args: [value].into_iter().chain(args).collect() }
+    })
+}
+
+/// `main`, the bench function and its set-up.
 pub fn entry_points(program: &Program) -> impl Iterator<Item = FnId> {
-    program.main.into_iter().chain(program.bench.map(|bench| bench.function))
+    let bench = program.bench.into_iter().flat_map(|bench| [bench.function].into_iter().chain(bench.setup));
+    program.main.into_iter().chain(bench)
 }
 
 /// Why the instances cannot be listed.
@@ -138,7 +149,7 @@ pub fn instances_where(
                 continue;
             };
             frame.next_use += 1;
-            used.substitute(types, &frame.instance.args).callee(program, types)
+            used.substitute(types, &frame.instance.args).callee(program, types, &[])
         } else {
             let Some(root) = roots.next() else { return Ok(found) };
             Some(root)

@@ -6,7 +6,7 @@ use indexmap::{Equivalent, IndexMap};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
-use crate::tree::AdtId;
+use crate::tree::{AdtId, TraitId};
 
 index_vec::define_index_type! {
     /// A type in a [`Types`] table. Equal types have equal ids.
@@ -79,6 +79,8 @@ pub enum Head {
     PrimArray(Prim),
     /// A function type; the arguments are its parameters and then its result.
     Fn,
+    /// `dyn Trait`; the arguments are the trait's.
+    Dyn(TraitId),
     /// A type parameter of the item in which the type stands, by position.
     Param(u32),
     /// A type that a consumer of the tree defines for itself. A checked program holds none.
@@ -173,6 +175,19 @@ impl Types {
     pub fn substitute_all(&mut self, tys: &[Ty], args: &[Ty]) -> Tys {
         let done = &mut FxHashMap::default();
         tys.iter().map(|&ty| self.substitute_shared(ty, args, done)).collect()
+    }
+
+    /// As [`Types::substitute`], where the table has the result already.
+    pub(crate) fn substituted(&self, ty: Ty, args: &[Ty]) -> Ty {
+        match self.head(ty) {
+            Head::Param(index) => args[index as usize],
+            _ if !self.has_params(ty) => ty,
+            head => {
+                let parts: Vec<Ty> =
+                    crate::deep(|| self.args(ty).iter().map(|&it| self.substituted(it, args)).collect());
+                Ty::new(self.table.get_index_of(&BorrowedKey(head, &parts)).expect("the checker has made this type"))
+            }
+        }
     }
 
     fn substitute_shared(&mut self, ty: Ty, args: &[Ty], done: &mut FxHashMap<Ty, Ty>) -> Ty {

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use monobox_lang::tree::{AdtId, AdtKind, Field, FnId, Impl, Program, Span, TraitMethod};
+use monobox_lang::tree::{AdtId, AdtKind, Field, FnId, Impl, Instance, Method, Program, Span, TraitMethod};
 use monobox_lang::types::{Head, Prim, Ty, Types, Tys};
 use rustc_hash::FxHashMap;
 
@@ -38,6 +38,11 @@ impl<'a> Context<'a> {
         });
         let implemented = implemented.collect();
         Ok(Context { program, language, subset, names, implemented, types: RefCell::new(program.types.clone()) })
+    }
+
+    /// What a method runs, where the constructor of its `Self` is known.
+    pub fn callee(&self, method: &Method) -> Option<Instance> {
+        self.program.resolve(&mut self.types.borrow_mut(), method, &[])
     }
 
     pub fn refuse(&self, span: Span, reason: Reason) -> Refusal {

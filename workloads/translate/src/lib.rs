@@ -70,6 +70,8 @@ pub enum Reason {
     PolymorphicRecursion,
     #[error("what passes a limit of its toolchain: more than {limit} {what}")]
     Limit { limit: usize, what: &'static str },
+    #[error("{0}, which only the interpreter runs so far")]
+    NewerForm(&'static str),
 }
 
 /// The text of [`Language::file_name`]: what the program's entry points reach, and then the support code.

@@ -20,6 +20,9 @@ pub fn at_most(limit: usize, what: &'static str, actual: usize) -> Result<(), Re
 
 /// The part of the program to translate, if the language can express it.
 pub fn admit(program: &Program, language: Language) -> Result<Subset, Refusal> {
+    if let Some((form, span)) = program.newer_form() {
+        return Err(Refusal { language, location: program.location(span), reason: Reason::NewerForm(form) });
+    }
     let subset = if language == Language::Java { erased_subset(program) } else { instantiated_subset(program) };
     subset
         .and_then(|subset| if language == Language::Cpp { Ok(subset) } else { without_templates(program, subset) })

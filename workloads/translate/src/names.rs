@@ -99,7 +99,10 @@ impl Names {
         }
         for &id in &subset.traits {
             let definition = &program.traits[id];
-            let (name, params) = (self.item(&definition.name), self.generics(vec!["Self".into()], &definition.params));
+            let (name, params) = (
+                self.item(&definition.name),
+                self.generics(vec!["Self".into()], definition.generics[1..].iter().map(|it| &it.name)),
+            );
             self.traits.insert(id, TraitNames { name, params, methods: FxHashMap::default() });
         }
         let owner_names = |names: &Names, owner: Option<ImplId>| match program.types.head(program.impls[owner?].self_ty)

@@ -128,8 +128,9 @@ impl Search<'_> {
                     self.require(&program.functions[callee.function].generics, &callee.args);
                     self.pending.push(Item::Function(callee.function));
                 }
-                Use::Method { of, method, receiver } => {
-                    self.pending.extend([Item::Meets(of, receiver), Item::Method(of, method)]);
+                Use::Method(method) => {
+                    self.pending
+                        .extend([Item::Meets(method.of, method.self_ty()), Item::Method(method.of, method.index)]);
                 }
                 Use::Static(id, _) => self.found.statics.extend([id]),
             }

@@ -28,6 +28,7 @@ impl Lowering<'_, '_> {
             Builtin::ArrayFilled => self.new_array(result, arguments[0].1.scalar(), Some(last)),
             Builtin::Repeat => self.new_array(result, last.scalar(), arguments.pop().map(|(_, element)| element)),
             Builtin::ArrayEmpty => unreachable!("it has no arguments"),
+            Builtin::Slice => unreachable!("refused as a newer form"),
             Builtin::Len => self.length(last.scalar()),
             Builtin::ToStr => {
                 let prim = prim.expect("the checker found an integer");

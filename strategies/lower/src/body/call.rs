@@ -28,9 +28,9 @@ impl Lowering<'_, '_> {
             return Ok(self.emit_call(&Callee { target, convention, hidden }, call));
         }
         let keyed = used.substitute(&mut self.engine.keys.types, &self.owner.args);
-        let Some(instance) = keyed.callee(self.engine.program, &self.engine.keys.types) else {
-            let &Use::Method { of, method, receiver } = used else { unreachable!("a function is its own callee") };
-            return self.dispatch((of, method), receiver, trait_arguments, call);
+        let Some(instance) = keyed.callee(self.engine.program, &mut self.engine.keys.types, &[]) else {
+            let Use::Method(method) = used else { unreachable!("a function is its own callee") };
+            return self.dispatch((method.of, method.index), method.self_ty(), trait_arguments, call);
         };
         let body = self.engine.body_of(&instance);
         let hidden = match self.engine.evidence {
@@ -60,7 +60,8 @@ impl Lowering<'_, '_> {
     fn tables_for(&mut self, used: &Use, body: &Instance) -> Vec<Value> {
         let arguments = self.open_arguments();
         let open = used.substitute(&mut self.engine.keys.types, &arguments);
-        let instance = open.callee(self.engine.program, &self.engine.keys.types).expect("its key had a callee");
+        let instance =
+            open.callee(self.engine.program, &mut self.engine.keys.types, &[]).expect("its key had a callee");
         self.engine.needs(body, &instance.args).into_iter().map(|need| self.evidence(need)).collect()
     }
 

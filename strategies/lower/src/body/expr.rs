@@ -46,10 +46,10 @@ impl Lowering<'_, '_> {
             ExprKind::Unit => Ok(Val::unit()),
             ExprKind::Local(local) => Ok(self.locals[local].clone()),
             ExprKind::Function(_) | ExprKind::Closure(_) => Ok(self.function_value(expr).into()),
-            ExprKind::Call(_, args) | ExprKind::CallTrait(_, _, args) => {
+            ExprKind::Call(_, args) | ExprKind::CallTrait(_, args) => {
                 let arguments = &self.operands(args)?;
-                let trait_arguments = if let ExprKind::CallTrait(bound, ..) = kind { &*bound.args } else { &[] };
-                let used = Use::of(kind, body).expect("a call is a use");
+                let trait_arguments = if let ExprKind::CallTrait(method, _) = kind { &method.args[1..] } else { &[] };
+                let used = Use::of(kind).expect("a call is a use");
                 self.call(&used, trait_arguments, Call { arguments, result: ty, destination })
             }
             ExprKind::CallValue(function, args) => {
@@ -100,6 +100,11 @@ impl Lowering<'_, '_> {
             ExprKind::While { condition, body } => self.while_loop(expr, Some(*condition), *body),
             ExprKind::Loop(body) => self.while_loop(expr, None, *body),
             ExprKind::For { counter, start, end, body } => self.for_loop(*counter, *start, *end, *body),
+            ExprKind::CallDyn(..)
+            | ExprKind::ToDyn(_)
+            | ExprKind::Declare(_)
+            | ExprKind::Labeled(..)
+            | ExprKind::Leave(..) => unreachable!("refused as a newer form"),
             ExprKind::Break => self.leave_turn(true),
             ExprKind::Continue => self.leave_turn(false),
             ExprKind::Return(Some(value)) => match self.return_expr(*value)? {},

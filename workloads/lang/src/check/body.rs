@@ -245,7 +245,7 @@ impl<'s> Checker<'s> {
             match &mut self.body.exprs[id].kind {
                 ExprKind::Static(_, args) => *args = resolved[..].into(),
                 ExprKind::Function(instance) | ExprKind::Call(instance, _) => instance.args = resolved[..].into(),
-                ExprKind::CallTrait(bound, ..) => bound.args = resolved[..].into(),
+                ExprKind::CallTrait(method, _) => method.args = resolved[..].into(),
                 other => unreachable!("{other:?} has no type arguments"),
             }
         }

@@ -14,7 +14,7 @@ use super::written::Omitted;
 use super::{Checked, Checker, Reported, counted};
 use crate::syntax::Extent;
 use crate::syntax::ast::{NodeId, NodeKind, Path, Segment};
-use crate::tree::{Builtin, ExprId, ExprKind, FnId, TraitId, TraitRef};
+use crate::tree::{Builtin, ExprId, ExprKind, FnId, Method, TraitId};
 use crate::types::{Head, Prim, Tys};
 
 enum Target {
@@ -74,7 +74,7 @@ impl Checker<'_> {
             Target::Function(function, type_args) => ExprKind::Call(self.body.next_names(function, &type_args), args),
             Target::Method(id, method, trait_args) => {
                 self.body.next_has_args(&trait_args);
-                ExprKind::CallTrait(Box::new(TraitRef { id, args: Tys::default() }), method, args)
+                ExprKind::CallTrait(Box::new(Method { of: id, index: method, args: Tys::default() }), args)
             }
             Target::Builtin(builtin) => {
                 match builtin {
@@ -148,7 +148,7 @@ impl Checker<'_> {
             Builtin::Len => smallvec![args[0], terms.prim(Prim::I64)],
             Builtin::ToStr => smallvec![args[0], terms.str],
             Builtin::ToBits => smallvec![args[0], terms.prim(Prim::U64)],
-            Builtin::Repeat => unreachable!("`[x; n]` is not written as a call"),
+            Builtin::Repeat | Builtin::Slice => unreachable!("`[x; n]` is not written as a call"),
         }
     }
 
@@ -164,10 +164,14 @@ impl Checker<'_> {
             Some(builtin) => (Target::Builtin(builtin), self.builtin_signature(builtin, &[ty])),
             None => {
                 let (of_trait, method) = self.trait_method(ty, head, at)?;
-                let args: TermList = self.program.traits[of_trait].params.iter().map(|_| self.terms.fresh()).collect();
+                let args: TermList =
+                    self.program.traits[of_trait].generics[1..].iter().map(|_| self.terms.fresh()).collect();
                 self.oblige(Obligation { subject: ty, of_trait, args: args[..].into(), at });
                 let with_self: TermList = [ty].into_iter().chain(args.clone()).collect();
-                (Target::Method(of_trait, method, args), self.method_signature(of_trait, method, &with_self))
+                (
+                    Target::Method(of_trait, method, with_self.clone()),
+                    self.method_signature(of_trait, method, &with_self),
+                )
             }
         };
         self.type_arguments(name, 0, Omitted::Refused).map(|_| found)

@@ -37,7 +37,7 @@ impl Checker<'_> {
         );
         let mut value = |literal| self.constant(literal, Prim::I64).unwrap_or_default() as i64;
         let (n, expect) = (value(bench.n), bench.expect.map(value));
-        self.program.bench = Some(Bench { function, n, expect });
+        self.program.bench = Some(Bench { function, setup: None, n, expect });
     }
 
     fn expect_signature(&mut self, function: FnId, wanted: &[Term], message: &str) {

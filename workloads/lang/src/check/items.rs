@@ -45,14 +45,35 @@ impl<'s> Checker<'s> {
 
     fn name_adt(&mut self, adt: &'s ast::Adt) {
         let (name, span, params) = (self.text(adt.name).into(), self.span(adt.name), self.owned(&adt.params));
-        let id = self.program.adts.push(Adt { name, span, kind: adt.kind, params, variants: vec![], impls: vec![] });
+        let id = self.program.adts.push(Adt {
+            name,
+            span,
+            kind: adt.kind,
+            origin: crate::tree::AdtOrigin::Written,
+            params,
+            variants: vec![],
+            impls: vec![],
+        });
         self.names.adts.push(adt);
         self.define(adt.name, Item::Type(Head::Adt(id)));
     }
 
     fn name_trait(&mut self, item: &ast::Trait) {
         let (name, span, params) = (self.text(item.name).into(), self.span(item.name), self.owned(&item.params));
-        let id = self.program.traits.push(Trait { name, span, params, methods: vec![], impls: Default::default() });
+        let names = ["Self".to_owned()].into_iter().chain(params);
+        let mut generics: Vec<_> =
+            names.map(|name| TypeParam { name, kind: crate::tree::ParamKind::Named, bounds: vec![] }).collect();
+        let args = (1..generics.len() as u32).map(|index| self.terms.types.leaf(Head::Param(index))).collect();
+        generics[0].bounds.push(TraitRef { id: self.program.traits.next_idx(), args });
+        let origin = crate::tree::TraitOrigin::Written;
+        let id = self.program.traits.push(Trait {
+            name,
+            span,
+            origin,
+            generics,
+            methods: vec![],
+            impls: Default::default(),
+        });
         self.define(item.name, Item::Trait(id));
     }
 
@@ -106,7 +127,14 @@ impl<'s> Checker<'s> {
             let params = method.params.iter().map(|param| self.text(param.name).into()).zip(types).collect();
             let methods = &mut self.program.traits[id].methods;
             self.names.trait_methods.insert((id, name), methods.len() as u32);
-            methods.push(TraitMethod { name: name.into(), params, result });
+            methods.push(TraitMethod {
+                name: name.into(),
+                has_self: true,
+                generics: vec![],
+                params,
+                result,
+                in_object: false,
+            });
         }
     }
 
@@ -141,7 +169,11 @@ impl<'s> Checker<'s> {
                 self.error(segment.name, "a type implements a trait at most once", "a second bound of it");
             }
         }
-        TypeParam { name: self.text(param.name).into(), bounds: bounds.into_values().collect() }
+        TypeParam {
+            name: self.text(param.name).into(),
+            kind: crate::tree::ParamKind::Named,
+            bounds: bounds.into_values().collect(),
+        }
     }
 
     /// The scope is the unit's, or that of the impl `owner`.
@@ -157,6 +189,7 @@ impl<'s> Checker<'s> {
         self.program.functions.push(Function {
             name,
             span,
+            origin: crate::tree::FnOrigin::Written,
             owner,
             generics,
             has_self: function.has_self,
@@ -190,7 +223,14 @@ impl<'s> Checker<'s> {
         let bits = prim.and_then(|prim| self.constant(item.value, prim)).unwrap_or_default();
         let (name, span) = (self.text(item.name).into(), self.span(item.name));
         self.names.static_types.push(prim.map_or(Term::Error, |_| term));
-        self.program.statics.push(Static { name, span, owner, ty: prim.unwrap_or(Prim::I64), bits })
+        self.program.statics.push(Static {
+            name,
+            span,
+            owner,
+            ty: prim.unwrap_or(Prim::I64),
+            bits,
+            specializations: Vec::new(),
+        })
     }
 
     fn literal_of_type(&mut self, literal: ast::Literal, ty: Term) -> Checked<()> {

@@ -93,7 +93,7 @@ impl Checker<'_> {
             Item::Trait(id) => id,
             other => return Err(self.wrong_kind(segment.name, other.noun(), "a trait")),
         };
-        let args = self.type_arguments(segment, self.program.traits[id].params.len(), Omitted::Refused)?;
+        let args = self.type_arguments(segment, self.program.traits[id].generics.len() - 1, Omitted::Refused)?;
         Ok(TraitRef { id, args: args.into_iter().map(|arg| self.terms.closed(arg)).collect() })
     }
 

@@ -41,6 +41,7 @@ impl<'a> Interpreter<'a> {
             Builtin::Repeat => self.array(second.bits(), first)?,
             Builtin::Len => Value::Bits(first.len() as u64),
             Builtin::ToStr => Value::new_str(text()),
+            Builtin::Slice => unreachable!("the checker makes none"),
             Builtin::Sqrt => on_float(f64::sqrt),
             Builtin::Abs => on_float(f64::abs),
             Builtin::Floor => on_float(f64::floor),

@@ -3,7 +3,7 @@
 use super::value::{Tag, Value, out_of_memory};
 use super::{Exit, Flow, Interpreter, Work, panic};
 use crate::reach::plain;
-use crate::tree::{Body, ExprId, ExprKind, FnId, Instance};
+use crate::tree::{Body, ExprId, ExprKind, FnId, Instance, Method};
 use crate::types::Ty;
 
 index_vec::define_index_type! { pub struct RoutineId = u32; }
@@ -74,9 +74,9 @@ impl<'a> Interpreter<'a> {
                 return Ok(*slot);
             }
             ExprKind::Function(named) | ExprKind::Call(named, _) => Instance { args: concrete(&named.args), ..**named },
-            ExprKind::CallTrait(of_trait, method, args) => {
-                let self_ty = concrete(&[frame.body[args[0]].ty])[0];
-                self.program.resolve(&self.types, of_trait.id, *method, self_ty).expect("every bound holds")
+            ExprKind::CallTrait(method, _) => {
+                let method = Method { args: concrete(&method.args), ..**method };
+                self.program.resolve(&mut self.types, &method, &[]).expect("every bound holds")
             }
             other => unreachable!("{other:?} names nothing"),
         };

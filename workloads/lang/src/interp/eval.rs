@@ -31,7 +31,7 @@ impl<'a> Interpreter<'a> {
             ExprKind::Local(local) => Ok(self.locals[frame.base + local.index()].clone()),
             ExprKind::Str(_) | ExprKind::Function(_) | ExprKind::Closure(_) => self.make(frame, id),
             ExprKind::Static(..) | ExprKind::Field(..) | ExprKind::Index(..) => self.load(frame, id),
-            ExprKind::Call(_, ref args) | ExprKind::CallTrait(_, _, ref args) => {
+            ExprKind::Call(_, ref args) | ExprKind::CallTrait(_, ref args) => {
                 let routine = RoutineId::new(self.target(frame, id)?);
                 self.call(frame, routine, args)
             }
@@ -84,6 +84,11 @@ impl<'a> Interpreter<'a> {
                 Ok(Value::UNIT)
             }
             ExprKind::For { counter, start, end, body } => self.count(frame, counter, [start, end], body),
+            ExprKind::CallDyn(..)
+            | ExprKind::ToDyn(_)
+            | ExprKind::Declare(_)
+            | ExprKind::Labeled(..)
+            | ExprKind::Leave(..) => unreachable!("the checker makes none"),
             ExprKind::Break => Err(Exit::Break),
             ExprKind::Continue => Err(Exit::Continue),
             ExprKind::Return(value) => {

@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 use monobox_lang::deep;
-use monobox_lang::reach::Use;
-use monobox_lang::tree::{BinaryOp, Builtin, Closure, ExprId, ExprKind, Instance, TraitRef};
+use monobox_lang::tree::{BinaryOp, Builtin, Closure, ExprId, ExprKind, Instance, Method, TraitRef};
 use monobox_lang::types::{Head, Ty};
 
 use super::control::Sink;
@@ -37,9 +36,9 @@ impl<D: Dialect> Writer<'_, D> {
                 let args = self.operands(args.iter().copied())?;
                 self.call(callee, &args, ty)
             }
-            ExprKind::CallTrait(bound, method, args) => {
+            ExprKind::CallTrait(method, args) => {
                 let args = self.operands(args.iter().copied())?;
-                self.call_trait(bound, *method, &args, ty)
+                self.call_trait(method, &args, ty)
             }
             ExprKind::CallValue(callee, args) => {
                 let parts = self.operands([callee].into_iter().chain(args).copied())?;
@@ -90,14 +89,15 @@ impl<D: Dialect> Writer<'_, D> {
         self.leaving(call, function.result)
     }
 
-    fn call_trait(&mut self, bound: &TraitRef, method: u32, args: &[Value], ty: Ty) -> Value {
+    fn call_trait(&mut self, method: &Method, args: &[Value], ty: Ty) -> Value {
         let (program, receiver) = (self.cx.program, args[0].ty);
-        if let Some(callee) = (Use::Method { of: bound.id, method, receiver }).callee(program, &program.types) {
+        if let Some(callee) = self.cx.callee(method) {
             return self.call(&callee, args, ty);
         }
-        let signature = &program.traits[bound.id].methods[method as usize];
+        let bound = &TraitRef { id: method.of, args: program.trait_args_of(method).into() };
+        let signature = &program.traits[method.of].methods[method.index as usize];
         let codes = self.arguments(args, signature.params.iter().map(|&(_, ty)| ty));
-        let code = self.dialect.call_bound(bound, method, receiver, &codes);
+        let code = self.dialect.call_bound(bound, method.index, receiver, &codes);
         let call = self.called(code, ty, args, self.cx.is_unit(signature.result));
         self.leaving(call, signature.result)
     }

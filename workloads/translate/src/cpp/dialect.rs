@@ -80,6 +80,7 @@ impl Dialect for Cpp<'_> {
             Head::Adt(_) => self.class(ty) + if self.cx.is_class(ty) { "*" } else { "" },
             Head::Array => format!("Array{}", self.arguments(&args)),
             Head::PrimArray(prim) => format!("PrimArray<{}>", prim.name()),
+            Head::Dyn(_) => unreachable!("refused as a newer form"),
             Head::Fn => format!(
                 "Fn{}",
                 angled(args.last().into_iter().chain(&args[..args.len() - 1]).map(|&ty| self.spell(ty)))
@@ -156,6 +157,7 @@ impl Dialect for Cpp<'_> {
         match builtin {
             Builtin::Print => Code::call("rt::print", [&widened(head, &args[0])]),
             Builtin::ToStr => Code::call("rt::to_str", [&widened(head, &args[0])]),
+            Builtin::Slice => unreachable!("refused as a newer form"),
             Builtin::Panic => Code::call("rt::panic", args),
             Builtin::Opaque => Code::call("rt::opaque", args),
             Builtin::ArrayFilled => Code::call(format!("{}::filled", self.spell(of)), args),

@@ -123,6 +123,7 @@ impl Dialect for Java<'_> {
         match builtin {
             Builtin::Print if head == Head::Prim(Prim::U64) => Code::call("Rt.print", [&to_str(Prim::U64, &args[0])]),
             Builtin::Print => Code::call("Rt.print", args),
+            Builtin::Slice => unreachable!("refused as a newer form"),
             Builtin::Panic => Code::call("throw Rt.panic", args),
             Builtin::Opaque if matches!(head, Head::Prim(_)) => Code::call("Rt.opaque", args),
             Builtin::Opaque => Code::call(format!("Rt.<{}>opaque", self.plain(of)), args),

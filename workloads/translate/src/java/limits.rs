@@ -42,7 +42,7 @@ pub fn check_texts(cx: &Context, count: usize) -> Result<(), Refusal> {
 fn bytecode(kind: &ExprKind) -> usize {
     match kind {
         ExprKind::Block { .. } => 0,
-        ExprKind::Call(_, args) | ExprKind::CallTrait(_, _, args) | ExprKind::CallValue(_, args) => 11 + 3 * args.len(),
+        ExprKind::Call(_, args) | ExprKind::CallTrait(_, args) | ExprKind::CallValue(_, args) => 11 + 3 * args.len(),
         ExprKind::Construct { fields, .. } => 7 + 3 * fields.len(),
         ExprKind::Closure(closure) => 9 + 8 * closure.captures.len(),
         ExprKind::Match(_, arms) => arms.iter().map(|arm| 14 + 20 * arm.bindings.len()).sum(),

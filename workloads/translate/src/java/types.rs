@@ -76,6 +76,7 @@ impl<'a> Java<'a> {
             Head::Array => "Object[]".into(),
             Head::PrimArray(Prim::U8) => "byte[]".into(),
             Head::PrimArray(prim) => format!("{}[]", primitive(prim)),
+            Head::Dyn(_) => unreachable!("refused as a newer form"),
             Head::Fn => format!("Fn.Of{}", self.cx.args(ty).len() - 1),
             Head::Param(index) => self.params[index as usize].clone(),
             Head::Opaque(_) => unreachable!("a checked program has no opaque type"),

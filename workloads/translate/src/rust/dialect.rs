@@ -101,6 +101,7 @@ impl Dialect for Rust<'_> {
             Head::Adt(_) => self.declared(ty, ""),
             Head::Array => format!("Array{}", self.arguments(&args, "")),
             Head::PrimArray(prim) => format!("Array<{}>", prim.name()),
+            Head::Dyn(_) => unreachable!("refused as a newer form"),
             Head::Fn => {
                 let (&result, params) = args.split_last().expect("a function type has a result");
                 format!(
@@ -168,6 +169,7 @@ impl Dialect for Rust<'_> {
             (Builtin::Print, Head::Prim(Prim::F64)) => Code::call("rt::print_float", args),
             // The block copies the value, so that a variable's address is not taken.
             (Builtin::Print, _) => Code::atom(format!("rt::print(&{{ {} }})", args[0])),
+            (Builtin::Slice, _) => unreachable!("refused as a newer form"),
             (Builtin::Panic, _) => Code::call("rt::panic", args),
             (Builtin::Opaque, _) => Code::call("std::hint::black_box", args),
             (Builtin::ArrayFilled, _) => Code::call("Array::filled", args),

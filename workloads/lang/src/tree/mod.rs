@@ -2,14 +2,20 @@
 //!
 //! Invariant: every name is resolved, every expression has a type, and every bound holds, so a consumer has no
 //! errors to handle. Types are written in terms of the enclosing item's parameters.
+//!
+//! Whatever is only a spelling has ended in the checker. Tuples and closures' own types are structs; `Fn` and `Number`
+//! are traits; an associated type is a further parameter of its trait, and of each item with such a bound; and a
+//! parameter's bounds include all that they imply. Names are for people, and need not be identifiers.
 
-use std::sync::Arc;
+mod body;
+mod number;
 
 use index_vec::{IndexVec, define_index_type};
 use serde::{Deserialize, Serialize};
-use thin_vec::ThinVec;
 
 use crate::types::{Head, Prim, Ty, Types, Tys};
+pub use body::{Arm, BinaryOp, Body, Builtin, Closure, Expr, ExprKind, Local, UnaryOp};
+pub use number::NumberMethod;
 
 define_index_type! { pub struct UnitId = u32; }
 define_index_type! { pub struct AdtId = u32; }
@@ -19,6 +25,7 @@ define_index_type! { pub struct FnId = u32; }
 define_index_type! { pub struct StaticId = u32; }
 define_index_type! { pub struct LocalId = u32; }
 define_index_type! { pub struct ExprId = u32; }
+define_index_type! { pub struct LabelId = u32; }
 
 /// A range of bytes in a unit's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,6 +63,8 @@ pub struct Unit {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Bench {
     pub function: FnId,
+    /// If there is one, it takes `n`, and `function` takes its result.
+    pub setup: Option<FnId>,
     pub n: i64,
     pub expect: Option<i64>,
 }
@@ -67,12 +76,26 @@ pub enum AdtKind {
     Class,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum AdtOrigin {
+    Written,
+    /// It belongs to no unit, and its span is where the program first has one of its length.
+    Tuple,
+    /// The own type of a closure, which is the `index`th in its function to have one. Its parameters are that
+    /// function's generics, its fields are its captures, and its one impl is of `Fn`.
+    Closure {
+        function: FnId,
+        index: u32,
+    },
+}
+
 /// A struct, enum or class.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Adt {
     pub name: String,
     pub span: Span,
     pub kind: AdtKind,
+    pub origin: AdtOrigin,
     pub params: Vec<String>,
     /// A struct or class has exactly one, of its own name.
     pub variants: Vec<Variant>,
@@ -88,17 +111,30 @@ pub struct Variant {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Field {
-    /// The position in decimal, for a field of an enum's variant.
+    /// The position in decimal, for a field of a tuple or of an enum's variant.
     pub name: String,
     pub ty: Ty,
 }
 
-/// In a trait's signatures `Param(0)` is `Self`, and the trait's own parameters follow.
+/// A built-in trait belongs to no unit. It exists only where the program names it, and its span is the first such place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TraitOrigin {
+    Written,
+    /// `Fn` for one number of parameters. Its arguments are their types and the result's, and its one method calls.
+    Fn,
+    /// Its methods are [`NumberMethod::ALL`].
+    Number,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trait {
     pub name: String,
     pub span: Span,
-    pub params: Vec<String>,
+    pub origin: TraitOrigin,
+    /// `Self`, whose bounds are this trait and then all of its supertraits; the parameters that are written; and the
+    /// associated types, inherited ones included.
+    pub generics: Vec<TypeParam>,
+    /// Those that an impl may give. One that has a body and generics or bounds of its own is only a function.
     pub methods: Vec<TraitMethod>,
     /// The one impl for each type constructor that has one, in source order.
     pub impls: indexmap::IndexMap<Head, ImplId, rustc_hash::FxBuildHasher>,
@@ -107,9 +143,23 @@ pub struct Trait {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TraitMethod {
     pub name: String,
-    /// Names and types, `self` first.
+    pub has_self: bool,
+    /// Its own, which are numbered after the trait's.
+    pub generics: Vec<TypeParam>,
+    /// Names and types, `self` first where there is one.
     pub params: Vec<(String, Ty)>,
     pub result: Ty,
+    /// Whether a `dyn` looks it up: it takes `self`, has no generics, and names `Self` nowhere else.
+    pub in_object: bool,
+}
+
+/// A trait's method, by its position in the trait.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Method {
+    pub of: TraitId,
+    pub index: u32,
+    /// One for each parameter that its signature may name: `Self`, the trait's others, and its own.
+    pub args: Tys,
 }
 
 /// A trait applied to its own arguments, without `Self`.
@@ -119,9 +169,19 @@ pub struct TraitRef {
     pub args: Tys,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ParamKind {
+    Named,
+    /// For a parameter of type `impl Bound`, which is its name.
+    Anonymous,
+    /// Stands for an associated type such as `I::Item`, which is its name.
+    Associated,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TypeParam {
     pub name: String,
+    pub kind: ParamKind,
     pub bounds: Vec<TraitRef>,
 }
 
@@ -129,11 +189,11 @@ pub struct TypeParam {
 pub struct Impl {
     pub span: Span,
     /// In the order of the type's arguments, whatever order the source declares them in:
-    /// `self_ty` is always `Name<Param(0), Param(1), ...>`.
+    /// `self_ty` is always `Name<Param(0), Param(1), ...>`. Any that follow are fixed by the bounds.
     pub generics: Vec<TypeParam>,
     pub self_ty: Ty,
     pub of_trait: Option<TraitRef>,
-    /// For a trait impl, in the order of the trait's methods.
+    /// For a trait impl, one for each of the trait's methods, in their order.
     pub functions: Vec<FnId>,
     pub statics: Vec<StaticId>,
 }
@@ -145,20 +205,32 @@ pub enum Inline {
     Never,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FnOrigin {
+    Written,
+    /// The body that a trait gives a method, as a free function whose generics start with the trait's.
+    Provided(TraitId),
+    /// A member that the checker has written: of a built-in impl, of a closure's, or one that calls a provided body.
+    Derived,
+    /// The built-in function that casts one `Number` to another.
+    Conversion,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Function {
     pub name: String,
     /// The whole item, from its first attribute to its closing brace.
     pub span: Span,
+    pub origin: FnOrigin,
     pub owner: Option<ImplId>,
-    /// The impl's parameters, then the function's own.
+    /// The impl's parameters, to which an inherent member may add bounds, and then the function's own.
     pub generics: Vec<TypeParam>,
     pub has_self: bool,
     /// `self` first, where there is one. Parameter `i` is local `i` of the body.
     pub params: Vec<Ty>,
     pub result: Ty,
     pub inline: Inline,
-    /// For a `specialize` item, which has no generics: the instance that it replaces.
+    /// For a `specialize` item, which has no generics and no owner: the instance that it replaces.
     pub specializes: Option<Instance>,
     /// The `specialize` items that replace an instance of this function, sorted by its arguments.
     pub specializations: Vec<FnId>,
@@ -181,6 +253,16 @@ pub struct Static {
     pub ty: Prim,
     /// As in [`ExprKind::Literal`].
     pub bits: u64,
+    /// Sorted by their arguments.
+    pub specializations: Vec<StaticSpecialization>,
+}
+
+/// Another first value for the static of one instance.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StaticSpecialization {
+    pub span: Span,
+    pub args: Tys,
+    pub bits: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -196,162 +278,4 @@ pub struct Directive {
     pub kind: DirectiveKind,
     /// What it names; for a type, its members whose bounds hold and that have no parameters of their own.
     pub instances: Vec<Instance>,
-}
-
-/// Expressions live in one list, so that a consumer can scan a body without walking it, and so that dropping a
-/// deep one needs no recursion. Every expression in the list is part of the tree, and stands after its parts.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Body {
-    /// Those of the body's closures too.
-    pub locals: IndexVec<LocalId, Local>,
-    pub exprs: IndexVec<ExprId, Expr>,
-    pub root: ExprId,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Local {
-    pub name: String,
-    pub ty: Ty,
-    pub mutable: bool,
-}
-
-/// An expression that cannot reach its end has the type that its context asks for.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Expr {
-    pub kind: ExprKind,
-    pub ty: Ty,
-    pub span: Span,
-}
-
-// A unit may hold an expression for each of its bytes, so what is large or rare stands behind a thin pointer.
-const _: () = assert!(size_of::<Expr>() <= 40);
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum ExprKind {
-    /// A primitive, or a `const` that names one: its bits at the type's width, zero-extended.
-    Literal(u64),
-    /// The uses of a `const` share one text.
-    Str(Arc<str>),
-    Unit,
-    Local(LocalId),
-    /// A static, with the arguments of its impl.
-    Static(StaticId, Tys),
-    /// A free function as a value.
-    Function(Box<Instance>),
-    Closure(Box<Closure>),
-    /// A call of a free function or an inherent member; a receiver is the first argument.
-    Call(Box<Instance>, ThinVec<ExprId>),
-    /// A call of a trait's method, by its position in the trait. `Self` is the type of the first argument.
-    CallTrait(Box<TraitRef>, u32, ThinVec<ExprId>),
-    CallValue(ExprId, ThinVec<ExprId>),
-    Builtin(Builtin, ThinVec<ExprId>),
-    /// A struct, class object or variant of the expression's type, with `(field, value)` in the order written.
-    Construct {
-        variant: u32,
-        fields: ThinVec<(u32, ExprId)>,
-    },
-    Field(ExprId, u32),
-    /// An element of an `Array<T>` or a `[P]`, or a byte of a `str`.
-    Index(ExprId, ExprId),
-    Unary(UnaryOp, ExprId),
-    Binary(BinaryOp, ExprId, ExprId),
-    And(ExprId, ExprId),
-    Or(ExprId, ExprId),
-    /// `as`, to the expression's type.
-    Cast(ExprId),
-    /// The place is a `Local`, `Static`, `Field` of a class or `Index`; `op` makes it a compound assignment.
-    Assign {
-        place: ExprId,
-        op: Option<BinaryOp>,
-        value: ExprId,
-    },
-    /// Stands only among a block's statements.
-    Let(LocalId, ExprId),
-    Block {
-        statements: ThinVec<ExprId>,
-        tail: Option<ExprId>,
-    },
-    If {
-        condition: ExprId,
-        then: ExprId,
-        otherwise: Option<ExprId>,
-    },
-    /// The first arm that fits is taken, so a later one may be dead.
-    Match(ExprId, ThinVec<Arm>),
-    While {
-        condition: ExprId,
-        body: ExprId,
-    },
-    Loop(ExprId),
-    For {
-        counter: LocalId,
-        start: ExprId,
-        end: ExprId,
-        body: ExprId,
-    },
-    Break,
-    Continue,
-    Return(Option<ExprId>),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Closure {
-    pub params: Vec<LocalId>,
-    /// The outer locals that it or a closure inside it uses. Its body names them by the same ids.
-    pub captures: Vec<LocalId>,
-    pub body: ExprId,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Arm {
-    /// `None` for `_`.
-    pub variant: Option<u32>,
-    /// One for each field of the variant.
-    pub bindings: Vec<Option<LocalId>>,
-    pub body: ExprId,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Builtin {
-    Print,
-    Panic,
-    Opaque,
-    /// `Array::filled(n, x)`.
-    ArrayFilled,
-    ArrayEmpty,
-    /// `[x; n]`, with the arguments in that order.
-    Repeat,
-    Len,
-    ToStr,
-    Sqrt,
-    Abs,
-    Floor,
-    ToBits,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum UnaryOp {
-    Neg,
-    Not,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum BinaryOp {
-    /// Concatenation too.
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-    BitAnd,
-    BitOr,
-    BitXor,
-    Shl,
-    Shr,
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
 }
