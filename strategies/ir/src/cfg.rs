@@ -55,6 +55,10 @@ impl Cfg {
         self.nodes[block].position as usize
     }
 
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.nodes.get(block).is_some_and(|node| node.position != UNREACHABLE)
+    }
+
     /// Every reachable block dominates itself.
     pub fn dominates(&self, above: Block, below: Block) -> bool {
         let above = &self.nodes[above];

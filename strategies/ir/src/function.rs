@@ -3,7 +3,7 @@
 use index_vec::{IndexVec, define_index_type};
 use smallvec::SmallVec;
 
-use crate::Op;
+use crate::{Op, Safety};
 
 define_index_type! { pub struct Value = u32; }
 define_index_type! { pub struct Block = u32; }
@@ -80,6 +80,14 @@ pub struct Inst {
     pub op: Op,
     pub args: Values,
     pub results: Values,
+    /// Of a read, or of the source of a `Copy`.
+    pub safety: Safety,
+}
+
+impl Inst {
+    pub fn new(op: Op, args: &[Value], results: &[Value]) -> Inst {
+        Inst { op, args: args.into(), results: results.into(), safety: Safety::InPlace }
+    }
 }
 
 /// A jump's target, with a value for each of its parameters.

@@ -45,6 +45,11 @@ pub enum Op {
     Zero,
     /// `[index, length]`: panics with `index out of bounds` unless `index < length`, unsigned.
     BoundsCheck,
+    /// `[reference]`: only from here on is it an object of the kind that reads through it expect. It does nothing, and
+    /// does not keep the reference alive. See [`Safety`](crate::Safety).
+    Guard,
+    /// `[]`: the same of every reference, for when those in question lie in memory.
+    GuardAll,
 
     /// `[descriptor, size] -> object`. The size counts the header and is a multiple of 8, at least 16. Only the
     /// header is written; `Init` and `Copy` write the rest. `boxed` is for the counts alone.

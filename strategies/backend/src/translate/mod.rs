@@ -248,6 +248,7 @@ impl<'a> Translator<'a> {
             op if op.is_constant() => self.locations[inst.results[0]] = Location::Constant(op),
             Op::Store(access) => self.store_at(*access, args[0], &args[1..], true),
             Op::Init(access) => self.store_at(*access, args[0], &args[1..], false),
+            Op::Guard | Op::GuardAll => {}
             Op::Copy { .. } => self.copy(args),
             Op::Zero => {
                 let (address, size) = (self.get(args[0]), self.get(args[1]));

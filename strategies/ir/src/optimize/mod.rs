@@ -50,6 +50,7 @@ impl<S: Source> Optimizer<S> {
         let named = |name: &&str| passes::ALL.iter().find(|pass| pass.name == *name).copied();
         let passes: Vec<_> = names.iter().map(named).collect::<Option<_>>()?;
         let body = self.source.body(function)?;
+        pipeline::check(&body, function, &mut self.source, self.options, "parsing");
         let mut context = Context::new(&mut self.source, &mut self.library, function, self.options);
         let mut job = pipeline::Job::new(body, &mut context);
         job.run(&passes);

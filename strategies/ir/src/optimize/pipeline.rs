@@ -7,7 +7,7 @@ use super::context::Context;
 use super::edit::compact;
 use super::passes::inline::{Template, inline_tiny_calls};
 use super::passes::*;
-use crate::{Cfg, FuncId, Function, Source, print_function, verify};
+use crate::{Cfg, FuncId, Function, Source, VerifyError, print_function, verify, verify_motion};
 
 /// How many levels of calls are inlined at most. Each level of a chain of iterators that is found by its header takes one.
 const MAX_LEVELS: usize = 24;
@@ -55,7 +55,9 @@ pub fn optimize(function: Function, context: &mut Context) -> Function {
             job.run(&[SIMPLIFY, DEAD_CODE]);
         }
     }
-    // Hoisting must not see the selects: it relies on a reference's kind being tested by a branch of its own.
+    if job.run(&[UNGUARD]) {
+        job.run(&[TIDY]);
+    }
     if job.run(&[SELECT]) {
         job.run(&[TIDY, SELECT, SIMPLIFY, TIDY]);
     }
@@ -65,7 +67,13 @@ pub fn optimize(function: Function, context: &mut Context) -> Function {
 
 /// With verification on, stops at a function that breaks a rule.
 pub fn check(function: &Function, id: FuncId, source: &mut dyn Source, options: OptimizerOptions, after: &str) {
-    if let Some(Err(error)) = options.verify.then(|| verify(function, id, source)) {
+    if options.verify {
+        stop_at(verify(function, id, source), function, id, source, after);
+    }
+}
+
+fn stop_at(verdict: Result<(), VerifyError>, function: &Function, id: FuncId, source: &dyn Source, after: &str) {
+    if let Err(error) = verdict {
         panic!("invalid IR after {after}: {error}\n{}", print_function(function, id, source));
     }
 }
@@ -85,8 +93,13 @@ impl<'a, 'b> Job<'a, 'b> {
     pub fn run(&mut self, passes: &[Pass]) -> bool {
         let mut changed = false;
         for pass in passes {
+            let before = self.context.options.verify.then(|| self.function.clone());
             let change = (pass.run)(&mut self.function, &self.cfg, self.context);
-            check(&self.function, self.context.root, self.context.source, self.context.options, pass.name);
+            if let Some(before) = before.filter(|before| *before != self.function) {
+                let (after, id, source) = (&self.function, self.context.root, &mut *self.context.source);
+                let verdict = verify(after, id, source).and_then(|()| verify_motion(&before, after, id, source));
+                stop_at(verdict, after, id, source, pass.name);
+            }
             if change == Change::Graph {
                 self.cfg = Cfg::new(&self.function);
             }

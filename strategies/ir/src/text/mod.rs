@@ -11,6 +11,8 @@
 //! fn @f(a: ref, i: i64) -> i64, i8 noinline {            ; or `inline`
 //!   slot s0 {size 16, refs 1}
 //!   x: i64 = load mut0 [a + 16 + i * 8]                  ; or `fixed`, `length`, `evidence`, `stack`
+//!   guard a                                              ; or `guard_all`
+//!   n: i64 = field load length [a + 8]                   ; or `element`, `element 3`: what a read depends on
 //!   store stack [s0 + 8], x
 //!   copy s0, 0, a, 16, 16, 1 {to stack, from mut0}
 //!   b: ref = box x {@i64, size 16, i64 at 8, cache @table -128 256}

@@ -9,8 +9,8 @@ use super::lexer::{BRACES, BRACKETS, Line, PARENS, ParseError, Result, Token, in
 use super::parse_module::Symbols;
 use super::spelling::{MUTABLE, PLAIN_OPS, REGIONS, TYPES, meaning};
 use crate::{
-    Access, Block, BlockData, BoxCache, BoxLayout, CastTarget, Edge, Exit, Function, Immediate, Inst, Op, Region, Slot,
-    SlotData, Symbol, Type, Value, Values,
+    Access, Block, BlockData, BoxCache, BoxLayout, CastTarget, Edge, Exit, Function, Immediate, Inst, Op, Region,
+    Safety, Slot, SlotData, Symbol, Type, Value, Values,
 };
 
 /// Names that may be used before they are defined. Until then, each holds the error to give if it never is.
@@ -106,8 +106,9 @@ impl<'a, 's> BodyParser<'a, 's> {
             self.function.blocks[self.block].exit = exit;
             return Ok(false);
         }
+        let safety = safety(line)?;
         let (op, args) = self.operation(line)?;
-        self.function.blocks[self.block].insts.push(Inst { op, args, results });
+        self.function.blocks[self.block].insts.push(Inst { op, args, results, safety });
         Ok(true)
     }
 
@@ -271,9 +272,19 @@ impl<'a, 's> BodyParser<'a, 's> {
             },
         };
         let value = self.function.values.push(ty);
-        self.function.blocks[self.block].insts.push(Inst { op, args: Values::new(), results: smallvec![value] });
+        self.function.blocks[self.block].insts.push(Inst::new(op, &[], &[value]));
         Ok(value)
     }
+}
+
+fn safety(line: &mut Line) -> Result<Safety> {
+    if line.eat("field") {
+        return Ok(Safety::Field);
+    }
+    if !line.eat("element") {
+        return Ok(Safety::InPlace);
+    }
+    if line.is_at("load") { Ok(Safety::Element) } else { line.number().map(Safety::ElementAt) }
 }
 
 fn region(line: &mut Line) -> Result<Region> {

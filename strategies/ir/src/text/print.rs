@@ -7,8 +7,8 @@ use itertools::Itertools;
 
 use super::spelling::{DATA_KINDS, MUTABLE, PLAIN_OPS, REGIONS, TYPES, word_for};
 use crate::{
-    Access, Block, BoxLayout, CastTarget, Cfg, Data, DataId, Edge, Exit, FuncId, Function, Inst, Op, Region, Source,
-    Symbol, Type, Value, Word,
+    Access, Block, BoxLayout, CastTarget, Cfg, Data, DataId, Edge, Exit, FuncId, Function, Inst, Op, Region, Safety,
+    Source, Symbol, Type, Value, Word,
 };
 
 /// The reachable blocks of the function, with a final newline.
@@ -137,10 +137,13 @@ impl<'a> Printer<'a> {
             }
             (op, _) => word_for(PLAIN_OPS, op).map_or_else(|| format!("{op:?}"), |word| format!("{word} {args}")),
         };
-        match inst.results.is_empty() {
-            true => text,
-            false => format!("{} = {}", self.definitions(&inst.results), text.trim_end()),
-        }
+        let text = match inst.safety {
+            Safety::InPlace => text.trim_end().to_string(),
+            Safety::Element => format!("element {text}"),
+            Safety::ElementAt(index) => format!("element {index} {text}"),
+            Safety::Field => format!("field {text}"),
+        };
+        if inst.results.is_empty() { text } else { format!("{} = {text}", self.definitions(&inst.results)) }
     }
 
     pub fn exit(&self, exit: &Exit) -> String {

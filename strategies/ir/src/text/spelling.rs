@@ -70,6 +70,8 @@ pub const PLAIN_OPS: Table<Op> = &[
     ("opaque", Op::Opaque),
     ("zero", Op::Zero),
     ("bounds_check", Op::BoundsCheck),
+    ("guard", Op::Guard),
+    ("guard_all", Op::GuardAll),
     ("new", Op::New { boxed: false }),
     ("new_box", Op::New { boxed: true }),
     ("new_array", Op::NewArray(Fill::Scalar)),

@@ -1,5 +1,6 @@
 //! Tests of the IR crate, in one binary.
 
+mod motion;
 mod optimizer;
 mod passes;
 mod text;

@@ -12,11 +12,13 @@ fn @g(v0: i64) -> i64 {
 }
 fn @"Vec<é>::f"(v0: ref, v1: i64) -> i64, i8 {
   slot s0 {size 16, refs 1}
-  v2: i64 = load mut0 [v0 + 16 + v1 * 8]
+  guard v0
+  guard_all
+  v2: i64 = element load mut0 [v0 + 16 + v1 * 8]
   store stack [s0 + 8], v2
   copy s0, 0, v0, 16, 16, 1 {to stack, from mut0}
   v3: ref = box v2 {@i64, size 16, i64 at 8, cache @i64 -128 256}
-  cast v3 {@i64}
+  field cast v3 {@i64}
   cast v3 {closure}
   v4: i64 = unbox v3 {@i64, size 16, i64 at 8}
   v5: ref = new @i64, 16

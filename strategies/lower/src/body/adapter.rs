@@ -81,6 +81,7 @@ impl Lowering<'_, '_> {
                 self.b.exit(Exit::Branch(matches, [edge(next), edge(others)]));
                 self.b.switch_to(next);
             }
+            self.b.effect(Op::GuardAll, &[]);
             let Err(Diverged) = self.forward_to_exact(Instance { function: self.owner.function, args }, incoming);
             self.b.switch_to(others);
         }

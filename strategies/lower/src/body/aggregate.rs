@@ -112,6 +112,9 @@ impl Lowering<'_, '_> {
                 Val::Scalars(parts.collect())
             }
         };
+        if self.engine.keys.fields_of(of).counts.len() > 1 {
+            self.guard(member.stored, &stored);
+        }
         self.leave_storage(member, stored)
     }
 

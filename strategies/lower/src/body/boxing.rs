@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use monobox_ir::{BoxLayout, CastTarget, Op, Region, Type, Value};
+use monobox_ir::{BoxLayout, CastTarget, Op, Region, Safety, Type, Value};
 use monobox_lang::types::{Head, Ty};
 use monobox_runtime::descriptor::HEADER;
 
@@ -61,7 +61,7 @@ impl Lowering<'_, '_> {
             let is_function = self.head(key) == Head::Fn;
             let target =
                 if is_function { CastTarget::Closure } else { CastTarget::Descriptor(self.engine.header(key)) };
-            self.b.effect(Op::Cast(target), &[object]);
+            self.b.read(Safety::Field, Op::Cast(target), &[object], []);
         }
         if self.engine.keys.is_reference(key) {
             return object.into();
@@ -71,7 +71,7 @@ impl Lowering<'_, '_> {
             Some(shape) if *shape == Shape::empty() => Val::unit(),
             Some(shape) => {
                 let layout = self.box_layout(key);
-                Val::Scalars(self.b.inst(Op::Unbox(layout), &[object], shape.types()))
+                Val::Scalars(self.b.read(Safety::Field, Op::Unbox(layout), &[object], shape.types()))
             }
         }
     }

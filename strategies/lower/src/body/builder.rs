@@ -1,7 +1,7 @@
 //! Appends instructions to a function. It knows nothing of Gen.
 
 use monobox_ir::{
-    Access, BinaryOp, Block, BlockData, Condition, Conversion, DataId, Edge, Exit, Function, Inst, Op, Region,
+    Access, BinaryOp, Block, BlockData, Condition, Conversion, DataId, Edge, Exit, Function, Inst, Op, Region, Safety,
     Signature, SlotData, Symbol, Type, Value, Values,
 };
 
@@ -64,8 +64,13 @@ impl Builder {
     }
 
     pub fn inst(&mut self, op: Op, args: &[Value], results: impl IntoIterator<Item = Type>) -> Values {
+        self.read(Safety::InPlace, op, args, results)
+    }
+
+    /// An instruction that says what its read of memory depends on.
+    pub fn read(&mut self, safety: Safety, op: Op, args: &[Value], results: impl IntoIterator<Item = Type>) -> Values {
         let results: Values = results.into_iter().map(|ty| self.function.values.push(ty)).collect();
-        self.function.blocks[self.current].insts.push(Inst { op, args: args.into(), results: results.clone() });
+        self.function.blocks[self.current].insts.push(Inst { safety, ..Inst::new(op, args, &results) });
         results
     }
 
@@ -123,9 +128,9 @@ impl Builder {
         if self.type_of(x) == to { x } else { self.value(Op::Convert(conversion), &[x], to) }
     }
 
-    /// Reads the word at a position from `base`.
+    /// Reads the word at a position from `base`, which everything of its kind has.
     pub fn word(&mut self, region: Region, base: Value, position: usize) -> Value {
-        self.value(Op::Load(word_access(region, position)), &[base], Type::I64)
+        self.read(Safety::Field, Op::Load(word_access(region, position)), &[base], [Type::I64])[0]
     }
 }
 

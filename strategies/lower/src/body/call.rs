@@ -117,6 +117,10 @@ impl Lowering<'_, '_> {
                 let matches = self.b.compare(Condition::Eq, header, expected);
                 self.b.branch(matches)
             });
+            if heads.len() > 1 {
+                // The header has shown what the parameter is, which every argument's type may mention.
+                call.arguments.iter().for_each(|(ty, val)| self.guard(*ty, val));
+            }
             let Symbol::Func(bridge) = self.engine.bridge(selector, receiver) else { unreachable!("a bridge is code") };
             let callee = Callee { target: Target::Direct(bridge), convention: convention.clone(), hidden: Vec::new() };
             let val = self.emit_call(&callee, call);

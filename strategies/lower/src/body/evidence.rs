@@ -1,6 +1,6 @@
 //! What a shared body learns from its hidden arguments: metadata and method tables, or a dictionary.
 
-use monobox_ir::{DataId, Op, Region, Type, Value};
+use monobox_ir::{DataId, Op, Region, Safety, Type, Value};
 use monobox_lang::deep;
 use monobox_lang::reach::Use;
 use monobox_lang::types::{Head, Ty, Tys};
@@ -113,7 +113,7 @@ impl Lowering<'_, '_> {
         let dictionary = self.hidden[0];
         match self.engine.evidence {
             Evidence::Dictionary { lazy: true } => {
-                self.b.value(Op::LazyLoad(position as u32 * 8), &[dictionary], Type::I64)
+                self.b.read(Safety::Field, Op::LazyLoad(position as u32 * 8), &[dictionary], [Type::I64])[0]
             }
             _ => self.lookup(dictionary, position),
         }

@@ -1,6 +1,6 @@
 //! Values in memory, whether their layout is known now or only at run time.
 
-use monobox_ir::{Access, BinaryOp, Condition, Op, Region, Type, Value, Values};
+use monobox_ir::{Access, BinaryOp, Condition, Op, Region, Safety, Type, Value, Values};
 use monobox_lang::types::Ty;
 use monobox_runtime::metadata::word;
 
@@ -37,6 +37,8 @@ pub struct Place {
     pub numbers: Option<Offset>,
     /// Whether the program can change it, so that whoever keeps the value must copy it.
     pub changes: bool,
+    /// Whether it lies in an element of an array, whose checked index is the scaled part of `start`.
+    pub is_element: bool,
 }
 
 impl Place {
@@ -45,7 +47,23 @@ impl Place {
     }
 
     pub fn at(base: Value, region: Region, start: Offset) -> Place {
-        Place { base, region, start, numbers: None, changes: matches!(region, Region::Mutable { .. }) }
+        Place {
+            base,
+            region,
+            start,
+            numbers: None,
+            changes: matches!(region, Region::Mutable { .. }),
+            is_element: false,
+        }
+    }
+
+    /// What a read at this offset depends on. One that is computed from metadata may rely on a test of that.
+    fn safety(self, at: Offset) -> Safety {
+        match at.scaled {
+            None => Safety::Field,
+            Some(_) if self.is_element => Safety::Element,
+            Some(_) => Safety::InPlace,
+        }
     }
 }
 
@@ -92,7 +110,7 @@ impl Builder {
 
     pub fn load_at(&mut self, place: Place, at: Offset, ty: Type) -> Value {
         let (access, args) = access(place, at);
-        self.value(Op::Load(access), &args, ty)
+        self.read(place.safety(at), Op::Load(access), &args, [ty])[0]
     }
 
     pub fn store_at(&mut self, place: Place, at: Offset, value: Value, write: Write) {
@@ -174,9 +192,11 @@ impl Lowering<'_, '_> {
         };
         let emit = |this: &mut Self, to_offset: Offset, from_offset: Offset, size: Offset, refs: Value| {
             if size != Offset::default() {
+                let is_field = from_offset.scaled.is_none() && size.scaled.is_none();
+                let safety = if is_field { Safety::Field } else { Safety::InPlace };
                 let [to_offset, from_offset, size] = [to_offset, from_offset, size].map(|x| this.b.offset_value(x));
                 let op = Op::Copy { to: to.region, from: from.region };
-                this.b.effect(op, &[to.base, to_offset, from.base, from_offset, size, refs]);
+                this.b.read(safety, op, &[to.base, to_offset, from.base, from_offset, size, refs], []);
             }
         };
         if to.numbers.is_none() && from.numbers.is_none() {
@@ -203,6 +223,21 @@ impl Lowering<'_, '_> {
         let size = layout.map_or_else(|| self.metadata_word(ty, word::DATA).into(), |layout| layout.data.into());
         let none = self.b.int(0);
         emit(self, to_numbers, from_numbers, size, none);
+    }
+
+    /// Says that only the tests which lead here have shown the value to be of this type.
+    pub(super) fn guard(&mut self, ty: Ty, val: &Val) {
+        match val {
+            Val::Scalars(values) => {
+                for &value in values {
+                    if self.b.type_of(value) == Type::Ref {
+                        self.b.effect(Op::Guard, &[value]);
+                    }
+                }
+            }
+            Val::Memory(_) if self.shape(ty).is_some_and(|shape| shape.layout.refs == 0) => {}
+            Val::Memory(_) => self.b.effect(Op::GuardAll, &[]),
+        }
     }
 
     pub(super) fn spill(&mut self, ty: Ty, val: &Val) -> Place {

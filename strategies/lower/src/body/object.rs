@@ -76,7 +76,8 @@ impl Lowering<'_, '_> {
         let length = self.length(array);
         self.b.effect(Op::BoundsCheck, &[index, length]);
         let member = self.element_member(ty);
-        let scaled = match self.shape(member.stored) {
+        let shape = self.shape(member.stored);
+        let scaled = match &shape {
             Some(shape) => Some((index, shape.layout.size() as u32)).filter(|&(_, stride)| stride > 0),
             None => {
                 let stride = self.metadata_word(member.stored, word::SIZE);
@@ -88,7 +89,8 @@ impl Lowering<'_, '_> {
             Head::Str => Region::Fixed,
             _ => self.engine.region(Storage::Elements(self.engine.owner(key))),
         };
-        Location { place: Place::at(array, region, Offset { fixed: ELEMENTS_OFFSET as i64, scaled }), member }
+        let place = Place::at(array, region, Offset { fixed: ELEMENTS_OFFSET as i64, scaled });
+        Location { place: Place { is_element: shape.is_some(), ..place }, member }
     }
 
     /// Without an element, the length is 0.

@@ -14,18 +14,25 @@ pub use writes::Writes;
 
 use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use crate::{Access, BinaryOp, Block, Cfg, Condition, Edge, Function, Inst, Op, Region, Value};
+use crate::{Access, Block, Cfg, Condition, Edge, Function, Inst, Op, Region, Value};
 
 /// The instructions of the reachable blocks, each after those that dominate it.
 pub fn insts<'a>(function: &'a Function, cfg: &'a Cfg) -> impl Iterator<Item = &'a Inst> {
     cfg.order.iter().flat_map(|&block| &function.blocks[block].insts)
 }
 
-/// How often each value is used.
+/// The references that have a guard of their own.
+pub fn guarded_values(function: &Function, cfg: &Cfg) -> FxHashSet<Value> {
+    insts(function, cfg).filter(|inst| inst.op == Op::Guard).map(|inst| inst.args[0]).collect()
+}
+
+/// How often each value is used, other than by a guard.
 pub fn use_counts(function: &Function, cfg: &Cfg) -> IndexVec<Value, u32> {
     let mut uses = index_vec![0; function.values.len()];
     cfg.order.iter().flat_map(|&block| function.blocks[block].uses()).for_each(|value| uses[value] += 1);
+    insts(function, cfg).filter(|inst| inst.op == Op::Guard).for_each(|guard| uses[guard.args[0]] -= 1);
     uses
 }
 
@@ -36,15 +43,10 @@ pub fn incoming<'a>(function: &'a Function, cfg: &'a Cfg, to: Block) -> impl Ite
     })
 }
 
-pub fn is_division(op: &Op) -> bool {
-    use BinaryOp::{SignedDiv, SignedRem, UnsignedDiv, UnsignedRem};
-    matches!(op, Op::Binary(SignedDiv | SignedRem | UnsignedDiv | UnsignedRem))
-}
-
 /// Whether it may run anywhere that its arguments exist: it reads no memory, has no effect and cannot fail.
 pub fn is_arithmetic(op: &Op) -> bool {
     let computes = matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Convert(_) | Op::Select);
-    op.is_constant() || computes && !is_division(op)
+    op.is_constant() || computes && !op.is_division()
 }
 
 /// Whether it only reads memory that never changes.

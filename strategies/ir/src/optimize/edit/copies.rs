@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Builder;
 use crate::optimize::analysis::Defs;
-use crate::{Access, Function, Inst, Op, Region, Type, Value};
+use crate::{Access, Function, Inst, Op, Region, Safety, Type, Value};
 
 /// One end of a transfer.
 #[derive(Clone, Copy)]
@@ -30,6 +30,7 @@ pub struct Transfer {
     pub from: Option<Side>,
     pub size: u32,
     refs: u32,
+    safety: Safety,
 }
 
 impl Transfer {
@@ -45,13 +46,20 @@ impl Transfer {
                 let is_fresh = matches!(defs.op(function, target), Some(Op::New { .. }));
                 let (size, refs) = (small(size)?, small(refs)?);
                 let (to, from) = (side(to, target, to_offset), Some(side(from, source, from_offset)));
-                (is_fresh || is_writable(to.region)).then_some(Transfer { to, from, size, refs })
+                let safety = if small(from_offset).is_some() { inst.safety } else { Safety::InPlace };
+                (is_fresh || is_writable(to.region)).then_some(Transfer { to, from, size, refs, safety })
             }
             (Op::Zero, &[address, size]) => {
                 // Only a slot says which of the words are references.
                 let &Op::SlotAddress(slot) = defs.op(function, address)? else { return None };
                 let to = Side { region: Region::Stack, base: address, index: None, offset: 0 };
-                Some(Transfer { to, from: None, size: small(size)?, refs: function.slots[slot].refs })
+                Some(Transfer {
+                    to,
+                    from: None,
+                    size: small(size)?,
+                    refs: function.slots[slot].refs,
+                    safety: Safety::InPlace,
+                })
             }
             _ => None,
         }
@@ -86,7 +94,7 @@ impl Transfer {
 
     fn move_piece(&self, offset: u32, ty: Type, builder: &mut Builder) {
         let mut args: SmallVec<[Value; 3]> = smallvec![match self.from.map(|from| from.place(offset)) {
-            Some((access, place)) => builder.value(Op::Load(access), &place, ty),
+            Some((access, place)) => builder.load(access, &place, ty, self.safety),
             None => builder.constant(0, ty),
         }];
         let (access, place) = self.to.place(offset);

@@ -19,7 +19,8 @@ impl Duplicator {
     /// Whether the block is small, and has no part in building an object, which must keep one definition.
     pub fn accepts(block: &BlockData) -> bool {
         let is_plain = |op: &Op| !op.can_collect() && !matches!(op, Op::Init(_) | Op::Copy { .. } | Op::SidePush);
-        block.insts.len() <= MAX_INSTS && block.insts.iter().all(|inst| is_plain(&inst.op))
+        let mut code = block.insts.iter().filter(|inst| !inst.op.is_guard());
+        code.nth(MAX_INSTS).is_none() && block.insts.iter().all(|inst| is_plain(&inst.op))
     }
 
     /// The caller leads some edges to the copy.

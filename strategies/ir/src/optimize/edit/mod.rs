@@ -12,9 +12,8 @@ pub use variables::{Variable, Variables};
 
 use index_vec::IndexVec;
 use itertools::Itertools;
-use smallvec::smallvec;
 
-use crate::{Block, BlockData, Cfg, Edge, Function, Inst, Op, Type, Value, Values};
+use crate::{Access, Block, BlockData, Cfg, Edge, Function, Inst, Op, Safety, Type, Value};
 
 /// Which values stand for others.
 #[derive(Default)]
@@ -114,7 +113,13 @@ impl<'a> Builder<'a> {
 
     pub fn value(&mut self, op: Op, args: &[Value], ty: Type) -> Value {
         let result = self.values.push(ty);
-        self.insts.push(Inst { op, args: args.into(), results: smallvec![result] });
+        self.insts.push(Inst::new(op, args, &[result]));
+        result
+    }
+
+    pub fn load(&mut self, access: Access, place: &[Value], ty: Type, safety: Safety) -> Value {
+        let result = self.values.push(ty);
+        self.insts.push(Inst { safety, ..Inst::new(Op::Load(access), place, &[result]) });
         result
     }
 
@@ -130,6 +135,6 @@ impl<'a> Builder<'a> {
     }
 
     pub fn effect(&mut self, op: Op, args: &[Value]) {
-        self.insts.push(Inst { op, args: args.into(), results: Values::new() });
+        self.insts.push(Inst::new(op, args, &[]));
     }
 }

@@ -38,7 +38,7 @@ fn guarded_call(function: &Function, root: FuncId, slow: usize) -> Option<Functi
     guarded.blocks[Function::ENTRY].exit.edges_mut()[slow] = Edge { to: call, args: Values::new() };
     (size_of(&guarded) <= MAX_GROWTH).then_some(())?;
     let results: Values = function.results.iter().map(|&ty| guarded.values.push(ty)).collect();
-    let inst = Inst { op: Op::Call(root), args: entry.params[..].into(), results: results.clone() };
+    let inst = Inst::new(Op::Call(root), &entry.params, &results);
     guarded.blocks[call] = BlockData { params: Vec::new(), insts: vec![inst], exit: Exit::Return(results) };
     let cfg = Cfg::new(&guarded);
     Some(compact(guarded, &cfg))

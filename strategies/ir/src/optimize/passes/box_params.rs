@@ -7,13 +7,12 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use smallvec::smallvec;
 
 use super::Change;
-use crate::optimize::analysis::{Def, Defs, HEADER, Loops, incoming, insts, use_counts};
+use crate::optimize::analysis::{Def, Defs, HEADER, Loops, guarded_values, incoming, insts, use_counts};
 use crate::optimize::context::Context;
 use crate::optimize::edit::{Builder, Replacements, add_param, edit_incoming, map_uses};
-use crate::{Block, BoxLayout, CastTarget, Cfg, Function, Op, Symbol, Type, Value, Values};
+use crate::{Block, BoxLayout, CastTarget, Cfg, Function, Inst, Op, Symbol, Type, Value, Values};
 
 struct Carried {
     block: Block,
@@ -85,6 +84,7 @@ fn box_params(function: &Function, cfg: &Cfg, defs: &Defs) -> Vec<(Block, usize,
 
 fn use_contents(function: &mut Function, cfg: &Cfg, loops: &Loops, carried: &FxHashMap<Value, Carried>) -> bool {
     let mut replacements = Replacements::default();
+    let guarded = guarded_values(function, cfg);
     let mut changed = false;
     for &block in &cfg.order {
         let data = &mut function.blocks[block];
@@ -95,15 +95,20 @@ fn use_contents(function: &mut Function, cfg: &Cfg, loops: &Loops, carried: &FxH
             let mut builder = Builder { values: &mut function.values, insts: &mut boxes };
             replacements.set(param, builder.value(Op::Box(it.layout.clone()), &it.contents, Type::Ref));
         }
+        let mut guards = Vec::new();
         data.insts.retain_mut(|inst| {
             let Some(Carried { layout, contents, .. }) = inst.args.first().and_then(|arg| carried.get(arg)) else {
                 return true;
             };
             match &inst.op {
-                Op::Unbox(wanted) if wanted == layout => replacements.set_all(&inst.results, contents),
+                Op::Unbox(wanted) if wanted == layout => {
+                    replacements.set_all(&inst.results, contents);
+                    let references = contents.iter().filter(|&&it| function.values[it] == Type::Ref);
+                    guards.extend(references.filter(|_| guarded.contains(&inst.args[0])).copied().map(Inst::guard));
+                }
                 Op::Cast(target) if *target == CastTarget::Descriptor(layout.descriptor) => {}
                 op if *op == HEADER || matches!(op, Op::TaggedHeader(_)) => {
-                    (inst.op, inst.args) = (Op::Address(Symbol::Data(layout.descriptor)), smallvec![])
+                    *inst = Inst::new(Op::Address(Symbol::Data(layout.descriptor)), &[], &inst.results)
                 }
                 _ => return true,
             }
@@ -118,7 +123,8 @@ fn use_contents(function: &mut Function, cfg: &Cfg, loops: &Loops, carried: &FxH
             _ => value,
         });
         changed |= !boxes.is_empty();
-        data.insts.splice(..0, boxes);
+        // No test lies within a block, so its start serves as well as the place of the read.
+        data.insts.splice(..0, boxes.into_iter().chain(guards));
     }
     replacements.apply(function);
     changed

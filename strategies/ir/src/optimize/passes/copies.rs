@@ -7,7 +7,7 @@ use super::Change;
 use crate::optimize::analysis::{Defs, Loops, Writes, insts};
 use crate::optimize::context::Context;
 use crate::optimize::edit::Builder;
-use crate::{Access, BinaryOp, Block, Cfg, Function, Inst, Op, Region, Slot, Value};
+use crate::{Access, BinaryOp, Block, Cfg, Function, Inst, Op, Region, Safety, Slot, Value};
 
 /// Only the latest copies are remembered, which keeps the pass linear.
 const MAX_KNOWN: usize = 16;
@@ -21,6 +21,7 @@ struct Copied {
     region: Region,
     base: Value,
     offset: Value,
+    safety: Safety,
 }
 
 /// What the pass asks of values, worked out before any instruction moves.
@@ -127,8 +128,14 @@ impl Forwarder {
             Op::Load(Access { offset: offset @ 0.., scale: 0, .. }) => {
                 let size = builder.values[inst.results[0]].bytes().into();
                 let (copied, distance) = self.origin(inst.args[0], offset as u64, size, known)?;
-                inst.op = Op::Load(Access { region: copied.region, offset: distance as i32, scale: 1 });
-                inst.args = [copied.base, copied.offset][..].into();
+                let access = Access { region: copied.region, offset: distance as i32, scale: 1 };
+                (inst.op, inst.args) = (Op::Load(access), [copied.base, copied.offset][..].into());
+                inst.safety = Safety::InPlace;
+                if let Some(start) = self.facts(copied.offset).constant {
+                    inst.op = Op::Load(Access { offset: (start + distance) as i32, scale: 0, ..access });
+                    inst.args.pop();
+                    inst.safety = copied.safety;
+                }
             }
             Op::Copy { to, .. } => {
                 let size = self.facts(inst.args[4]).constant?;
@@ -141,6 +148,7 @@ impl Forwarder {
                     .then_some(())?;
                 inst.op = Op::Copy { to, from: copied.region };
                 inst.args[2] = copied.base;
+                inst.safety = copied.safety;
                 inst.args[3] = if distance == 0 {
                     copied.offset
                 } else {
@@ -180,7 +188,7 @@ impl Forwarder {
             && (*from != Region::Stack || !self.may_share(to, base))
         {
             known.drain(..known.len().saturating_sub(MAX_KNOWN - 1));
-            known.push(Copied { slot, start, end: start + size, region: *from, base, offset });
+            known.push(Copied { slot, start, end: start + size, region: *from, base, offset, safety: inst.safety });
         }
     }
 

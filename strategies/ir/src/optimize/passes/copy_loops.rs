@@ -105,11 +105,7 @@ fn replace(it: CopyLoop, function: &mut Function) {
     // The body runs once whatever `end` is.
     let second = builder.with_constant(BinaryOp::Add, it.index, 1);
     let goes_on = builder.value(Op::Compare(Condition::Lt), &[second, it.end], Type::I8);
-    builder.insts.push(Inst {
-        op: Op::Select,
-        args: [goes_on, it.end, second][..].into(),
-        results: [it.next][..].into(),
-    });
+    builder.insts.push(Inst::new(Op::Select, &[goes_on, it.end, second], &[it.next]));
     let last = builder.with_constant(BinaryOp::Sub, it.next, 1);
     for length in it.lengths {
         builder.effect(Op::BoundsCheck, &[it.index, length]);

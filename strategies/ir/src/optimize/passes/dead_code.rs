@@ -3,7 +3,7 @@
 use index_vec::index_vec;
 
 use super::Change;
-use crate::optimize::analysis::{Def, Defs, incoming, is_arithmetic, is_division, reads_fixed_memory};
+use crate::optimize::analysis::{Def, Defs, incoming, is_arithmetic, reads_fixed_memory};
 use crate::optimize::context::Context;
 use crate::optimize::edit::retain_params;
 use crate::{Cfg, Function, Inst, Op, RuntimeCall, Value};
@@ -39,6 +39,7 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
     for &block in &cfg.order {
         function.blocks[block].insts.retain(|inst| match inst.op {
             Op::SideRelease => uses_side_stack,
+            Op::Guard => live[inst.args[0]],
             _ => inst.results.is_empty() || inst.results.iter().any(|&result| live[result]),
         });
     }
@@ -49,11 +50,12 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
 fn has_effect(inst: &Inst, function: &Function, defs: &Defs) -> bool {
     use RuntimeCall::{Concat, SignedToStr, StrEqual, UnsignedToStr};
     match &inst.op {
-        // An instruction without results always stays, so what it uses must too.
+        Op::Guard => false,
+        // Any other instruction without results always stays, so what it uses must too.
         _ if inst.results.is_empty() => true,
         Op::Load(_) | Op::New { .. } | Op::Box(_) | Op::SideMark | Op::SidePush => false,
         Op::Runtime(Concat | StrEqual | SignedToStr | UnsignedToStr) => false,
-        op if is_division(op) => defs.constant(function, inst.args[1]).is_none_or(|divisor| divisor == 0),
+        op if op.is_division() => defs.constant(function, inst.args[1]).is_none_or(|divisor| divisor == 0),
         op => !is_arithmetic(op) && !reads_fixed_memory(op),
     }
 }

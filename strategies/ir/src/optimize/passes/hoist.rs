@@ -1,105 +1,117 @@
-//! Moves what is the same on every turn of a loop to its preheader. Only blocks that run on every full turn are searched.
+//! Moves what is the same in every iteration of a loop to its preheader. Only blocks that run in every full iteration
+//! are searched.
 //!
-//! A loop may be left before such a block runs. That is harmless for arithmetic. A read of a field also needs its
-//! object to be there and of the right kind, which only a test of a tag, a header or null can establish: it moves
-//! past other exits, but not past one of these. What can fail, or is indexed, moves past no exit at all.
+//! A loop may be left before such a block runs, which is harmless for arithmetic. A read moves past only what its
+//! [`Safety`] says that it does not depend on. A bounds check moves past no exit and no effect, but it does pass other
+//! bounds checks, since they all fail alike.
 
-use index_vec::{IndexVec, index_vec};
+use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 
 use super::Change;
-use crate::optimize::analysis::{Defs, Loop, Loops, Writes, insts, is_arithmetic, is_division, reads_fixed_memory};
+use crate::optimize::analysis::{Defs, Loop, Loops, Writes, is_arithmetic};
 use crate::optimize::context::Context;
-use crate::{Block, Cfg, Condition, Exit, Function, Inst, Op, Region, Type, Value};
+use crate::{Block, Cfg, Function, Inst, Op, Safety, Type, Value};
 
 pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change {
     let loops = Loops::new(function, cfg);
     let writes = context.loop_writes(function, cfg, &loops);
     let defs = Defs::new(function, cfg);
-    let mut homes: IndexVec<Value, Option<Block>> = function.values.indices().map(|value| defs.block(value)).collect();
-    let mut tests_kind = index_vec![false; function.blocks.len()];
-    for &block in &cfg.order {
-        tests_kind[block] = may_test_kind(&function.blocks[block].exit, function, &defs);
-    }
-    let arrays = arrays(function, cfg);
+    let mut defined_in: IndexVec<Value, _> = function.values.indices().map(|value| defs.block(value)).collect();
+    let constants: IndexVec<Value, _> = function.values.indices().map(|value| defs.constant(function, value)).collect();
     let mut changed = false;
     for (it, writes) in loops.all.iter().zip(&writes) {
         let Some(preheader) = it.preheader(function, cfg) else { continue };
-        let mut passed = Passed::default();
+        let mut above = Above::new(writes, &constants, &function.values);
         for &block in &it.blocks {
-            let is_searched = runs_every_turn(block, it, &loops, cfg);
+            let is_searched = runs_every_iteration(block, it, &loops, cfg);
             let mut insts = std::mem::take(&mut function.blocks[block].insts);
             let hoisted = insts.extract_if(.., |inst| {
-                let is_invariant = |&arg: &Value| homes[arg].is_some_and(|home| !loops.contains(it, home));
-                let moves = is_searched && inst.args.iter().all(is_invariant) && passed.allows(inst, writes, &arrays);
-                match moves {
-                    true => inst.results.iter().for_each(|&result| homes[result] = Some(preheader)),
-                    false => passed.note(&inst.op),
+                let is_invariant = |&arg: &Value| defined_in[arg].is_some_and(|block| !loops.contains(it, block));
+                if !(is_searched && inst.args.iter().all(is_invariant) && above.may_be_passed_by(inst)) {
+                    above.note(inst);
+                    return false;
                 }
-                changed |= moves;
-                moves
+                if inst.safety == Safety::Field && above.guards(inst.args[0]) {
+                    // The guard can no longer speak for it, so the tests above its new place must.
+                    inst.safety = Safety::InPlace;
+                }
+                inst.results.iter().for_each(|&result| defined_in[result] = Some(preheader));
+                changed = true;
+                true
             });
             function.blocks[preheader].insts.extend(hoisted);
             function.blocks[block].insts = insts;
-            let edges = function.blocks[block].exit.edges();
-            let leaves = edges.iter().any(|edge| !loops.contains(it, edge.to));
+            let leaves = function.blocks[block].exit.edges().iter().any(|edge| !loops.contains(it, edge.to));
             // An inner loop need not end.
-            passed.exit |= leaves || loops.depth(block) > it.depth;
-            passed.test_of_kind |= leaves && tests_kind[block];
+            above.has_exit |= leaves || loops.depth(block) > it.depth;
         }
     }
     Change::Code.when(changed)
 }
 
-/// An element at a constant index looks like a field, but its check needs the array's length.
-fn arrays(function: &Function, cfg: &Cfg) -> FxHashSet<Value> {
-    let array = |inst: &Inst| match inst.op {
-        Op::Load(access) if access.region == Region::Length => Some(inst.args[0]),
-        Op::NewArray(_) => Some(inst.results[0]),
-        _ => None,
-    };
-    insts(function, cfg).filter_map(array).collect()
-}
-
-fn runs_every_turn(block: Block, it: &Loop, loops: &Loops, cfg: &Cfg) -> bool {
+fn runs_every_iteration(block: Block, it: &Loop, loops: &Loops, cfg: &Cfg) -> bool {
     loops.depth(block) == it.depth && it.latches(cfg).all(|latch| cfg.dominates(block, latch))
 }
 
-fn may_test_kind(exit: &Exit, function: &Function, defs: &Defs) -> bool {
-    let Some(test) = exit.operands().first().and_then(|&operand| defs.inst(function, operand)) else { return true };
-    let is_number =
-        |&arg: &Value| function.values[arg] != Type::Ref && !defs.op(function, arg).is_some_and(Op::is_constant);
-    match test.op {
-        Op::Compare(Condition::Eq | Condition::Ne) => !test.args.iter().all(is_number),
-        Op::Compare(_) => false,
-        _ => true,
-    }
-}
-
 /// What stays in the loop, before the instruction at hand.
-#[derive(Default)]
-struct Passed {
-    exit: bool,
-    test_of_kind: bool,
+struct Above<'a> {
+    writes: &'a Writes,
+    constants: &'a IndexVec<Value, Option<u64>>,
+    types: &'a IndexVec<Value, Type>,
+    has_exit: bool,
     /// Output, or a panic with another cause than an index.
-    effect: bool,
+    has_effect: bool,
+    checked: FxHashSet<Value>,
+    checked_constants: FxHashSet<u64>,
+    guarded: FxHashSet<Value>,
+    guards_all: bool,
 }
 
-impl Passed {
-    fn note(&mut self, op: &Op) {
-        self.effect |=
-            is_division(op) || matches!(op, Op::Call(_) | Op::CallIndirect | Op::Runtime(_) | Op::NewArray(_));
+impl<'a> Above<'a> {
+    fn new(writes: &'a Writes, constants: &'a IndexVec<Value, Option<u64>>, types: &'a IndexVec<Value, Type>) -> Self {
+        let (checked, checked_constants, guarded) = Default::default();
+        let (has_exit, has_effect, guards_all) = (false, false, false);
+        Above { writes, constants, types, has_exit, has_effect, checked, checked_constants, guarded, guards_all }
     }
 
-    fn allows(&self, inst: &Inst, writes: &Writes, arrays: &FxHashSet<Value>) -> bool {
-        let is_sure_to_run = !self.exit && !self.effect;
+    fn note(&mut self, inst: &Inst) {
         match &inst.op {
-            Op::BoundsCheck => is_sure_to_run,
-            Op::Load(access) if writes.contains(access.region) => false,
-            Op::Load(access) if access.region == Region::Length => !self.test_of_kind,
-            Op::Load(access) if access.scale != 0 || arrays.contains(&inst.args[0]) => is_sure_to_run,
-            Op::Load(_) | Op::Cast(_) => !self.test_of_kind,
-            op => is_arithmetic(op) || reads_fixed_memory(op) && !self.test_of_kind,
+            Op::BoundsCheck => {
+                self.checked.insert(inst.args[0]);
+                self.checked_constants.extend(self.constants[inst.args[0]]);
+            }
+            Op::Guard => drop(self.guarded.insert(inst.args[0])),
+            Op::GuardAll => self.guards_all = true,
+            Op::Call(_) | Op::CallIndirect | Op::Runtime(_) | Op::NewArray(_) => self.has_effect = true,
+            op => self.has_effect |= op.is_division(),
+        }
+    }
+
+    fn guards(&self, base: Value) -> bool {
+        self.guards_all || self.guarded.contains(&base)
+    }
+
+    fn may_be_passed_by(&self, inst: &Inst) -> bool {
+        match &inst.op {
+            Op::BoundsCheck => !self.has_exit && !self.has_effect,
+            Op::Load(access) if self.writes.contains(access.region) => false,
+            op if op.is_read() => self.may_be_passed_by_read(inst),
+            Op::Instantiate => true,
+            // A reference that is computed from a guarded one would have no guard.
+            op => is_arithmetic(op) && (op.is_constant() || self.types[inst.results[0]] != Type::Ref),
+        }
+    }
+
+    fn may_be_passed_by_read(&self, read: &Inst) -> bool {
+        let base = read.args[0];
+        let is_sure_to_run = !self.has_exit && !self.has_effect;
+        match read.safety {
+            Safety::Field => is_sure_to_run || !self.guards(base) && self.constants[base].is_none(),
+            _ if !is_sure_to_run => false,
+            Safety::InPlace => self.checked.is_empty(),
+            Safety::Element => read.args.get(1).is_some_and(|index| !self.checked.contains(index)),
+            Safety::ElementAt(index) => !self.checked_constants.contains(&index.into()),
         }
     }
 }

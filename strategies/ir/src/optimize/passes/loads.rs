@@ -78,6 +78,7 @@ fn complete_entries(
     for index in 0..function.blocks[block].insts.len().min(4) {
         let inst = &function.blocks[block].insts[index];
         let Op::Load(access @ Access { scale: 0, .. }) = inst.op else { return };
+        let safety = inst.safety;
         let place =
             Place { base: replacements.get(inst.args[0]), index: None, access, ty: function.values[inst.results[0]] };
         let lacking = match [first, second].map(|pred| lookup(&at_end[pred], &place)) {
@@ -86,7 +87,7 @@ fn complete_entries(
             _ => continue,
         };
         if matches!(function.blocks[lacking].exit, Exit::Jump(_)) {
-            let value = Builder::at_end(function, lacking).value(Op::Load(access), &[place.base], place.ty);
+            let value = Builder::at_end(function, lacking).load(access, &[place.base], place.ty, safety);
             at_end[lacking].push((place, value));
         }
     }
@@ -153,6 +154,12 @@ impl Forwarder {
             }
             Op::Init(access @ Access { region: Region::Mutable { .. }, .. }) => {
                 (place(access, &inst.args[1..], inst.args[0]), self.replacements.get(inst.args[0]))
+            }
+            Op::Guard => {
+                // A reference that was found in the object above its guard would have no guard here.
+                let base = self.replacements.get(inst.args[0]);
+                known.retain(|(place, _)| place.base != base || place.ty != Type::Ref);
+                return false;
             }
             Op::Copy { .. } | Op::Zero | Op::Call(_) | Op::CallIndirect => {
                 let mut writes = Writes::default();

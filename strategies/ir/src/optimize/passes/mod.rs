@@ -22,6 +22,7 @@ mod strides;
 mod tail_calls;
 mod thread;
 mod tidy;
+mod unguard;
 
 use super::context::Context;
 use crate::{Cfg, Function};
@@ -78,4 +79,5 @@ passes! {
     TAIL_CALLS = tail_calls,
     THREAD = thread,
     TIDY = tidy,
+    UNGUARD = unguard,
 }

@@ -1,8 +1,8 @@
 //! Works out the range of each integer and which are below which, from arithmetic, dominating tests and induction.
 //! It removes the bounds checks and comparisons that these decide, and divides unsigned what is never negative.
 //!
-//! A bounds check yields no relation between values: a load whose check has gone then depends on branches alone,
-//! which hoisting relies on.
+//! Reads may move above a bounds check of another index (see [`Safety`](crate::Safety)), so such a check must never be
+//! why a test or another check is removed. All that is learnt from one is that its index can be divided unsigned.
 
 use index_vec::{IndexVec, index_vec};
 use smallvec::SmallVec;
@@ -47,6 +47,7 @@ impl Range {
 enum Undo {
     Range(Value, Range),
     Relation(Value),
+    Checked(Value),
 }
 
 pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
@@ -57,6 +58,7 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
         ranges: function.values.iter().map(|&ty| Range::of(ty)).collect(),
         passed: index_vec![None; function.values.len()],
         above: index_vec![SmallVec::new(); function.values.len()],
+        is_checked: index_vec![false; function.values.len()],
         scopes: Scopes::new(),
     };
     let mut edits = Vec::new();
@@ -91,6 +93,7 @@ struct Prover<'a> {
     passed: IndexVec<Value, Option<Range>>,
     /// `(b, gap)` under `a` says that `a + gap <= b`.
     above: IndexVec<Value, SmallVec<[(Value, i64); 1]>>,
+    is_checked: IndexVec<Value, bool>,
     scopes: Scopes<Undo>,
 }
 
@@ -100,6 +103,7 @@ impl Prover<'_> {
             match undo {
                 Undo::Range(value, range) => self.ranges[value] = range,
                 Undo::Relation(value) => drop(self.above[value].pop()),
+                Undo::Checked(value) => self.is_checked[value] = false,
             }
         }
         let is_header = self.cfg.is_loop_header(block);
@@ -185,7 +189,7 @@ impl Prover<'_> {
     /// A better operation for the instruction. A check that cannot fail becomes an unused constant.
     fn improve(&self, inst: &Inst) -> Option<Op> {
         let &[a, b] = inst.args.as_slice() else { return None };
-        let are_natural = self.ranges[a].low >= 0 && self.ranges[b].low >= 0;
+        let are_natural = [a, b].iter().all(|&value| self.ranges[value].low >= 0 || self.is_checked[value]);
         match inst.op {
             _ if !self.function.values[a].is_integer() => None,
             Op::BoundsCheck if self.holds(Condition::UnsignedLt, a, b) => Some(Op::Const(1)),
@@ -199,8 +203,12 @@ impl Prover<'_> {
 
     fn learn(&mut self, inst: &Inst) {
         let Some(&result) = inst.results.first().filter(|&&result| self.function.values[result].is_integer()) else {
-            if matches!(inst.op, Op::BoundsCheck) && self.ranges[inst.args[1]].low >= 0 {
-                self.narrow(inst.args[0], 0, self.ranges[inst.args[1]].high - 1);
+            if matches!(inst.op, Op::BoundsCheck)
+                && self.ranges[inst.args[1]].low >= 0
+                && !self.is_checked[inst.args[0]]
+            {
+                self.is_checked[inst.args[0]] = true;
+                self.scopes.record(Undo::Checked(inst.args[0]));
             }
             return;
         };

@@ -47,7 +47,7 @@ pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change 
     let edges = [with_turns(start, args.clone(), fewer), Edge { to: real_call, args: smallvec![] }];
     function.blocks[latch].exit = Exit::Branch(goes_on, edges);
     let results: Values = function.results.iter().map(|&ty| function.values.push(ty)).collect();
-    function.blocks[real_call].insts.push(Inst { op: Op::Call(root), args, results: results.clone() });
+    function.blocks[real_call].insts.push(Inst::new(Op::Call(root), &args, &results));
     function.blocks[real_call].exit = Exit::Return(results);
 
     for block in tails {

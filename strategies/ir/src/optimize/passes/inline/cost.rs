@@ -43,7 +43,7 @@ pub fn call_cost(call: &Inst) -> u32 {
 
 fn inst_cost(inst: &Inst) -> u32 {
     match inst.op {
-        Op::Const(_) | Op::Address(_) | Op::SlotAddress(_) | Op::Opaque => 0,
+        Op::Const(_) | Op::Address(_) | Op::SlotAddress(_) | Op::Opaque | Op::Guard | Op::GuardAll => 0,
         Op::Call(_) | Op::CallIndirect | Op::Runtime(_) | Op::NewArray(_) => call_cost(inst),
         Op::New { .. } => 7,
         Op::Box(ref layout) if layout.may_allocate() => 4,

@@ -100,6 +100,7 @@ impl Memories {
                     self.all[index].escapes = !offset.is_multiple_of(function.values[value].bytes());
                 }
             }
+            None if inst.op == Op::Guard => {}
             None => inst.args.iter().for_each(|&arg| self.escape(arg)),
         }
     }

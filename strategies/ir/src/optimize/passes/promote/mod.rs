@@ -11,10 +11,10 @@ use rustc_hash::FxHashMap;
 use self::memories::{Memories, Memory, distinct_fields, field_access};
 use self::pieces::Pieces;
 use super::Change;
-use crate::optimize::analysis::{Loops, insts};
+use crate::optimize::analysis::{Loops, guarded_values, insts};
 use crate::optimize::context::Context;
 use crate::optimize::edit::{Builder, Replacements, Transfer, Variable, Variables};
-use crate::{BinaryOp, Block, Cfg, Conversion, Function, Op, Type, Value};
+use crate::{BinaryOp, Block, Cfg, Conversion, Function, Inst, Op, Type, Value};
 
 pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
     if !insts(function, cfg).any(|inst| matches!(inst.op, Op::New { .. } | Op::SlotAddress(_))) {
@@ -32,6 +32,7 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
         return Change::Code.when(expanded);
     }
     let forgotten = slots_by_loop(&memories.all[..function.slots.len()], function, cfg);
+    let guarded = guarded_values(function, cfg);
     let mut replacements = Replacements::default();
     for &block in &cfg.order {
         let old = std::mem::take(&mut function.blocks[block].insts);
@@ -50,9 +51,13 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
                 (Some((cell, offset)), Some(&result)) => {
                     let ty = access.builder.values[result];
                     replacements.set(result, access.read(cell, offset, ty));
+                    if ty == Type::Ref && guarded.contains(&inst.args[0]) {
+                        access.builder.insts.push(Inst::guard(result));
+                    }
                 }
                 (Some((cell, offset)), None) => access.write(cell, offset, inst.args[0]),
                 (None, Some(&result)) if memories.index_if_kept(result).is_some() => {}
+                (None, None) if inst.op == Op::Guard && memories.index_if_kept(inst.args[0]).is_some() => {}
                 (None, _) => access.builder.insts.push(inst),
             }
         }

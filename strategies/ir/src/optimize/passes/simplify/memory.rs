@@ -8,7 +8,8 @@ use super::{Key, Rewrite, Simplifier};
 use crate::optimize::analysis::HEADER;
 use crate::optimize::edit::{Builder, Transfer};
 use crate::{
-    Access, BinaryOp, BoxLayout, CastTarget, DataId, DataKind, Inst, Op, Region, SlotData, Symbol, Type, Value, Word,
+    Access, BinaryOp, BoxLayout, CastTarget, DataId, DataKind, Inst, Op, Region, Safety, SlotData, Symbol, Type, Value,
+    Word,
 };
 
 /// The largest `Copy` or `Zero` that is always spelled out.
@@ -50,6 +51,7 @@ impl Simplifier<'_> {
             Op::Init(access @ Access { region: Region::Fixed | Region::Evidence, .. }) => {
                 self.assume(Op::Load(*access), &inst.args[1..], inst.args[0]);
             }
+            Op::Guard => drop(self.guarded.insert(inst.args[0])),
             Op::Box(layout) => self.assume_header(inst.results[0], layout.descriptor),
             Op::Unbox(layout) => self.assume_header(inst.args[0], layout.descriptor),
             Op::Cast(CastTarget::Descriptor(descriptor)) => self.assume_header(inst.args[0], *descriptor),
@@ -88,17 +90,23 @@ impl Simplifier<'_> {
             (inst.args[base_at], access.offset) = (base, offset);
         }
         let Some(index) = inst.args.get_mut(base_at + 1) else { return };
-        if let Some(offset) = self.constant(*index).and_then(|bits| moved(access, bits, access.scale)) {
+        if let Some(bits) = self.constant(*index)
+            && let Some(offset) = moved(access, bits, access.scale)
+        {
             (access.offset, access.scale) = (offset, 0);
             inst.args.pop();
+            if inst.safety == Safety::Element {
+                inst.safety = u32::try_from(bits).map_or(Safety::InPlace, Safety::ElementAt);
+            }
         } else if access.scale == 1 {
             if let Some((rest, bits)) = self.with_constant(*index, BinaryOp::Add)
                 && let Some(offset) = moved(access, bits, 1)
             {
-                (*index, access.offset) = (rest, offset);
+                // What is left is no longer the index that was checked.
+                (*index, access.offset, inst.safety) = (rest, offset, Safety::InPlace);
             }
             if let Some((element, size @ 1..=0x1_0000)) = self.with_constant(*index, BinaryOp::Mul) {
-                (*index, access.scale) = (element, size as u32);
+                (*index, access.scale, inst.safety) = (element, size as u32, Safety::InPlace);
             }
         }
     }
@@ -153,7 +161,7 @@ impl Simplifier<'_> {
     }
 
     fn original_box(&self, layout: &Arc<BoxLayout>, contents: &[Value]) -> Option<Value> {
-        let Inst { op: Op::Unbox(original), args, results } = self.def(*contents.first()?)? else { return None };
+        let Inst { op: Op::Unbox(original), args, results, .. } = self.def(*contents.first()?)? else { return None };
         (original == layout && results[..] == *contents).then_some(args[0])
     }
 
@@ -205,9 +213,11 @@ impl Simplifier<'_> {
         let Symbol::Func(callee) = self.defs.symbol(self.function, call.args[0])? else { return None };
         let signature = self.source.signature(callee);
         let fit = |values: &[Value], types: Vec<Type>| values.iter().map(|&value| self.ty(value)).eq(types);
-        (fit(&call.args[1..], signature.params) && fit(&call.results, signature.results)).then(|| {
-            call.op = Op::Call(callee);
-            call.args.remove(0);
-        })
+        if !fit(&call.args[1..], signature.params) || !fit(&call.results, signature.results) {
+            return None;
+        }
+        call.op = Op::Call(callee);
+        call.args.remove(0);
+        Some(())
     }
 }

@@ -13,12 +13,11 @@ pub use constants::evaluate;
 use std::collections::hash_map::Entry;
 
 use index_vec::{IndexVec, index_vec};
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use smallvec::smallvec;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::control::{Arrivals, Passed};
 use super::Change;
-use crate::optimize::analysis::{Defs, Scopes, is_arithmetic, is_division, reads_fixed_memory};
+use crate::optimize::analysis::{Defs, Scopes, is_arithmetic, reads_fixed_memory};
 use crate::optimize::context::Context;
 use crate::optimize::edit::Replacements;
 use crate::{BinaryOp, Block, Cfg, Condition, Function, Inst, Op, Source, Type, Value, Values};
@@ -34,6 +33,7 @@ pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change 
         ),
         known: FxHashMap::with_capacity_and_hasher(function.values.len().min(512) / 2, FxBuildHasher),
         scopes: Scopes::new(),
+        guarded: FxHashSet::default(),
         arrivals: index_vec![Arrivals::None; function.blocks.len()],
         passed: index_vec![Passed::Nothing; function.values.len()],
         block: Function::ENTRY,
@@ -92,6 +92,8 @@ struct Simplifier<'a> {
     /// The first result of each operation that dominates this point; for a check, its first argument.
     known: FxHashMap<Key, Value>,
     scopes: Scopes<Undo>,
+    /// The references whose guards have been met so far, and the addresses that were found in them.
+    guarded: FxHashSet<Value>,
     arrivals: IndexVec<Block, Arrivals>,
     passed: IndexVec<Value, Passed>,
     change: Change,
@@ -121,6 +123,8 @@ impl Simplifier<'_> {
         if inst.op.is_constant() {
             return self.add_constant(inst);
         }
+        let is_indirect = inst.op == Op::CallIndirect;
+        let is_conditional = (is_indirect || inst.op.is_read()) && self.is_conditional(inst.args[0]);
         inst.args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
         let rewrite = match inst.op {
             Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Convert(_) | Op::Select => {
@@ -128,13 +132,37 @@ impl Simplifier<'_> {
             }
             _ => self.memory(&mut inst),
         };
+        if is_conditional && is_indirect && inst.op != Op::CallIndirect {
+            // The callee was chosen by a test, and so was what it takes its arguments for.
+            self.add(Inst::new(Op::GuardAll, &[], &[]));
+        }
         match rewrite {
             Rewrite::Keep if !self.is_repeat(&inst) => {
                 self.learn(&inst);
-                self.defs.append(self.function, self.block, inst);
+                return self.defs.append(self.function, self.block, inst);
             }
             Rewrite::Into(value) => self.replacements.set(inst.results[0], value),
             Rewrite::Keep | Rewrite::Remove => {}
+        }
+        if is_conditional && !is_indirect {
+            self.pass_on_guard(&inst);
+        }
+    }
+
+    /// Whether what is known of the memory at this reference or address holds only because of a test.
+    fn is_conditional(&self, value: Value) -> bool {
+        let replaced = self.replacements.get(value);
+        self.guarded.contains(&value) || self.guarded.contains(&replaced) || self.assumed.get(replaced) != replaced
+    }
+
+    /// The results of a read that has been removed come from above its guard, so they need their own.
+    fn pass_on_guard(&mut self, read: &Inst) {
+        for &result in &read.results {
+            if self.ty(result) == Type::Ref {
+                self.add(Inst::guard(result));
+            } else {
+                self.guarded.insert(result);
+            }
         }
     }
 
@@ -149,7 +177,7 @@ impl Simplifier<'_> {
     /// Whether the same was done before. If so its results are used, and if not this is remembered.
     fn is_repeat(&mut self, inst: &Inst) -> bool {
         let op = &inst.op;
-        let is_pure = is_arithmetic(op) || is_division(op) || reads_fixed_memory(op);
+        let is_pure = is_arithmetic(op) || op.is_division() || reads_fixed_memory(op);
         if !is_pure && !matches!(op, Op::Box(_) | Op::BoundsCheck | Op::Cast(_)) {
             return false;
         }
@@ -182,7 +210,7 @@ impl Simplifier<'_> {
             return constant;
         }
         let result = self.function.values.push(ty);
-        self.add(Inst { op, args: Values::from_slice(args), results: smallvec![result] });
+        self.add(Inst::new(op, args, &[result]));
         self.replacements.get(result)
     }
 

@@ -11,13 +11,20 @@
 //! 6. A `Store` never writes to a region that is fixed.
 //! 7. An `Init` writes to the result of a `New`, and nothing between the two in its block can collect.
 //! 8. A loop has one entry: an edge that leads back leads to a block that dominates it.
+//! 9. Only a read or a `Copy` says what it depends on, and an element has an index.
+//!
+//! [`verify_motion`] has the rules for what a pass may move.
+
+mod motion;
+
+pub use motion::verify_motion;
 
 use index_vec::{IndexVec, index_vec};
 
 use crate::text::Printer;
 use crate::{
     Access, BinaryOp, Block, Cfg, Condition, Conversion, DataKind, Exit, Fill, FuncId, Function, Immediate, Inst, Op,
-    Region, RuntimeCall, Source, Symbol, Type, UnaryOp, Value,
+    Region, RuntimeCall, Safety, Source, Symbol, Type, UnaryOp, Value,
 };
 
 const MAX_RESULTS: usize = 8;
@@ -115,6 +122,7 @@ impl<'a> Verifier<'a> {
         self.define(&inst.results, block)?;
         let fits = types_fit(&inst.op, &self.types(&inst.args), &self.types(&inst.results), source);
         require(fits, "the arguments or results do not fit the operation")?;
+        require(safety_fits(inst), "what it says that it depends on does not fit the operation")?;
         if inst.op.can_collect() {
             self.last_collection = Some(inst);
         }
@@ -154,6 +162,17 @@ impl<'a> Verifier<'a> {
         let fits =
             exit.edges().iter().all(|edge| self.types(&edge.args) == self.types(&self.function.blocks[edge.to].params));
         require(fits, "the arguments do not fit the block's parameters")
+    }
+}
+
+fn safety_fits(inst: &Inst) -> bool {
+    match (inst.safety, &inst.op) {
+        (Safety::InPlace, _) => true,
+        (Safety::Element, Op::Load(access)) => access.scale != 0,
+        (Safety::ElementAt(_), Op::Load(access)) => access.scale == 0,
+        (Safety::Field, Op::Load(access)) => access.scale == 0,
+        (Safety::Field, op) => op.is_read() || matches!(op, Op::Copy { .. }),
+        _ => false,
     }
 }
 
@@ -207,8 +226,9 @@ fn types_fit(op: &Op, args: &[Type], results: &[Type], source: &mut dyn Source) 
         | (Op::New { .. }, [I64, I64], [Ref])
         | (Op::NewArray(Fill::Scalar), [I64, I64, _], [Ref])
         | (Op::NewArray(Fill::Memory), [I64, I64, I64], [Ref])
-        | (Op::Cast(_), [Ref], [])
+        | (Op::Cast(_) | Op::Guard, [Ref], [])
         | (Op::TaggedHeader(_), [Ref], [I64])
+        | (Op::GuardAll, [], [])
         | (Op::SidePush, [I64, I64], [I64])
         | (Op::SideRelease, [I64], [])
         | (Op::LazyLoad(_), [I64], [I64]) => true,
