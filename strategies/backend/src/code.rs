@@ -4,13 +4,14 @@ use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{ExternalName, UserExternalName};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::{CompiledCode, Context, FinalizedRelocTarget};
+use cranelift_frontend::FunctionBuilderContext;
 use monobox_ir::{DataId, FuncId, Function, Symbol};
 use monobox_runtime::Helper;
-use monobox_runtime::frames::{self, Range, Safepoint};
+use monobox_runtime::frames::{self, Check, Range, Site};
 
 use crate::Options;
-use crate::translate::{RootSlots, translate};
-use crate::x86_64::{self, Tightened};
+use crate::translate::{RootSlots, failed_check, translate};
+use crate::x86_64::{self, Rewritten};
 
 /// What code can refer to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,7 +52,7 @@ pub struct Code {
     /// How many of the bytes are there only to align others.
     pub padding: u32,
     pub relocations: Vec<Relocation>,
-    /// Empty if the frame never holds a reference.
+    /// Empty if the frame never holds a reference, and no check is a trap.
     pub stack_map: Vec<u8>,
 }
 
@@ -75,17 +76,37 @@ pub struct Roots {
     pub safepoints: Vec<Safepoint>,
 }
 
+/// A call that can collect.
+pub struct Safepoint {
+    pub return_offset: u32,
+    /// A bit for each home that holds a reference during the call.
+    pub homes: u64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Trap {
+    pub offset: u32,
+    pub check: Check,
+}
+
+/// A function's machine code, and all that refers to places in it.
 pub struct Generated {
-    pub machine: Tightened,
+    /// Without its stack map.
+    pub code: Code,
     pub roots: Roots,
+    pub traps: Vec<Trap>,
+    /// `None` while the code is as Cranelift made it.
+    pub rewritten: Option<Rewritten>,
 }
 
 impl Generated {
     pub fn into_code(self) -> Code {
-        let Roots { first_home, ranges, safepoints } = self.roots;
-        let mut code = self.machine.code;
-        if !safepoints.is_empty() {
-            frames::encode(first_home, &ranges, &safepoints, &mut code.stack_map);
+        let Generated { mut code, roots, traps, .. } = self;
+        let calls = roots.safepoints.iter().map(|call| Site::call(call.return_offset, call.homes));
+        let mut sites: Vec<_> = calls.chain(traps.iter().map(|trap| Site::trap(trap.offset, trap.check))).collect();
+        sites.sort_unstable();
+        if !sites.is_empty() {
+            frames::encode(roots.first_home, &roots.ranges, &sites, &mut code.stack_map);
         }
         code
     }
@@ -93,49 +114,68 @@ impl Generated {
 
 /// Keeps Cranelift's buffers from one function to the next.
 pub struct Generator {
-    /// Holds the latest function, as Cranelift optimized it.
+    /// Holds the latest function, and Cranelift's code for it.
     pub context: Context,
+    scratch: FunctionBuilderContext,
 }
 
 impl Generator {
     pub fn new() -> Generator {
-        Generator { context: Context::new() }
+        Generator { context: Context::new(), scratch: FunctionBuilderContext::new() }
     }
 
     pub fn generate(&mut self, body: &Function, isa: &dyn TargetIsa, options: &Options) -> Result<Generated, String> {
         self.context.clear();
-        let slots = translate(body, &mut self.context.func, options.count);
+        let slots = translate(body, &mut self.context.func, &mut self.scratch, isa, options.count);
         self.context.compile(isa, &mut ControlPlane::default()).map_err(|error| format!("{:?}", error.inner))?;
-        let compiled = self.context.compiled_code().expect("it has just compiled");
+        let compiled = self.compiled();
+        let code = Code {
+            bytes: compiled.code_buffer().to_vec(),
+            alignment: x86_64::FUNCTION_ALIGNMENT,
+            relocations: self.relocations()?,
+            ..Code::default()
+        };
+        let roots = find_roots(compiled, &slots);
+        let mut generated = Generated { code, roots, traps: find_traps(compiled), rewritten: None };
+        x86_64::rewrite(&mut generated, compiled, options.rewriting);
+        Ok(generated)
+    }
+
+    pub fn compiled(&self) -> &CompiledCode {
+        self.context.compiled_code().expect("a function has been compiled")
+    }
+
+    pub fn relocations(&self) -> Result<Vec<Relocation>, String> {
         let names = self.context.func.params.user_named_funcs();
-        let relocations = compiled.buffer.relocs().iter().map(|relocation| match relocation.target {
-            FinalizedRelocTarget::ExternalName(ExternalName::User(name)) => {
+        let relocations = self.compiled().buffer.relocs().iter().map(|relocation| match relocation.target {
+            FinalizedRelocTarget::ExternalName(ExternalName::User(name)) if x86_64::is_distance(relocation) => {
                 Ok(Relocation { offset: relocation.offset, target: Target::from_clif_name(&names[name]) })
             }
-            ref other => Err(format!("this processor needs the library function {}", other.display(None))),
+            ref other => Err(format!("the code needs {} of {}", relocation.kind, other.display(None))),
         });
-        let machine = x86_64::tighten(compiled, &relocations.collect::<Result<Vec<_>, _>>()?, options);
-        let roots = find_roots(compiled, &slots, &machine);
-        Ok(Generated { machine, roots })
+        relocations.collect()
     }
 }
 
-fn find_roots(compiled: &CompiledCode, slots: &RootSlots, machine: &Tightened) -> Roots {
+fn find_traps(compiled: &CompiledCode) -> Vec<Trap> {
+    // Cranelift also lists the divisions themselves, which are guarded.
+    let traps = compiled.buffer.traps().iter();
+    let traps = traps.filter(|trap| compiled.code_buffer()[trap.offset as usize..].starts_with(&x86_64::TRAP));
+    traps.filter_map(|trap| Some(Trap { offset: trap.offset, check: failed_check(trap.code)? })).collect()
+}
+
+fn find_roots(compiled: &CompiledCode, slots: &RootSlots) -> Roots {
     let frame = compiled.buffer.frame_layout().expect("Cranelift lays out every frame");
     let place = |slot| (frame.frame_to_fp_offset - frame.stackslots[slot].offset) / 8;
     let homes = frame.stackslots[slots.homes].offset;
-    let safepoints = compiled.buffer.user_stack_maps().iter().map(|(return_address, _, map)| {
+    let safepoints = compiled.buffer.user_stack_maps().iter().map(|&(return_offset, _, ref map)| {
         let used = map.entries().filter_map(|(_, offset)| offset.checked_sub(homes)).map(|offset| offset / 8);
-        Safepoint {
-            offset: machine.moved_return_address(*return_address),
-            homes: used.filter(|&home| home < slots.home_count).fold(0, |bits, home| bits | 1 << home),
-        }
+        let homes = used.filter(|&home| home < slots.home_count).fold(0, |bits, home| bits | 1 << home);
+        Safepoint { return_offset, homes }
     });
-    let mut safepoints: Vec<_> = safepoints.collect();
-    safepoints.sort_unstable_by_key(|safepoint| safepoint.offset);
     Roots {
         first_home: place(slots.homes),
         ranges: slots.permanent.iter().map(|&(slot, words)| Range { place: place(slot), words }).collect(),
-        safepoints,
+        safepoints: safepoints.collect(),
     }
 }

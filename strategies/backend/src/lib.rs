@@ -9,6 +9,7 @@ mod fold;
 mod jit;
 mod listing;
 mod module;
+mod rewriting;
 mod translate;
 mod x86_64;
 
@@ -17,6 +18,7 @@ pub use jit::{Loading, run};
 pub use listing::{Listing, list};
 pub use module::{Module, compile, roots};
 pub use monobox_runtime::{Action, Clock, HeapOptions, Outcome, RUNTIME_OBJECT, Stats, USAGE};
+pub use rewriting::{Rewrite, Rewriting};
 pub use x86_64::BASELINE_CPU;
 
 /// The version of the code generator.
@@ -25,8 +27,9 @@ pub const CRANELIFT_VERSION: &str = cranelift_codegen::VERSION;
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub cpu: Cpu,
-    /// Leaves Cranelift's machine code as it is.
-    pub skip_rewriting: bool,
+    pub rewriting: Rewriting,
+    /// Runs Cranelift's optimizer. Only tests do, to show that nothing depends on its being off.
+    pub optimize: bool,
     /// Compiles on several threads.
     pub parallel: bool,
     /// Merges functions whose code and relocations are the same.

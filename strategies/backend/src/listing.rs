@@ -6,9 +6,10 @@ use cranelift_codegen::ir::{self, UserFuncName};
 use monobox_ir::{FuncId, Function, Source, Symbol};
 use rustc_hash::FxHashMap;
 
-use crate::code::{Generated, Generator, Target};
+use crate::code::{Generator, Roots, Target};
 use crate::module::{name_failure, reach};
-use crate::{Error, Options, x86_64};
+use crate::x86_64::{self, Description};
+use crate::{Error, Options};
 
 pub struct Listing {
     pub function: FuncId,
@@ -34,12 +35,14 @@ pub fn list(source: &mut dyn Source, roots: &[Symbol], options: &Options) -> Res
         let body = &bodies[&function];
         let generated = name_failure(generator.generate(body, &*isa, options), function, source)?;
         let name = source.name(Symbol::Func(function));
+        let relocations = name_failure(generator.relocations(), function, source)?;
+        let description = x86_64::describe(&generated, generator.compiled(), &relocations, &name_of);
         Ok(Listing {
             function,
             clif: clif(&mut generator.context.func, &name, &name_of),
-            assembly: x86_64::disassemble(&generated.machine, &name_of),
-            frame: frame(body, &generated),
-            code: generated.machine.code.bytes,
+            frame: frame(body, &generated.roots, &description),
+            assembly: description.assembly,
+            code: generated.code.bytes,
             name,
         })
     });
@@ -56,15 +59,15 @@ fn clif(function: &mut ir::Function, name: &str, name_of: &dyn Fn(Target) -> Str
     text + &function.display().to_string()
 }
 
-fn frame(body: &Function, Generated { machine, roots }: &Generated) -> String {
+fn frame(body: &Function, roots: &Roots, description: &Description) -> String {
     let (arguments, results) = x86_64::locations(&body.signature());
     let in_use = roots.safepoints.iter().fold(0, |homes, safepoint| homes | safepoint.homes);
     let homes = (0..u64::BITS).filter(|home| in_use >> home & 1 == 1);
     let homes = homes.map(|home| x86_64::frame_place(roots.first_home - home));
     let ranges = roots.ranges.iter().map(|range| format!("{} from {}", range.words, x86_64::frame_place(range.place)));
     let rows = [
-        ("frame size", vec![format!("{} bytes", machine.frame.bytes)]),
-        ("saved registers", machine.frame.saved_registers()),
+        ("frame size", vec![format!("{} bytes", description.frame_bytes)]),
+        ("saved registers", description.saved_registers.clone()),
         ("reference slots", homes.chain(ranges).collect()),
         ("arguments", arguments),
         ("results", results),

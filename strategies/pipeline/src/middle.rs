@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use monobox_backend::{self as backend, Clock, Cpu, HeapOptions, Link, Linkage, ObjectPlan};
+use monobox_backend::{self as backend, Clock, Cpu, HeapOptions, Link, Linkage, ObjectPlan, Rewriting};
 use monobox_ir::{
     Data, DataId, Entry, FuncId, Function, Inlining, Optimizer, OptimizerOptions, Signature, Source, Symbol,
 };
@@ -145,9 +145,10 @@ impl<'p> Middle<'p> {
 
 pub fn backend_options(strategy: &Strategy) -> backend::Options {
     let Some(Setting::Kib(nursery)) = strategy.setting("nursery") else { unreachable!("every strategy has a nursery") };
+    let Some(Setting::Word(rewrite)) = strategy.setting("rewrite") else { unreachable!("every strategy has it") };
     backend::Options {
         cpu: if strategy.is("cpu", "native") { Cpu::Native } else { Cpu::Baseline },
-        skip_rewriting: strategy.is("rewrite", "off"),
+        rewriting: Rewriting::named(rewrite).expect("the backend knows each value of `rewrite`"),
         fold: strategy.is("fold", "on"),
         verify: VERIFY,
         heap: HeapOptions { nursery: nursery << 10, stress: false },

@@ -17,7 +17,7 @@ pub struct Shared {
     /// The top entry of the side stack, which grows down. An entry is a word, with the entry's bytes in the low half
     /// and the number of references in the high half, and then the value.
     pub side_top: usize,
-    /// Takes the values that must be computed although nothing reads them.
+    /// What `opaque` passes its value through.
     pub opaque: usize,
     pub counts: Counts,
     /// The frame pointer of the helper that compiled code called last.

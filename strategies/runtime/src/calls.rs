@@ -4,6 +4,7 @@ use core::{ptr, slice};
 
 use crate::abi::{SMALL_OBJECT, shared};
 use crate::descriptor::Descriptor;
+use crate::frames::Check;
 use crate::heap::{self, Object};
 use crate::memory::{read, write};
 use crate::output::{self, Decimal};
@@ -78,6 +79,15 @@ helpers! {
 }
 
 impl Helper {
+    /// The one that does what a trap of this check does.
+    pub fn failing(check: Check) -> Helper {
+        match check {
+            Check::Bounds => Helper::OutOfBounds,
+            Check::Divisor => Helper::DivisionByZero,
+            Check::Cast => Helper::FailedCast,
+        }
+    }
+
     /// Whether it changes no register. The others follow the C convention.
     pub fn preserves_registers(self) -> bool {
         use Helper::*;
@@ -191,15 +201,15 @@ pub unsafe extern "C" fn panic(cause: Object) -> ! {
 }
 
 pub unsafe extern "C" fn out_of_bounds() -> ! {
-    output::panic(b"index out of bounds")
+    Check::Bounds.fail()
 }
 
 pub unsafe extern "C" fn division_by_zero() -> ! {
-    output::panic(b"division by zero")
+    Check::Divisor.fail()
 }
 
 pub unsafe extern "C" fn failed_cast() -> ! {
-    output::panic(b"failed cast")
+    Check::Cast.fail()
 }
 
 /// Defines functions that compiled code calls directly.

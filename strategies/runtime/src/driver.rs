@@ -4,10 +4,10 @@ use core::ffi::c_int;
 
 use crate::abi::{Counts, Program, shared};
 use crate::action::{self, Action};
-use crate::heap;
 use crate::memory::{Global, SIDE_STACK_TOP, SIGNAL_STACK, STACK_TOP};
 use crate::output::{self, Decimal, Mode, complain};
 use crate::platform::{self, Clock, Fault, STDIN, STDOUT};
+use crate::{frames, heap};
 
 /// Room for 100,000 frames of over 2 KB each. Only what is touched takes memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -73,8 +73,12 @@ unsafe fn map_stack(top: usize, mut bytes: usize) {
     }
 }
 
-unsafe extern "C" fn on_fault(_signal: c_int, fault: &Fault) {
-    if [STACK_TOP, SIDE_STACK_TOP].iter().any(|top| (top - 2 * STACK_BYTES..*top).contains(&fault.address)) {
+unsafe extern "C" fn on_fault(signal: c_int, fault: &Fault) {
+    if signal == platform::ILLEGAL_INSTRUCTION {
+        if let Some(check) = frames::check_at(fault.address) {
+            check.fail();
+        }
+    } else if [STACK_TOP, SIDE_STACK_TOP].iter().any(|top| (top - 2 * STACK_BYTES..*top).contains(&fault.address)) {
         output::panic(b"stack overflow");
     }
 }

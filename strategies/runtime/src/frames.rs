@@ -1,12 +1,13 @@
-//! Stack maps: where each frame holds references. The backend writes them and the collector reads them.
+//! Stack maps: where each frame holds references, and which check each trap stands for. The backend writes them, and
+//! the collector and the handler of traps read them.
 //!
 //! A place in a frame is given in words below the frame pointer. A function's map is a series of LEB128 numbers:
-//! the place of its first home; the number of ranges, and each one's place and length; the number of calls, and for
-//! each the distance from the previous return address and a bit for each home that is in use.
+//! the place of its first home; the number of ranges, and each one's place and length; the number of [sites](Site),
+//! and for each the distance from the previous one and its data.
 
 use crate::memory::Global;
-use crate::platform;
 use crate::table::Table;
+use crate::{output, platform};
 
 /// The most references that a function can save around one call.
 pub const MAX_HOMES: usize = 64;
@@ -18,17 +19,47 @@ pub struct Range {
     pub words: u32,
 }
 
-/// A call that can collect.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Safepoint {
-    /// The return address, from the start of the function.
-    pub offset: u32,
-    /// A bit for each home that holds a reference during the call.
-    pub homes: u64,
+/// A test that ends the program with a panic if it fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Check {
+    Bounds,
+    Divisor,
+    Cast,
 }
 
-/// Writes a function's map. `safepoints` are in the order of their offsets.
-pub fn encode(first_home: u32, ranges: &[Range], safepoints: &[Safepoint], out: &mut impl Extend<u8>) {
+impl Check {
+    pub const ALL: [Check; 3] = [Check::Bounds, Check::Divisor, Check::Cast];
+
+    pub(crate) unsafe fn fail(self) -> ! {
+        output::panic(match self {
+            Check::Bounds => b"index out of bounds",
+            Check::Divisor => b"division by zero",
+            Check::Cast => b"failed cast",
+        })
+    }
+}
+
+/// A place in a function's code at which the runtime may find it stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Site {
+    offset: u32,
+    data: u64,
+}
+
+impl Site {
+    /// A call that can collect. `homes` has a bit for each home that holds a reference during it.
+    pub fn call(return_offset: u32, homes: u64) -> Site {
+        Site { offset: return_offset, data: homes }
+    }
+
+    /// A trap is listed by its second byte, to which no call returns.
+    pub fn trap(offset: u32, check: Check) -> Site {
+        Site { offset: offset + 1, data: check as u64 }
+    }
+}
+
+/// Writes a function's map. `sites` are sorted.
+pub fn encode(first_home: u32, ranges: &[Range], sites: &[Site], out: &mut impl Extend<u8>) {
     let mut put = |mut number: u64| {
         while number >= 0x80 {
             out.extend([number as u8 | 0x80]);
@@ -42,12 +73,12 @@ pub fn encode(first_home: u32, ranges: &[Range], safepoints: &[Safepoint], out: 
         put(range.place.into());
         put(range.words.into());
     }
-    put(safepoints.len() as u64);
+    put(sites.len() as u64);
     let mut previous = 0;
-    for safepoint in safepoints {
-        put((safepoint.offset - previous).into());
-        put(safepoint.homes);
-        previous = safepoint.offset;
+    for site in sites {
+        put((site.offset - previous).into());
+        put(site.data);
+        previous = site.offset;
     }
 }
 
@@ -70,8 +101,8 @@ impl Reader {
     }
 }
 
-/// By return address: the function's map, and the homes in use. A call that is not here holds no reference.
-static SAFEPOINTS: Global<Table<(Reader, usize)>> = Global::new(Table::new());
+/// By a site's address: its function's map, and its data. A call that is not here holds no reference.
+static SITES: Global<Table<(Reader, usize)>> = Global::new(Table::new());
 
 /// Makes the map of the function at `code` known, and returns the address after the map.
 ///
@@ -83,12 +114,18 @@ pub unsafe fn register(code: usize, map: *const u8) -> *const u8 {
     for _ in 0..2 * reader.number() {
         reader.number();
     }
-    let mut return_address = code;
+    let mut address = code;
     for _ in 0..reader.number() {
-        return_address += reader.number();
-        SAFEPOINTS.get().insert(return_address, (Reader(map), reader.number()));
+        address += reader.number();
+        SITES.get().insert(address, (Reader(map), reader.number()));
     }
     reader.0
+}
+
+/// The check that the trap at this address stands for.
+pub(crate) unsafe fn check_at(trap: usize) -> Option<Check> {
+    let (_, check) = SITES.get().find(trap + 1, |_| true)?;
+    Check::ALL.get(check).copied()
 }
 
 /// Gives `visit` the address of each reference in the callers of `frame`.
@@ -100,7 +137,7 @@ pub(crate) unsafe fn for_each_reference(mut frame: usize, mut visit: impl FnMut(
             return;
         }
         frame = caller;
-        let Some((mut reader, mut homes)) = SAFEPOINTS.get().find(return_address, |_| true) else { continue };
+        let Some((mut reader, mut homes)) = SITES.get().find(return_address, |_| true) else { continue };
         let first_home = frame - 8 * reader.number();
         while homes != 0 {
             visit(first_home + 8 * homes.trailing_zeros() as usize);

@@ -12,7 +12,7 @@ use super::{DIVISION_BY_ZERO, Translator, clif_type};
 impl Translator<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, x: Value) -> ir::Value {
         let (is_float, x) = (self.body.values[x].is_float(), self.get(x));
-        let ins = self.cursor.ins();
+        let ins = self.builder.ins();
         match op {
             UnaryOp::Neg if is_float => ins.fneg(x),
             UnaryOp::Neg => ins.ineg(x),
@@ -36,13 +36,13 @@ impl Translator<'_> {
             (_, Some(divisor @ 1..)) if is_division => return self.divide_by_constant(op, ty, x, divisor),
             (BinaryOp::SignedDiv, _) => {
                 // Cranelift checks for 0 here, but the processor would trap on the one quotient that overflows.
-                let is_minus_one = self.cursor.ins().icmp_imm_s(IntCC::Equal, y, -1);
-                return self.fork(is_minus_one, |it| [it.cursor.ins().ineg(x)], |it| [it.cursor.ins().sdiv(x, y)])[0];
+                let is_minus_one = self.builder.ins().icmp_imm_s(IntCC::Equal, y, -1);
+                return self.fork(is_minus_one, |it| [it.builder.ins().ineg(x)], |it| [it.builder.ins().sdiv(x, y)])[0];
             }
-            _ if is_division => _ = self.cursor.ins().trapz(y, DIVISION_BY_ZERO),
+            _ if is_division => _ = self.builder.ins().trapz(y, DIVISION_BY_ZERO),
             _ => {}
         }
-        let ins = self.cursor.ins();
+        let ins = self.builder.ins();
         match op {
             BinaryOp::Add if ty.is_float() => ins.fadd(x, y),
             BinaryOp::Sub if ty.is_float() => ins.fsub(x, y),
@@ -68,14 +68,14 @@ impl Translator<'_> {
         let (narrow, bits) = (clif_type(ty), 8 * ty.bytes());
         let quotient = match op {
             BinaryOp::UnsignedRem if divisor.is_power_of_two() => {
-                return self.cursor.ins().band_imm_u(x, (divisor - 1) as i64);
+                return self.builder.ins().band_imm_u(x, (divisor - 1) as i64);
             }
             BinaryOp::UnsignedDiv | BinaryOp::UnsignedRem => {
                 let word = self.resize(x, narrow, I64);
                 self.divide_unsigned(word, bits, divisor)
             }
             _ => {
-                let word = if narrow == I64 { x } else { self.cursor.ins().sextend(I64, x) };
+                let word = if narrow == I64 { x } else { self.builder.ins().sextend(I64, x) };
                 self.divide_signed(word, bits, ty.signed(divisor))
             }
         };
@@ -84,7 +84,7 @@ impl Translator<'_> {
             return quotient;
         }
         let whole = self.multiply(quotient, divisor);
-        self.cursor.ins().isub(x, whole)
+        self.builder.ins().isub(x, whole)
     }
 
     pub(super) fn compare(&mut self, condition: Condition, x: Value, y: Value) -> ir::Value {
@@ -99,12 +99,12 @@ impl Translator<'_> {
             Condition::UnsignedLe => (IntCC::UnsignedLessThanOrEqual, FloatCC::LessThanOrEqual),
         };
         let (is_float, x, y) = (self.body.values[x].is_float(), self.get(x), self.get(y));
-        if is_float { self.cursor.ins().fcmp(float, x, y) } else { self.cursor.ins().icmp(integer, x, y) }
+        if is_float { self.builder.ins().fcmp(float, x, y) } else { self.builder.ins().icmp(integer, x, y) }
     }
 
     pub(super) fn convert(&mut self, conversion: Conversion, x: Value, to: Type) -> ir::Value {
         let (from, to, x) = (clif_type(self.body.values[x]), clif_type(to), self.get(x));
-        let ins = self.cursor.ins();
+        let ins = self.builder.ins();
         match conversion {
             _ if from == to => x,
             Conversion::ZeroExtend => ins.uextend(to, x),
@@ -124,19 +124,19 @@ impl Translator<'_> {
     }
 
     fn saturate_to_byte(&mut self, x: ir::Value, low: i64, high: i64) -> ir::Value {
-        let [low, high] = [low, high].map(|bound| self.cursor.ins().iconst(I64, bound));
-        let wide = self.cursor.ins().fcvt_to_sint_sat(I64, x);
-        let raised = self.cursor.ins().smax(wide, low);
-        let clamped = self.cursor.ins().smin(raised, high);
-        self.cursor.ins().ireduce(I8, clamped)
+        let [low, high] = [low, high].map(|bound| self.builder.ins().iconst(I64, bound));
+        let wide = self.builder.ins().fcvt_to_sint_sat(I64, x);
+        let raised = self.builder.ins().smax(wide, low);
+        let clamped = self.builder.ins().smin(raised, high);
+        self.builder.ins().ireduce(I8, clamped)
     }
 
     /// An unsigned integer at another width.
     pub(super) fn resize(&mut self, x: ir::Value, from: ir::Type, to: ir::Type) -> ir::Value {
         match from.bits().cmp(&to.bits()) {
-            Ordering::Less => self.cursor.ins().uextend(to, x),
+            Ordering::Less => self.builder.ins().uextend(to, x),
             Ordering::Equal => x,
-            Ordering::Greater => self.cursor.ins().ireduce(to, x),
+            Ordering::Greater => self.builder.ins().ireduce(to, x),
         }
     }
 
@@ -145,7 +145,7 @@ impl Translator<'_> {
         let (ty, mut x) = (clif_type(self.body.values[value]), self.get(value));
         let integer = if ty.is_float() { [I32, I64][ty.bytes() as usize / 8] } else { ty };
         if ty.is_float() {
-            x = self.cursor.ins().bitcast(integer, MemFlagsData::new(), x);
+            x = self.builder.ins().bitcast(integer, MemFlagsData::new(), x);
         }
         self.resize(x, integer, I64)
     }

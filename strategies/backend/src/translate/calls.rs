@@ -2,7 +2,6 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, AbiParam, BlockArg, ExtFuncData, ExternalName, InstBuilder};
@@ -16,15 +15,31 @@ use super::liveness::LiveSet;
 use super::{Recent, Translator, clif_type};
 use crate::code::Target;
 
-/// It returns up to eight values in registers. With few arguments and one result it is the C convention, which is
+/// A `tail` callee pops its own arguments, and one `ret` pops less than 64 KiB.
+const MAX_TAIL_PARAMS: usize = 8000;
+
+/// Of a function with so many parameters.
+///
+/// `tail` returns up to eight values in registers. With few arguments and one result it is the C convention, which is
 /// how the runtime calls a program.
-pub const CONVENTION: CallConv = CallConv::Tail;
+pub fn convention(params: usize) -> CallConv {
+    if params <= MAX_TAIL_PARAMS { CallConv::Tail } else { CallConv::SystemV }
+}
+
+pub fn signature(
+    call_conv: CallConv,
+    params: impl Iterator<Item = ir::Type>,
+    results: impl Iterator<Item = ir::Type>,
+) -> ir::Signature {
+    let (params, returns) = (params.map(AbiParam::new).collect(), results.map(AbiParam::new).collect());
+    ir::Signature { params, returns, call_conv }
+}
 
 impl Translator<'_> {
     fn signature(&mut self, call_conv: CallConv, args: &[ir::Value], results: &[ir::Type]) -> ir::SigRef {
-        let params = args.iter().map(|&arg| AbiParam::new(self.cursor.func.dfg.value_type(arg))).collect();
-        let returns = results.iter().copied().map(AbiParam::new).collect();
-        self.cursor.func.import_signature(ir::Signature { params, returns, call_conv })
+        let params = args.iter().map(|&arg| self.builder.func.dfg.value_type(arg));
+        let signature = signature(call_conv, params, results.iter().copied());
+        self.builder.import_signature(signature)
     }
 
     fn call_target(
@@ -36,11 +51,11 @@ impl Translator<'_> {
     ) -> ir::Inst {
         if !self.callees.contains_key(&target) {
             let signature = self.signature(convention, args, results);
-            let name = ExternalName::User(self.cursor.func.declare_imported_user_function(target.clif_name()));
+            let name = ExternalName::User(self.builder.func.declare_imported_user_function(target.clif_name()));
             let callee = ExtFuncData { name, signature, colocated: true, patchable: false };
-            self.callees.insert(target, self.cursor.func.import_function(callee));
+            self.callees.insert(target, self.builder.import_function(callee));
         }
-        self.cursor.ins().call(self.callees[&target], args)
+        self.builder.ins().call(self.callees[&target], args)
     }
 
     pub(super) fn call_helper(&mut self, helper: Helper, args: &[ir::Value], results: &[ir::Type]) -> ir::Inst {
@@ -57,12 +72,14 @@ impl Translator<'_> {
             _ => self.get_all(&inst.args),
         };
         let call = |it: &mut Self| match inst.op {
-            Op::Call(callee) => it.call_target(Target::Symbol(Symbol::Func(callee)), CONVENTION, &args, &results),
+            Op::Call(callee) => {
+                it.call_target(Target::Symbol(Symbol::Func(callee)), convention(args.len()), &args, &results)
+            }
             Op::Runtime(call) => it.call_helper(helper_for(call), &args, &results),
             _ => {
                 it.count(offset_of!(Counts, indirect_calls));
-                let signature = it.signature(CONVENTION, &args[1..], &results);
-                it.cursor.ins().call_indirect(signature, args[0], &args[1..])
+                let signature = it.signature(convention(args.len() - 1), &args[1..], &results);
+                it.builder.ins().call_indirect(signature, args[0], &args[1..])
             }
         };
         self.recent = Recent::default();
@@ -72,9 +89,9 @@ impl Translator<'_> {
     pub(super) fn lazy_load(&mut self, data: ir::Value, offset: i32) -> ir::Value {
         self.count(offset_of!(Counts, lookups));
         let word = self.load(I64, data, offset);
-        let is_unfilled = self.cursor.ins().band_imm_u(word, 1);
+        let is_unfilled = self.builder.ins().band_imm_u(word, 1);
         let fill = |it: &mut Self| {
-            let address = it.cursor.ins().iadd_imm_s(data, i64::from(offset));
+            let address = it.builder.ins().iadd_imm_s(data, i64::from(offset));
             it.call_helper(Helper::FillLazy, &[address], &[]);
             [it.load(I64, data, offset)]
         };
@@ -87,35 +104,35 @@ impl Translator<'_> {
         let bytes = 8 * (1 + key.len());
         if bytes > INSTANCE_CACHE_ENTRY_BYTES {
             let slot = self.new_slot(bytes as u32);
-            let entry = self.cursor.ins().stack_addr(I64, slot, 0);
+            let entry = self.builder.ins().stack_addr(I64, slot, 0);
             self.fill_entry(entry, 0, key);
             return self.load(I64, entry, 0);
         }
         // The words of a key are multiples of 8, so each counts as an index already multiplied by 8.
         let hash = key[1..].iter().fold(key[0], |hash, &argument| {
-            let doubled = self.cursor.ins().ishl_imm_u(hash, 1);
-            self.cursor.ins().iadd(argument, doubled)
+            let doubled = self.builder.ins().ishl_imm_u(hash, 1);
+            self.builder.ins().iadd(argument, doubled)
         });
-        let index = self.cursor.ins().band_imm_u(hash, 8 * (INSTANCE_CACHE_ENTRIES as i64 - 1));
-        let entry = self.cursor.ins().ishl_imm_u(index, i64::from((INSTANCE_CACHE_ENTRY_BYTES / 8).ilog2()));
-        let (miss, done) = (self.new_cold_block(), self.new_block());
+        let index = self.builder.ins().band_imm_u(hash, 8 * (INSTANCE_CACHE_ENTRIES as i64 - 1));
+        let entry = self.builder.ins().ishl_imm_u(index, i64::from((INSTANCE_CACHE_ENTRY_BYTES / 8).ilog2()));
+        let (miss, done) = (self.new_cold_block(), self.builder.create_block());
         for (&word, offset) in key.iter().zip((8..).step_by(8)) {
             let cached = self.load(I64, entry, INSTANCE_CACHE as i32 + offset);
-            let differs = self.cursor.ins().icmp(IntCC::NotEqual, word, cached);
-            let next = self.new_block();
+            let differs = self.builder.ins().icmp(IntCC::NotEqual, word, cached);
+            let next = self.builder.create_block();
             self.branch_away(differs, miss, next);
-            self.cursor.goto_bottom(next);
+            self.builder.switch_to_block(next);
         }
-        self.cursor.ins().jump(done, &[] as &[BlockArg]);
-        self.cursor.goto_bottom(miss);
+        self.builder.ins().jump(done, &[] as &[BlockArg]);
+        self.builder.switch_to_block(miss);
         self.fill_entry(entry, INSTANCE_CACHE as i32, key);
-        self.cursor.ins().jump(done, &[] as &[BlockArg]);
-        self.cursor.goto_bottom(done);
+        self.builder.ins().jump(done, &[] as &[BlockArg]);
+        self.builder.switch_to_block(done);
         self.load(I64, entry, INSTANCE_CACHE as i32)
     }
 
     fn fill_entry(&mut self, base: ir::Value, offset: i32, key: &[ir::Value]) {
-        let entry = self.cursor.ins().iadd_imm_s(base, i64::from(offset));
+        let entry = self.builder.ins().iadd_imm_s(base, i64::from(offset));
         key.iter().zip((8..).step_by(8)).for_each(|(&word, offset)| self.store(word, entry, offset));
         self.call_helper(Helper::Instantiate, &[entry], &[]);
     }

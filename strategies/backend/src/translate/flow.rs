@@ -1,15 +1,16 @@
 //! Control flow. An edge stays open until all edges to its block are known; then it is made to agree with them on
-//! which references are in registers and which are saved.
+//! which references are in registers and which are saved, by instructions that go before its jump.
 
-use cranelift_codegen::cursor::Cursor;
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
-use cranelift_codegen::ir::{self, BlockArg, InstBuilder, InstructionData, JumpTableData, TrapCode, types::I32};
+use cranelift_codegen::ir::{self, BlockArg, InstBuilder, InstructionData, TrapCode, types::I32};
+use cranelift_frontend::Switch;
 use monobox_ir::{Block, Edge, Exit, Value};
 use monobox_runtime::Helper;
 use smallvec::SmallVec;
 
 use super::liveness::LiveSet;
-use super::values::{Held, HeldSet};
+use super::values::{Held, HeldSet, Location, held_mut};
 use super::{Mark, Recent, Translator, clif_type};
 
 const UNREACHABLE: TrapCode = TrapCode::unwrap_user(2);
@@ -19,9 +20,11 @@ const MAX_COMPARED_EDGES: usize = 4;
 
 type Registers = SmallVec<[ir::Value; 4]>;
 
-/// A block of Cranelift's that still lacks its jump.
+/// An edge that passes no arguments yet.
 pub struct OpenEdge {
-    block: ir::Block,
+    pub to: ir::Block,
+    /// `None` if it is the only way to its block, and a branch takes it.
+    jump: Option<ir::Inst>,
     held: HeldSet,
     args: Registers,
 }
@@ -36,21 +39,15 @@ pub struct Meeting {
 }
 
 impl<'a> Translator<'a> {
-    pub(super) fn new_block(&mut self) -> ir::Block {
-        let block = self.cursor.func.dfg.make_block();
-        self.cursor.func.layout.append_block(block);
-        block
-    }
-
     pub(super) fn new_cold_block(&mut self) -> ir::Block {
-        let block = self.new_block();
-        self.cursor.func.layout.set_cold(block);
+        let block = self.builder.create_block();
+        self.builder.set_cold_block(block);
         block
     }
 
     /// Cranelift puts the second block of a branch straight after it.
     pub(super) fn branch_away(&mut self, condition: ir::Value, away: ir::Block, next: ir::Block) {
-        self.cursor.ins().brif(condition, away, &[], next, &[]);
+        self.builder.ins().brif(condition, away, &[], next, &[]);
     }
 
     /// Runs `rarely`, out of the way, if the condition holds, and otherwise `usually`. Neither may fetch a value.
@@ -60,47 +57,48 @@ impl<'a> Translator<'a> {
         rarely: impl FnOnce(&mut Self) -> [ir::Value; N],
         usually: impl FnOnce(&mut Self) -> [ir::Value; N],
     ) -> [ir::Value; N] {
-        let (cold, hot, after) = (self.new_cold_block(), self.new_block(), self.new_block());
+        let (cold, hot, after) = (self.new_cold_block(), self.builder.create_block(), self.builder.create_block());
         self.branch_away(condition, cold, hot);
-        self.cursor.goto_bottom(cold);
+        self.builder.switch_to_block(cold);
         let results = rarely(self);
-        self.cursor.ins().jump(after, &results.map(BlockArg::Value));
-        self.cursor.goto_bottom(hot);
+        self.builder.ins().jump(after, &results.map(BlockArg::Value));
+        self.builder.switch_to_block(hot);
         let results = usually(self);
-        self.cursor.ins().jump(after, &results.map(BlockArg::Value));
-        self.cursor.goto_bottom(after);
-        let dfg = &mut self.cursor.func.dfg;
-        results.map(|result| dfg.append_block_param(after, dfg.value_type(result)))
+        self.builder.ins().jump(after, &results.map(BlockArg::Value));
+        self.builder.switch_to_block(after);
+        results.map(|result| self.param_like(after, result))
+    }
+
+    fn param_like(&mut self, block: ir::Block, arg: ir::Value) -> ir::Value {
+        self.builder.append_block_param(block, self.builder.func.dfg.value_type(arg))
     }
 
     /// Runs `body` only if the condition holds. It may not fetch a value.
     pub(super) fn only_if(&mut self, condition: ir::Value, body: impl FnOnce(&mut Self)) {
-        let (inside, after) = (self.new_block(), self.new_block());
+        let (inside, after) = (self.builder.create_block(), self.builder.create_block());
         let fails = self.negate(condition);
         self.branch_away(fails, after, inside);
-        self.cursor.goto_bottom(inside);
+        self.builder.switch_to_block(inside);
         body(self);
-        self.cursor.ins().jump(after, &[]);
-        self.cursor.goto_bottom(after);
+        self.builder.ins().jump(after, &[]);
+        self.builder.switch_to_block(after);
     }
 
-    /// Leaves the present block, to be finished by [`Translator::meet`].
-    pub(super) fn open_edge(&self, args: &[ir::Value]) -> OpenEdge {
-        let block = self.cursor.current_block().expect("the cursor is in a block");
-        OpenEdge { block, held: self.held.clone(), args: args.into() }
+    /// Ends the present block with a jump, to a new block if none is given. [`Translator::meet`] completes it.
+    pub(super) fn open_edge(&mut self, to: Option<ir::Block>, args: &[ir::Value]) -> OpenEdge {
+        let to = to.unwrap_or_else(|| self.builder.create_block());
+        let jump = self.builder.ins().jump(to, &[]);
+        OpenEdge { to, jump: Some(jump), held: self.held.clone(), args: args.into() }
     }
 
     /// Goes on where the edges meet, and gives their arguments.
     pub(super) fn meet(&mut self, edges: Vec<OpenEdge>, live: &LiveSet, is_loop: bool) -> (Registers, Meeting) {
-        let block = self.new_block();
-        let dfg = &mut self.cursor.func.dfg;
-        let args = edges[0].args.iter().map(|&arg| dfg.append_block_param(block, dfg.value_type(arg))).collect();
+        let block = edges[0].to;
+        let args = edges[0].args.iter().map(|&arg| self.param_like(block, arg)).collect();
         let mut meeting = Meeting { block, passed: SmallVec::new(), saved: SmallVec::new() };
         let mut held = HeldSet::new();
         for live in live {
-            if !self.has_home(live.value) {
-                continue;
-            }
+            let Location::Home(home) = self.locations[live.value] else { continue };
             let mut states = edges.iter().flat_map(|edge| edge.held.iter().find(|held| held.value == live.value));
             let first = states.clone().next().and_then(|held| held.register);
             let register = if !live.is_wanted {
@@ -109,28 +107,34 @@ impl<'a> Translator<'a> {
                 first
             } else {
                 meeting.passed.push(live.value);
-                Some(self.cursor.func.dfg.append_block_param(block, ir::types::I64))
+                Some(self.builder.append_block_param(block, ir::types::I64))
             };
             // What a loop does not change is saved once, before it.
             let is_saved = register.is_none() || is_loop || states.all(|held| held.is_saved);
             if is_saved {
                 meeting.saved.push(live.value);
             }
-            held.push(Held { value: live.value, register, is_saved });
+            held.push(Held { value: live.value, register, is_saved, home });
         }
         edges.into_iter().for_each(|edge| self.close(edge, &meeting));
-        self.cursor.goto_bottom(block);
+        self.builder.switch_to_block(block);
         self.held = held;
         (args, meeting)
     }
 
-    fn close(&mut self, OpenEdge { block, held, mut args }: OpenEdge, meeting: &Meeting) {
-        self.cursor.goto_bottom(block);
-        self.held = held;
-        meeting.saved.iter().for_each(|&value| self.save(value));
-        args.extend(self.get_all(&meeting.passed));
-        let args: SmallVec<[_; 8]> = args.into_iter().map(BlockArg::Value).collect();
-        self.cursor.ins().jump(meeting.block, &args);
+    fn close(&mut self, OpenEdge { jump, mut held, mut args, .. }: OpenEdge, meeting: &Meeting) {
+        let jump = jump.expect("edges that meet are jumps");
+        let location = self.builder.srcloc();
+        let mut cursor = FuncCursor::new(self.builder.func).with_srcloc(location).at_inst(jump);
+        for &value in &meeting.saved {
+            held_mut(&mut held, value).save(cursor.ins(), self.slots.homes);
+        }
+        for &value in &meeting.passed {
+            args.push(held_mut(&mut held, value).fetch(cursor.ins(), self.slots.homes));
+        }
+        let dfg = &mut self.builder.func.dfg;
+        let InstructionData::Jump { destination, .. } = &mut dfg.insts[jump] else { unreachable!("it is a jump") };
+        destination.extend(args.into_iter().map(BlockArg::Value), &mut dfg.value_lists);
     }
 
     /// Starts a block of the IR other than the entry.
@@ -139,13 +143,13 @@ impl<'a> Translator<'a> {
         let live = std::mem::take(&mut self.liveness.on_entry[block]);
         self.recent = Recent::default();
         let is_loop = self.cfg.is_loop_header(block);
-        if let [way_in] = &edges[..] {
-            self.copy_invariants(block, way_in.block);
+        if let [OpenEdge { jump: Some(way_in), .. }] = edges[..] {
+            self.copy_invariants(block, way_in);
         }
         self.invariants.enter(block);
         let args = if edges.len() == 1 && !is_loop {
             let edge = edges.remove(0);
-            self.cursor.goto_bottom(edge.block);
+            self.builder.switch_to_block(edge.to);
             self.held = edge.held;
             self.keep_only(&live);
             edge.args
@@ -161,15 +165,17 @@ impl<'a> Translator<'a> {
 
     fn follow(&mut self, edge: &Edge) {
         let args = self.get_all(&edge.args);
-        let open = self.open_edge(&args);
-        match self.loop_heads[edge.to].clone() {
-            Some(meeting) => self.close(open, &meeting),
-            None => self.open_edges[edge.to].push(open),
+        if let Some(meeting) = self.loop_heads[edge.to].clone() {
+            let open = self.open_edge(Some(meeting.block), &args);
+            self.close(open, &meeting);
+        } else {
+            let open = self.open_edge(self.open_edges[edge.to].first().map(|earlier| earlier.to), &args);
+            self.open_edges[edge.to].push(open);
         }
     }
 
     fn block_for(&mut self, edge: &Edge) -> ir::Block {
-        if is_doomed(&self.body.blocks[edge.to].exit) { self.new_cold_block() } else { self.new_block() }
+        if is_doomed(&self.body.blocks[edge.to].exit) { self.new_cold_block() } else { self.builder.create_block() }
     }
 
     pub(super) fn exit(&mut self, block: Block) {
@@ -189,56 +195,59 @@ impl<'a> Translator<'a> {
                 self.branch_away(negated, blocks[1], blocks[0]);
             }
             Exit::Switch(index, _) => self.switch(operands[0], clif_type(self.body.values[*index]), &blocks),
-            Exit::Return(_) => _ = self.cursor.ins().return_(&operands),
+            Exit::Return(_) => _ = self.builder.ins().return_(&operands),
             Exit::Panic(_) => _ = self.call_helper(Helper::Panic, &operands, &[]),
             Exit::Jump(_) | Exit::Unreachable => {}
         }
         if is_doomed(exit) {
-            self.cursor.ins().trap(UNREACHABLE);
+            self.builder.ins().trap(UNREACHABLE);
         }
         let held = std::mem::take(&mut self.held);
         for (edge, block) in exit.edges().iter().zip(blocks) {
-            self.cursor.goto_bottom(block);
-            self.held = held.clone();
-            self.follow(edge);
+            if edge.args.is_empty() && self.cfg.preds(edge.to).len() == 1 {
+                let direct = OpenEdge { to: block, jump: None, held: held.clone(), args: Registers::new() };
+                self.open_edges[edge.to].push(direct);
+            } else {
+                self.builder.switch_to_block(block);
+                self.held = held.clone();
+                self.follow(edge);
+            }
         }
     }
 
     fn negate(&mut self, condition: ir::Value) -> ir::Value {
-        let dfg = &self.cursor.func.dfg;
+        let dfg = &self.builder.func.dfg;
         match dfg.value_def(condition).inst().map(|inst| dfg.insts[inst]) {
             Some(InstructionData::IntCompare { cond, args: [x, y], .. }) => {
-                self.cursor.ins().icmp(cond.complement(), x, y)
+                self.builder.ins().icmp(cond.complement(), x, y)
             }
             Some(InstructionData::FloatCompare { cond, args: [x, y], .. }) => {
-                self.cursor.ins().fcmp(cond.complement(), x, y)
+                self.builder.ins().fcmp(cond.complement(), x, y)
             }
-            _ => self.cursor.ins().icmp_imm_u(IntCC::Equal, condition, 0),
+            _ => self.builder.ins().icmp_imm_u(IntCC::Equal, condition, 0),
         }
     }
 
     fn switch(&mut self, index: ir::Value, ty: ir::Type, blocks: &[ir::Block]) {
         let Some((&last, others)) = blocks.split_last() else {
-            self.cursor.ins().trap(UNREACHABLE);
+            self.builder.ins().trap(UNREACHABLE);
             return;
         };
         if blocks.len() <= MAX_COMPARED_EDGES {
             for (&block, case) in others.iter().zip(0..) {
-                let differs = self.cursor.ins().icmp_imm_u(IntCC::NotEqual, index, case);
-                let rest = self.new_block();
+                let differs = self.builder.ins().icmp_imm_u(IntCC::NotEqual, index, case);
+                let rest = self.builder.create_block();
                 self.branch_away(differs, rest, block);
-                self.cursor.goto_bottom(rest);
+                self.builder.switch_to_block(rest);
             }
-            self.cursor.ins().jump(last, &[]);
+            self.builder.ins().jump(last, &[]);
             return;
         }
         let index = self.resize(index, ty, I32);
-        let function = &mut *self.cursor.func;
-        let mut call = |block| function.dfg.block_call(block, &[]);
-        let table = JumpTableData::new(call(last), &others.iter().copied().map(call).collect::<Vec<_>>());
-        let table = function.create_jump_table(table);
+        let mut switch = Switch::new();
+        others.iter().zip(0..).for_each(|(&block, case)| switch.set_entry(case, block));
         self.set_mark(Some(Mark::Switch));
-        self.cursor.ins().br_table(index, table);
+        switch.emit(&mut self.builder, index, last);
         self.set_mark(None);
     }
 }

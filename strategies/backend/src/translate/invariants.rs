@@ -3,7 +3,7 @@
 //! Cranelift's register allocator cuts up a value that outlives a call, and joins the parts by moves and loads even
 //! inside such a loop. A copy lives only in the loop, and so stays in one register.
 
-use cranelift_codegen::cursor::Cursor;
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::{self, InstBuilder};
 use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
@@ -46,8 +46,8 @@ impl Invariants {
 }
 
 impl Translator<'_> {
-    /// `way_in` is the only block that leads into the loop, and still lacks its jump.
-    pub(super) fn copy_invariants(&mut self, header: Block, way_in: ir::Block) {
+    /// `way_in` is the only jump that leads into the loop.
+    pub(super) fn copy_invariants(&mut self, header: Block, way_in: ir::Inst) {
         let Some(it) = self.loops.innermost(header).filter(|_| self.invariants.nests[header] == Some(header)) else {
             return;
         };
@@ -57,14 +57,14 @@ impl Translator<'_> {
             Location::Plain(register) if self.body.values[value] != Type::I8 => Some((value, register)),
             _ => None,
         });
-        self.cursor.goto_bottom(way_in);
+        let mut cursor = FuncCursor::new(self.builder.func).at_inst(way_in);
         let (floats, integers): (Vec<_>, Vec<_>) =
             invariants.unique().partition(|it| self.body.values[it.0].is_float());
         for (value, register) in [floats, integers].into_iter().flat_map(|kind| kind.into_iter().take(MAX_COPIES)) {
             // Cranelift has no instruction that only copies, and it would see through an addition of 0.
             let copy = match self.body.values[value].is_float() {
-                true => self.cursor.ins().bor(register, register),
-                false => self.cursor.ins().rotr_imm_u(register, 0),
+                true => cursor.ins().bor(register, register),
+                false => cursor.ins().rotr_imm_u(register, 0),
             };
             self.invariants.copies.insert((header, value), copy);
         }

@@ -18,15 +18,15 @@ const MAX_INLINE_BYTES: u64 = 128;
 
 impl Translator<'_> {
     pub(super) fn word(&mut self, bits: u64) -> ir::Value {
-        self.cursor.ins().iconst(I64, bits as i64)
+        self.builder.ins().iconst(I64, bits as i64)
     }
 
     pub(super) fn load(&mut self, ty: ir::Type, address: ir::Value, offset: i32) -> ir::Value {
-        self.cursor.ins().load(ty, FLAGS, address, offset)
+        self.builder.ins().load(ty, FLAGS, address, offset)
     }
 
     pub(super) fn store(&mut self, value: ir::Value, address: ir::Value, offset: i32) {
-        self.cursor.ins().store(FLAGS, value, address, offset);
+        self.builder.ins().store(FLAGS, value, address, offset);
     }
 
     /// Reads the word at this offset in [`Shared`].
@@ -58,7 +58,7 @@ impl Translator<'_> {
             self.recent.product = Some(((index, factor), product));
         }
         let scaled = self.multiply(product, in_address.into());
-        self.cursor.ins().iadd(base, scaled)
+        self.builder.ins().iadd(base, scaled)
     }
 
     pub(super) fn store_at(&mut self, access: Access, value: Value, place: &[Value], may_need_barrier: bool) {
@@ -70,9 +70,9 @@ impl Translator<'_> {
     }
 
     fn mark_card(&mut self, address: ir::Value, offset: i32) {
-        let address = if offset == 0 { address } else { self.cursor.ins().iadd_imm_s(address, i64::from(offset)) };
-        let card = self.cursor.ins().ushr_imm_u(address, i64::from(CARD_SHIFT));
-        let dirty = self.cursor.ins().iconst(I8, 1);
+        let address = if offset == 0 { address } else { self.builder.ins().iadd_imm_s(address, i64::from(offset)) };
+        let card = self.builder.ins().ushr_imm_u(address, i64::from(CARD_SHIFT));
+        let dirty = self.builder.ins().iconst(I8, 1);
         self.store(dirty, card, CARDS as i32);
     }
 
@@ -85,7 +85,7 @@ impl Translator<'_> {
             places.map(|[base, offset]| (self.get(base), (self.constant(offset) != Some(0)).then(|| self.get(offset))));
         // Each path adds for itself, so that the usual one can do it within its addresses.
         let addresses =
-            |it: &mut Self| places.map(|(base, offset)| offset.map_or(base, |by| it.cursor.ins().iadd(base, by)));
+            |it: &mut Self| places.map(|(base, offset)| offset.map_or(base, |by| it.builder.ins().iadd(base, by)));
         let (size, refs) = (self.get(size), marks.then(|| self.get(refs)));
         let by_helper = |it: &mut Self| {
             let [to, from] = addresses(it);
@@ -128,7 +128,7 @@ impl Translator<'_> {
         };
         let inline = |it: &mut Self, size| {
             for (offset, ty) in chunks(size, I8X16) {
-                let zero = if ty == I8X16 { it.vector(ty, 0) } else { it.cursor.ins().iconst(ty, 0) };
+                let zero = if ty == I8X16 { it.vector(ty, 0) } else { it.builder.ins().iconst(ty, 0) };
                 it.store(zero, address, offset);
             }
             []
@@ -148,16 +148,19 @@ impl Translator<'_> {
             Some(size @ ..=MAX_INLINE_BYTES) => inline(self, size),
             Some(_) => by_helper(self),
             None => {
-                let is_unusual = self.cursor.ins().icmp_imm_u(IntCC::NotEqual, size, 8);
+                let is_unusual = self.builder.ins().icmp_imm_u(IntCC::NotEqual, size, 8);
                 self.fork(is_unusual, by_helper, |it| inline(it, 8))
             }
         };
     }
 
-    /// Cranelift does not optimize, so all it takes is a use that keeps the value from being dead.
+    /// The value goes through memory. No optimizer may drop an atomic load, or assume what it gives.
     pub(super) fn opaque(&mut self, x: ir::Value) -> ir::Value {
-        self.store_shared(x, offset_of!(Shared, opaque));
-        x
+        let ty = self.builder.func.dfg.value_type(x);
+        let address = self.word((SHARED + offset_of!(Shared, opaque)) as u64);
+        self.store(x, address, 0);
+        let bits = self.builder.ins().atomic_load(ty.as_int(), FLAGS, address);
+        if ty.is_float() { self.builder.ins().bitcast(ty, MemFlagsData::new(), bits) } else { bits }
     }
 }
 

@@ -13,18 +13,20 @@ mod values;
 
 use std::mem::offset_of;
 
-use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
 use cranelift_codegen::ir::{
-    self, AbiParam, InstBuilder, SourceLoc, StackSlot, StackSlotData, StackSlotKind, TrapCode, UserStackMapEntry,
+    self, BlockArg, InstBuilder, SourceLoc, StackSlot, StackSlotData, StackSlotKind, TrapCode, UserStackMapEntry,
 };
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use index_vec::{IndexVec, index_vec};
-use monobox_ir::{Block, Cfg, Function, Inst, Loops, Op, Region, Slot, Symbol, Type, Value};
-use monobox_runtime::Helper;
+use monobox_ir::{Block, Cfg, Function, Inst, Loops, Op, Region, Signature, Slot, Symbol, Type, Value};
 use monobox_runtime::abi::{Counts, Shared};
+use monobox_runtime::frames::Check;
 use rustc_hash::FxHashMap;
 
+pub use self::calls::convention;
 use self::flow::{Meeting, OpenEdge};
 use self::invariants::Invariants;
 use self::liveness::{LiveSet, Liveness};
@@ -35,12 +37,15 @@ const OUT_OF_BOUNDS: TrapCode = TrapCode::HEAP_OUT_OF_BOUNDS;
 const DIVISION_BY_ZERO: TrapCode = TrapCode::INTEGER_DIVISION_BY_ZERO;
 const FAILED_CAST: TrapCode = TrapCode::unwrap_user(1);
 
-/// The traps that stand for panics, and what each must call.
-pub const PANICS: [(TrapCode, Helper); 3] = [
-    (OUT_OF_BOUNDS, Helper::OutOfBounds),
-    (DIVISION_BY_ZERO, Helper::DivisionByZero),
-    (FAILED_CAST, Helper::FailedCast),
-];
+/// The check that a trap stands for. The other traps are never reached.
+pub fn failed_check(code: TrapCode) -> Option<Check> {
+    match code {
+        OUT_OF_BOUNDS => Some(Check::Bounds),
+        DIVISION_BY_ZERO => Some(Check::Divisor),
+        FAILED_CAST => Some(Check::Cast),
+        _ => None,
+    }
+}
 
 /// What a machine instruction came from. It travels through Cranelift as a source location.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +105,7 @@ struct Translator<'a> {
     loops: Loops,
     liveness: Liveness,
     counts: bool,
-    cursor: FuncCursor<'a>,
+    builder: FunctionBuilder<'a>,
 
     locations: IndexVec<Value, Location<'a>>,
     held: HeldSet,
@@ -119,14 +124,19 @@ struct Translator<'a> {
 }
 
 /// `function` must be empty.
-pub fn translate(body: &Function, function: &mut ir::Function, counts: bool) -> RootSlots {
-    let signature = body.signature();
-    let abi = |types: &[Type]| types.iter().map(|&ty| AbiParam::new(clif_type(ty))).collect();
-    function.signature = ir::Signature {
-        params: abi(&signature.params),
-        returns: abi(&signature.results),
-        call_conv: calls::CONVENTION,
-    };
+pub fn translate(
+    body: &Function,
+    function: &mut ir::Function,
+    scratch: &mut FunctionBuilderContext,
+    isa: &dyn TargetIsa,
+    counts: bool,
+) -> RootSlots {
+    let Signature { params, results } = body.signature();
+    function.signature = calls::signature(
+        convention(params.len()),
+        params.into_iter().map(clif_type),
+        results.into_iter().map(clif_type),
+    );
     // Cranelift keeps locations relative to this, and would otherwise take the first mark for it.
     function.params.ensure_base_srcloc(SourceLoc::new(0));
     let [homes, resident_refs, resident_numbers] = [0; 3].map(|size| new_slot(function, size));
@@ -151,7 +161,7 @@ pub fn translate(body: &Function, function: &mut ir::Function, counts: bool) -> 
         safepoints: Vec::new(),
         globals: FxHashMap::default(),
         callees: FxHashMap::default(),
-        cursor: FuncCursor::new(function),
+        builder: FunctionBuilder::new(function, scratch),
     };
     let entry = translator.start();
     for &block in &cfg.order {
@@ -166,7 +176,10 @@ pub fn translate(body: &Function, function: &mut ir::Function, counts: bool) -> 
         translator.set_mark(None);
         translator.exit(block);
     }
-    translator.finish(entry)
+    let slots = translator.finish(entry);
+    translator.builder.seal_all_blocks();
+    translator.builder.finalize(isa.frontend_config());
+    slots
 }
 
 fn clif_type(ty: Type) -> ir::Type {
@@ -184,45 +197,59 @@ fn new_slot(function: &mut ir::Function, size: u32) -> StackSlot {
 }
 
 impl<'a> Translator<'a> {
+    /// Goes on in a new block that takes the function's parameters.
+    fn entry_block(&mut self) -> ir::Block {
+        let entry = self.builder.create_block();
+        self.builder.append_block_params_for_function_params(entry);
+        self.builder.switch_to_block(entry);
+        entry
+    }
+
     fn start(&mut self) -> ir::Block {
-        let entry = self.new_block();
-        self.cursor.goto_bottom(entry);
-        for &param in &self.body.blocks[Function::ENTRY].params {
-            let register = self.cursor.func.dfg.append_block_param(entry, clif_type(self.body.values[param]));
-            self.define(param, register);
+        let entry = self.entry_block();
+        for (index, &param) in self.body.blocks[Function::ENTRY].params.iter().enumerate() {
+            self.define(param, self.builder.block_params(entry)[index]);
         }
         entry
     }
 
     /// Sizes the slots of references, and clears those that the collector always reads.
-    fn finish(mut self, entry: ir::Block) -> RootSlots {
-        self.cursor.func.sized_stack_slots[self.slots.homes].size = 8 * self.slots.home_count;
-        let resident_refs = (self.resident_refs, self.cursor.func.sized_stack_slots[self.resident_refs].size / 8);
+    fn finish(&mut self, entry: ir::Block) -> RootSlots {
+        self.builder.func.sized_stack_slots[self.slots.homes].size = 8 * self.slots.home_count;
+        let resident_refs = (self.resident_refs, self.builder.func.sized_stack_slots[self.resident_refs].size / 8);
         // Floats are spilled after the slots, 16 bytes at a time, which is very slow across two cache lines.
-        self.cursor.func.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 4));
+        self.builder.func.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 4));
         let declared = self.frame_slots.iter().zip(&self.body.slots).map(|(&slot, data)| (slot, data.refs));
         let mut permanent: Vec<_> = declared.chain([resident_refs]).collect();
         permanent.retain(|&(_, refs)| refs > 0 && !self.safepoints.is_empty());
-        self.cursor.goto_first_insertion_point(entry);
-        for &(slot, refs) in &permanent {
-            let (address, size) = (self.cursor.ins().stack_addr(I64, slot, 0), self.word(8 * u64::from(refs)));
-            self.zero(address, size, Some(8 * u64::from(refs)));
-        }
-        // Cranelift reports only the calls that have an entry.
         if let Some(&(slot, _)) = permanent.first() {
+            self.clear_before(entry, &permanent);
+            // Cranelift reports only the calls that have an entry.
             for &call in &self.safepoints {
-                self.cursor.func.dfg.append_user_stack_map_entry(call, UserStackMapEntry { ty: I64, slot, offset: 0 });
+                self.builder.func.dfg.append_user_stack_map_entry(call, UserStackMapEntry { ty: I64, slot, offset: 0 });
             }
         }
         RootSlots { permanent, ..self.slots }
     }
 
+    /// Starts the function with a block that clears so many references in each slot.
+    fn clear_before(&mut self, entry: ir::Block, slots: &[(StackSlot, u32)]) {
+        let first = self.entry_block();
+        self.builder.func.layout.insert_block(first, entry);
+        for &(slot, refs) in slots {
+            let (address, size) = (self.builder.ins().stack_addr(I64, slot, 0), self.word(8 * u64::from(refs)));
+            self.zero(address, size, Some(8 * u64::from(refs)));
+        }
+        let args: Vec<_> = self.builder.block_params(first).iter().copied().map(BlockArg::Value).collect();
+        self.builder.ins().jump(entry, &args);
+    }
+
     fn new_slot(&mut self, size: u32) -> StackSlot {
-        new_slot(self.cursor.func, size)
+        new_slot(self.builder.func, size)
     }
 
     fn set_mark(&mut self, mark: Option<Mark>) {
-        self.cursor.set_srcloc(mark.map_or(SourceLoc::default(), |mark| SourceLoc::new(mark as u32)));
+        self.builder.set_srcloc(mark.map_or(SourceLoc::default(), |mark| SourceLoc::new(mark as u32)));
     }
 
     /// Adds 1 to the counter at this offset in [`Counts`].
@@ -236,7 +263,7 @@ impl<'a> Translator<'a> {
     fn count_by(&mut self, counter: usize, amount: ir::Value) {
         if self.counts {
             let before = self.load_shared(offset_of!(Shared, counts) + counter);
-            let after = self.cursor.ins().iadd(before, amount);
+            let after = self.builder.ins().iadd(before, amount);
             self.store_shared(after, offset_of!(Shared, counts) + counter);
         }
     }
@@ -256,8 +283,8 @@ impl<'a> Translator<'a> {
             }
             Op::BoundsCheck => {
                 let (index, length) = (self.get(args[0]), self.get(args[1]));
-                let is_outside = self.cursor.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, length);
-                self.cursor.ins().trapnz(is_outside, OUT_OF_BOUNDS);
+                let is_outside = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, length);
+                self.builder.ins().trapnz(is_outside, OUT_OF_BOUNDS);
             }
             Op::Unbox(layout) => {
                 let object = self.get(args[0]);
@@ -277,7 +304,7 @@ impl<'a> Translator<'a> {
             Op::Call(_) | Op::CallIndirect | Op::Runtime(_) => {
                 let call = self.call(inst, live);
                 for (index, &result) in inst.results.iter().enumerate() {
-                    self.define(result, self.cursor.func.dfg.inst_results(call)[index]);
+                    self.define(result, self.builder.inst_results(call)[index]);
                 }
             }
             op => {
@@ -312,7 +339,7 @@ impl<'a> Translator<'a> {
             Op::SideMark => self.side_mark(),
             Op::SidePush => self.side_push(args[0], args[1]),
             _ => match (op, &self.get_all(args)[..]) {
-                (Op::Select, &[condition, x, y]) => self.cursor.ins().select(condition, x, y),
+                (Op::Select, &[condition, x, y]) => self.builder.ins().select(condition, x, y),
                 (Op::Opaque, &[x]) => self.opaque(x),
                 (Op::Instantiate, key) => self.instantiate(key),
                 (Op::LazyLoad(offset), &[data]) => self.lazy_load(data, *offset as i32),

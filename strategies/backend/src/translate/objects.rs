@@ -2,7 +2,6 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder};
@@ -27,16 +26,16 @@ impl Translator<'_> {
         let shared = self.word(SHARED as u64);
         let newest = self.load(I64, shared, NEWEST);
         let object = match known_size {
-            Some(size) => self.cursor.ins().iadd_imm_s(newest, -(size as i64)),
-            None => self.cursor.ins().isub(newest, size),
+            Some(size) => self.builder.ins().iadd_imm_s(newest, -(size as i64)),
+            None => self.builder.ins().isub(newest, size),
         };
         self.store(object, shared, NEWEST);
-        let is_full = self.cursor.ins().icmp_imm_s(IntCC::SignedLessThan, object, NURSERY as i64);
-        let (slow, fast) = (self.new_cold_block(), self.new_block());
+        let is_full = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, object, NURSERY as i64);
+        let (slow, fast) = (self.new_cold_block(), self.builder.create_block());
         self.branch_away(is_full, slow, fast);
-        self.cursor.goto_bottom(fast);
-        let fast = self.open_edge(&[object]);
-        self.cursor.goto_bottom(slow);
+        self.builder.switch_to_block(fast);
+        let fast = self.open_edge(None, &[object]);
+        self.builder.switch_to_block(slow);
         self.safepoint(live, |it| match known_size {
             Some(size) if size <= SMALL_OBJECT as u64 => it.call_helper(Helper::AllocateSmall, &[], &[]),
             _ => it.call_helper(Helper::Allocate, &[size], &[]),
@@ -52,7 +51,7 @@ impl Translator<'_> {
 
     /// Ends the present path with `result`, and goes on where it meets an earlier one.
     fn join(&mut self, earlier: OpenEdge, result: ir::Value, live: &LiveSet) -> ir::Value {
-        let present = self.open_edge(&[result]);
+        let present = self.open_edge(Some(earlier.to), &[result]);
         self.meet(vec![earlier, present], live, false).0[0]
     }
 
@@ -75,7 +74,7 @@ impl Translator<'_> {
         let helper = if fill == Fill::Scalar { Helper::NewArray } else { Helper::NewArrayFrom };
         let args = [self.get(descriptor), self.get(length), self.bits_of(element)];
         let call = self.safepoint(live, |it| it.call_helper(helper, &args, &[I64]));
-        self.cursor.func.dfg.first_result(call)
+        self.builder.func.dfg.first_result(call)
     }
 
     fn new_short_array(&mut self, descriptor: Value, count: u64, element: Value, live: &LiveSet) -> ir::Value {
@@ -96,22 +95,22 @@ impl Translator<'_> {
         self.count(offset_of!(Counts, boxes));
         let Some(BoxCache { table, low, count }) = layout.cache else { return self.fill_box(layout, fields, live) };
         let (ty, value) = (clif_type(self.body.values[fields[0]]), self.get(fields[0]));
-        let index = self.cursor.ins().iadd_imm_s(value, -i64::from(low));
+        let index = self.builder.ins().iadd_imm_s(value, -i64::from(low));
         let index = self.resize(index, ty, I64);
         let cached = |it: &mut Self| {
-            let (table, offset) = (it.address_of(Symbol::Data(table)), it.cursor.ins().ishl_imm_u(index, 4));
-            it.cursor.ins().iadd(table, offset)
+            let (table, offset) = (it.address_of(Symbol::Data(table)), it.builder.ins().ishl_imm_u(index, 4));
+            it.builder.ins().iadd(table, offset)
         };
         if u128::from(count) >> ty.bits() > 0 {
             return cached(self);
         }
-        let is_cached = self.cursor.ins().icmp_imm_u(IntCC::UnsignedLessThan, index, i64::from(count));
-        let (hit, miss) = (self.new_block(), self.new_block());
+        let is_cached = self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThan, index, i64::from(count));
+        let (hit, miss) = (self.builder.create_block(), self.builder.create_block());
         self.branch_away(is_cached, hit, miss);
-        self.cursor.goto_bottom(hit);
+        self.builder.switch_to_block(hit);
         let cached = cached(self);
-        let hit = self.open_edge(&[cached]);
-        self.cursor.goto_bottom(miss);
+        let hit = self.open_edge(None, &[cached]);
+        self.builder.switch_to_block(miss);
         let fresh = self.fill_box(layout, fields, live);
         self.join(hit, fresh, live)
     }
@@ -132,14 +131,14 @@ impl Translator<'_> {
         let fails = match target {
             CastTarget::Descriptor(descriptor) => {
                 let (expected, header) = (self.address_of(Symbol::Data(descriptor)), self.load(I64, object, 0));
-                self.cursor.ins().icmp(IntCC::NotEqual, expected, header)
+                self.builder.ins().icmp(IntCC::NotEqual, expected, header)
             }
             CastTarget::Closure => {
                 let header = self.load(I64, object, 0);
                 let kind = self.load(I32, header, offset_of!(Descriptor, kind) as i32);
-                self.cursor.ins().icmp_imm_u(IntCC::NotEqual, kind, Kind::Closure as i64)
+                self.builder.ins().icmp_imm_u(IntCC::NotEqual, kind, Kind::Closure as i64)
             }
         };
-        self.cursor.ins().trapnz(fails, FAILED_CAST);
+        self.builder.ins().trapnz(fails, FAILED_CAST);
     }
 }

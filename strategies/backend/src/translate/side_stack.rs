@@ -26,17 +26,17 @@ impl Translator<'_> {
     pub(super) fn side_push(&mut self, size: Value, refs: Value) -> ir::Value {
         let [bytes, header] = self.side_entry(size, refs);
         let top = self.side_mark();
-        let entry = self.cursor.ins().isub(top, bytes);
+        let entry = self.builder.ins().isub(top, bytes);
         self.side_release(entry);
         self.store(header, entry, 0);
-        let address = |it: &mut Self| it.cursor.ins().iadd_imm_s(entry, 8);
+        let address = |it: &mut Self| it.builder.ins().iadd_imm_s(entry, 8);
         if let Some(refs) = self.constant(refs) {
             let (address, cleared) = (address(self), self.word(8 * refs));
             self.zero(address, cleared, Some(8 * refs));
         } else {
             let (null, refs) = (self.word(0), self.get(refs));
             self.store(null, entry, 8);
-            let has_more = self.cursor.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, refs, 1);
+            let has_more = self.builder.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, refs, 1);
             let clear = |it: &mut Self| {
                 let args = [address(it), it.multiply(refs, 8)];
                 it.call_helper(Helper::Clear, &args, &[]);
@@ -53,10 +53,10 @@ impl Translator<'_> {
             return entry;
         }
         let [size_register, refs_register] = [size, refs].map(|value| self.get(value));
-        let whole_words = self.cursor.ins().band_imm_s(size_register, -8);
-        let bytes = self.cursor.ins().iadd_imm_s(whole_words, 16);
-        let high = self.cursor.ins().ishl_imm_u(refs_register, 32);
-        let entry = [bytes, self.cursor.ins().iadd(high, bytes)];
+        let whole_words = self.builder.ins().band_imm_s(size_register, -8);
+        let bytes = self.builder.ins().iadd_imm_s(whole_words, 16);
+        let high = self.builder.ins().ishl_imm_u(refs_register, 32);
+        let entry = [bytes, self.builder.ins().iadd(high, bytes)];
         self.recent.side_entry = Some(([size, refs], entry));
         entry
     }

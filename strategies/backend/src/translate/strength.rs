@@ -10,62 +10,62 @@ impl Translator<'_> {
         let shift = i64::from(factor.trailing_zeros());
         match factor {
             1 => x,
-            _ if factor.is_power_of_two() => self.cursor.ins().ishl_imm_u(x, shift),
+            _ if factor.is_power_of_two() => self.builder.ins().ishl_imm_u(x, shift),
             // One `lea`.
             3 | 5 | 9 => {
                 let most = self.multiply(x, factor - 1);
-                self.cursor.ins().iadd(x, most)
+                self.builder.ins().iadd(x, most)
             }
-            _ => self.cursor.ins().imul_imm_u(x, factor as i64),
+            _ => self.builder.ins().imul_imm_u(x, factor as i64),
         }
     }
 
     /// `x` is a word that has at most `bits` bits, and the divisor is not 0.
     pub(super) fn divide_unsigned(&mut self, x: ir::Value, bits: u32, divisor: u64) -> ir::Value {
         if divisor.is_power_of_two() {
-            return self.cursor.ins().ushr_imm_u(x, i64::from(divisor.ilog2()));
+            return self.builder.ins().ushr_imm_u(x, i64::from(divisor.ilog2()));
         }
         let (multiplier, shift) = reciprocal(divisor, bits);
         let low = self.word(multiplier as u64);
-        let high = self.cursor.ins().umulhi(x, low);
+        let high = self.builder.ins().umulhi(x, low);
         if multiplier >> 64 == 0 {
-            return self.cursor.ins().ushr_imm_u(high, shift);
+            return self.builder.ins().ushr_imm_u(high, shift);
         }
         // The multiplier's 65th bit adds `x`. Halving first keeps the sum within a word.
-        let rest = self.cursor.ins().isub(x, high);
-        let half = self.cursor.ins().ushr_imm_u(rest, 1);
-        let sum = self.cursor.ins().iadd(half, high);
-        self.cursor.ins().ushr_imm_u(sum, shift - 1)
+        let rest = self.builder.ins().isub(x, high);
+        let half = self.builder.ins().ushr_imm_u(rest, 1);
+        let sum = self.builder.ins().iadd(half, high);
+        self.builder.ins().ushr_imm_u(sum, shift - 1)
     }
 
     /// `x` is a word that was sign-extended from `bits` bits, and the divisor is not 0.
     pub(super) fn divide_signed(&mut self, x: ir::Value, bits: u32, divisor: i64) -> ir::Value {
         let magnitude = divisor.unsigned_abs();
-        let sign = self.cursor.ins().sshr_imm_u(x, 63);
+        let sign = self.builder.ins().sshr_imm_u(x, 63);
         let quotient = if magnitude == 1 {
             x
         } else if magnitude.is_power_of_two() {
             // A shift rounds down, so a negative number is first raised by all but one of the divisor.
             let shift = i64::from(magnitude.ilog2());
-            let bias = self.cursor.ins().ushr_imm_u(if shift == 1 { x } else { sign }, 64 - shift);
-            let raised = self.cursor.ins().iadd(x, bias);
-            self.cursor.ins().sshr_imm_u(raised, shift)
+            let bias = self.builder.ins().ushr_imm_u(if shift == 1 { x } else { sign }, 64 - shift);
+            let raised = self.builder.ins().iadd(x, bias);
+            self.builder.ins().sshr_imm_u(raised, shift)
         } else {
             let (multiplier, shift) = reciprocal(magnitude, bits - 1);
             let signed = self.word(multiplier as u64);
-            let mut high = self.cursor.ins().smulhi(x, signed);
+            let mut high = self.builder.ins().smulhi(x, signed);
             if multiplier >> 63 != 0 {
-                high = self.cursor.ins().iadd(high, x);
+                high = self.builder.ins().iadd(high, x);
             }
-            let rounded_down = self.cursor.ins().sshr_imm_u(high, shift);
-            self.cursor.ins().isub(rounded_down, sign)
+            let rounded_down = self.builder.ins().sshr_imm_u(high, shift);
+            self.builder.ins().isub(rounded_down, sign)
         };
-        if divisor < 0 { self.cursor.ins().ineg(quotient) } else { quotient }
+        if divisor < 0 { self.builder.ins().ineg(quotient) } else { quotient }
     }
 
     /// The one instruction for `x | y`, if they are the two parts of a rotation.
     pub(super) fn rotation(&mut self, x: ir::Value, y: ir::Value) -> Option<ir::Value> {
-        let dfg = &self.cursor.func.dfg;
+        let dfg = &self.builder.func.dfg;
         let definition = |value| dfg.value_def(value).inst().map(|inst| dfg.insts[inst]);
         let shift = |value, wanted| match definition(value)? {
             InstructionData::Binary { opcode, args: [operand, count] } if opcode == wanted => {
@@ -80,8 +80,8 @@ impl Translator<'_> {
         let ((operand, left), (same, right)) = parts(x, y).or_else(|| parts(y, x))?;
         let bits = i64::from(dfg.value_type(x).bits());
         (operand == same && (1..bits).contains(&left) && right == bits - left).then(|| {
-            let count = self.cursor.ins().iconst(I64, left);
-            self.cursor.ins().rotl(operand, count)
+            let count = self.builder.ins().iconst(I64, left);
+            self.builder.ins().rotl(operand, count)
         })
     }
 }

@@ -31,6 +31,25 @@ pub struct Held {
     pub value: Value,
     pub register: Option<ir::Value>,
     pub is_saved: bool,
+    pub home: u8,
+}
+
+impl Held {
+    fn offset(&self) -> i32 {
+        8 * i32::from(self.home)
+    }
+
+    pub fn save<'f>(&mut self, ins: impl InstBuilder<'f>, homes: ir::StackSlot) {
+        if let (false, Some(register)) = (self.is_saved, self.register) {
+            self.is_saved = true;
+            ins.stack_store(I64, register, homes, self.offset());
+        }
+    }
+
+    pub fn fetch<'f>(&mut self, ins: impl InstBuilder<'f>, homes: ir::StackSlot) -> ir::Value {
+        let offset = self.offset();
+        *self.register.get_or_insert_with(|| ins.stack_load(I64, I64, homes, offset))
+    }
 }
 
 pub type HeldSet = SmallVec<[Held; 6]>;
@@ -38,22 +57,22 @@ pub type HeldSet = SmallVec<[Held; 6]>;
 impl<'a> Translator<'a> {
     pub(super) fn define(&mut self, value: Value, register: ir::Value) {
         let free_home = || {
-            let taken = self.held.iter().fold(0u64, |taken, held| taken | 1 << self.home(held.value));
+            let taken = self.held.iter().fold(0u64, |taken, held| taken | 1 << held.home);
             (taken != u64::MAX).then(|| taken.trailing_ones())
         };
         self.locations[value] = match self.liveness.lives[value] {
             Life::Undisturbed => Location::Plain(register),
             Life::Homed if let Some(home) = free_home() => {
                 self.slots.home_count = self.slots.home_count.max(home + 1);
-                self.held.push(Held { value, register: Some(register), is_saved: false });
+                self.held.push(Held { value, register: Some(register), is_saved: false, home: home as u8 });
                 Location::Home(home as u8)
             }
             Life::Homed | Life::Resident => {
                 let slot =
                     if self.body.values[value] == Type::Ref { self.resident_refs } else { self.resident_numbers };
-                let size = &mut self.cursor.func.sized_stack_slots[slot].size;
+                let size = &mut self.builder.func.sized_stack_slots[slot].size;
                 let offset = std::mem::replace(size, *size + 8) as i32;
-                self.cursor.ins().stack_store(I64, register, slot, offset);
+                self.builder.ins().stack_store(I64, register, slot, offset);
                 Location::Resident(slot, offset)
             }
         };
@@ -65,13 +84,9 @@ impl<'a> Translator<'a> {
             Location::Plain(register) => self.invariants.copy_of(value).unwrap_or(register),
             Location::Constant(op) => self.materialize(op, self.body.values[value]),
             Location::Resident(slot, offset) => {
-                self.cursor.ins().stack_load(I64, clif_type(self.body.values[value]), slot, offset)
+                self.builder.ins().stack_load(I64, clif_type(self.body.values[value]), slot, offset)
             }
-            Location::Home(home) => {
-                let (homes, cursor) = (self.slots.homes, &mut self.cursor);
-                let held = held_mut(&mut self.held, value);
-                *held.register.get_or_insert_with(|| cursor.ins().stack_load(I64, I64, homes, 8 * i32::from(home)))
-            }
+            Location::Home(_) => held_mut(&mut self.held, value).fetch(self.builder.ins(), self.slots.homes),
         }
     }
 
@@ -90,27 +105,27 @@ impl<'a> Translator<'a> {
 
     fn materialize(&mut self, op: &Op, ty: Type) -> ir::Value {
         match (op, ty) {
-            (Op::Const(0), Type::F32) => self.cursor.ins().f32const(0.0),
-            (Op::Const(0), Type::F64) => self.cursor.ins().f64const(0.0),
+            (Op::Const(0), Type::F32) => self.builder.ins().f32const(0.0),
+            (Op::Const(0), Type::F64) => self.builder.ins().f64const(0.0),
             // Cranelift builds a float in an integer register, but loads a vector in one instruction.
             (&Op::Const(bits), Type::F32 | Type::F64) => {
                 let vector = self.vector(if ty == Type::F32 { F32X4 } else { F64X2 }, bits.into());
-                self.cursor.ins().extractlane(vector, 0)
+                self.builder.ins().extractlane(vector, 0)
             }
-            (&Op::Const(bits), _) => self.cursor.ins().iconst(clif_type(ty), bits as i64),
+            (&Op::Const(bits), _) => self.builder.ins().iconst(clif_type(ty), bits as i64),
             (&Op::Address(symbol), _) => self.address_of(symbol),
-            (&Op::SlotAddress(slot), _) => self.cursor.ins().stack_addr(I64, self.frame_slots[slot], 0),
+            (&Op::SlotAddress(slot), _) => self.builder.ins().stack_addr(I64, self.frame_slots[slot], 0),
             _ => unreachable!("{op:?} is no constant"),
         }
     }
 
     pub(super) fn vector(&mut self, ty: ir::Type, bits: u128) -> ir::Value {
-        let constant = self.cursor.func.dfg.constants.insert(bits.to_le_bytes()[..].into());
-        self.cursor.ins().vconst(ty, constant)
+        let constant = self.builder.func.dfg.constants.insert(bits.to_le_bytes()[..].into());
+        self.builder.ins().vconst(ty, constant)
     }
 
     pub(super) fn address_of(&mut self, symbol: Symbol) -> ir::Value {
-        let function = &mut *self.cursor.func;
+        let function = &mut *self.builder.func;
         let global = *self.globals.entry(symbol).or_insert_with(|| {
             let name =
                 ir::ExternalName::User(function.declare_imported_user_function(Target::Symbol(symbol).clif_name()));
@@ -121,25 +136,7 @@ impl<'a> Translator<'a> {
                 tls: false,
             })
         });
-        self.cursor.ins().symbol_value(I64, global)
-    }
-
-    pub(super) fn has_home(&self, value: Value) -> bool {
-        matches!(self.locations[value], Location::Home(_))
-    }
-
-    fn home(&self, value: Value) -> u8 {
-        let Location::Home(home) = self.locations[value] else { unreachable!("only a value with a home is held") };
-        home
-    }
-
-    pub(super) fn save(&mut self, value: Value) {
-        let offset = 8 * i32::from(self.home(value));
-        let held = held_mut(&mut self.held, value);
-        if let (false, Some(register)) = (held.is_saved, held.register) {
-            held.is_saved = true;
-            self.cursor.ins().stack_store(I64, register, self.slots.homes, offset);
-        }
+        self.builder.ins().symbol_value(I64, global)
     }
 
     /// Forgets the references that are not live, which frees their homes.
@@ -150,21 +147,20 @@ impl<'a> Translator<'a> {
     /// Makes a call during which objects may move. Its arguments must have been fetched.
     pub(super) fn safepoint(&mut self, live: &LiveSet, call: impl FnOnce(&mut Self) -> ir::Inst) -> ir::Inst {
         self.keep_only(live);
-        for index in 0..self.held.len() {
-            self.save(self.held[index].value);
-            self.held[index].register = None;
+        for held in &mut self.held {
+            held.save(self.builder.ins(), self.slots.homes);
+            held.register = None;
         }
         let call = call(self);
         for held in &self.held {
-            let entry =
-                UserStackMapEntry { ty: I64, slot: self.slots.homes, offset: 8 * u32::from(self.home(held.value)) };
-            self.cursor.func.dfg.append_user_stack_map_entry(call, entry);
+            let entry = UserStackMapEntry { ty: I64, slot: self.slots.homes, offset: held.offset() as u32 };
+            self.builder.func.dfg.append_user_stack_map_entry(call, entry);
         }
         self.safepoints.push(call);
         call
     }
 }
 
-fn held_mut(set: &mut HeldSet, value: Value) -> &mut Held {
+pub fn held_mut(set: &mut HeldSet, value: Value) -> &mut Held {
     set.iter_mut().find(|held| held.value == value).expect("a live reference is held")
 }

@@ -2,31 +2,18 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::decode::{Kind, Label, Piece, Routine};
-use super::frame::Frame;
 use super::{FILLER, FUNCTION_ALIGNMENT, JUMP, LINE};
 use crate::code::{Code, Relocation};
+use crate::{Rewrite, Rewriting};
 
-pub struct Tightened {
-    /// Without its stack map.
-    pub code: Code,
-    pub frame: Frame,
-    pub(super) pieces: Vec<Piece>,
-    /// Where each piece starts, and where the last one ends.
-    pub(super) offsets: Vec<u32>,
-}
-
-impl Tightened {
-    /// What has become of a return address in Cranelift's code.
-    pub fn moved_return_address(&self, old: u32) -> u32 {
-        let call = self.pieces.partition_point(|piece| piece.old_end < old);
-        self.offsets[call] + self.pieces[call].bytes.len() as u32
-    }
-}
-
-pub fn assemble(Routine { mut pieces, constants, constants_skip, .. }: Routine, frame: Frame) -> Tightened {
-    let loops = small_loops(&pieces);
-    let offsets = lay_out(&mut pieces, &loops);
+/// Gives the code, and where each piece starts in it and the last one ends.
+pub fn assemble(routine: &mut Routine, rewriting: Rewriting) -> (Code, Vec<u32>) {
+    let Routine { ref mut pieces, constants, constants_skip, .. } = *routine;
+    let loops = if rewriting.includes(Rewrite::Alignment) { small_loops(pieces) } else { Vec::new() };
+    let offsets = lay_out(pieces, &loops, rewriting.includes(Rewrite::ShortJumps));
     let end = offsets[pieces.len()] as usize;
     // The constants keep their place within 16 bytes, and so their alignment.
     let constants_start = end.saturating_sub(constants_skip).next_multiple_of(16);
@@ -56,7 +43,7 @@ pub fn assemble(Routine { mut pieces, constants, constants_skip, .. }: Routine, 
         code.bytes.resize(constants_start + constants_skip, FILLER);
         code.bytes.extend_from_slice(&constants[constants_skip..]);
     }
-    Tightened { code, frame, pieces, offsets }
+    (code, offsets)
 }
 
 /// The innermost loops that are short and call nothing, in order.
@@ -91,11 +78,22 @@ fn pad(code: &mut Code, offset: u32) {
     }
 }
 
-/// Starts with every jump short, and lengthens those that do not reach until all do.
-fn lay_out(pieces: &mut [Piece], loops: &[Range<Label>]) -> Vec<u32> {
+fn short_jump(condition: Option<u8>) -> SmallVec<[u8; 16]> {
+    SmallVec::from_slice(&[condition.map_or(0xeb, |condition| 0x70 | condition), 0])
+}
+
+fn long_jump(condition: Option<u8>) -> SmallVec<[u8; 16]> {
+    match condition {
+        Some(condition) => SmallVec::from_slice(&[0x0f, 0x80 | condition, 0, 0, 0, 0]),
+        None => SmallVec::from_slice(&[JUMP, 0, 0, 0, 0]),
+    }
+}
+
+/// Lengthens the short jumps that do not reach, until all do.
+fn lay_out(pieces: &mut [Piece], loops: &[Range<Label>], start_short: bool) -> Vec<u32> {
     for piece in pieces.iter_mut() {
         if let Kind::Jump { condition, .. } = piece.kind {
-            piece.bytes.extend_from_slice(&[condition.map_or(0xeb, |condition| 0x70 | condition), 0]);
+            piece.bytes = if start_short { short_jump(condition) } else { long_jump(condition) };
         }
     }
     let mut offsets = vec![0; pieces.len() + 1];
@@ -114,10 +112,7 @@ fn lay_out(pieces: &mut [Piece], loops: &[Range<Label>]) -> Vec<u32> {
                 && piece.bytes.len() == 2
                 && i8::try_from(offsets[to].wrapping_sub(start + 2) as i32).is_err()
             {
-                piece.bytes = match condition {
-                    Some(condition) => [0x0f, 0x80 | condition, 0, 0, 0, 0][..].into(),
-                    None => [JUMP, 0, 0, 0, 0][..].into(),
-                };
+                piece.bytes = long_jump(condition);
                 is_settled = false;
             }
         }

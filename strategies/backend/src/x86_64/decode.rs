@@ -1,14 +1,14 @@
 //! Takes Cranelift's machine code apart into pieces that can be moved, replaced and left out.
 
+use std::ops::Range;
+
 use cranelift_codegen::CompiledCode;
-use iced_x86::{Code as Opcode, Decoder, DecoderOptions, Instruction, Register};
-use monobox_runtime::Helper;
+use iced_x86::{Code as Opcode, Decoder, DecoderOptions, Instruction, OpKind};
 use smallvec::SmallVec;
 
-use super::moves::Effect;
-use super::{CALL, encoding};
+use super::CALL;
 use crate::code::{Relocation, Target};
-use crate::translate::{Mark, PANICS};
+use crate::translate::Mark;
 
 /// A piece's place in [`Routine::pieces`].
 pub type Label = usize;
@@ -19,7 +19,7 @@ pub enum Kind {
     Plain,
     /// The same, but control does not pass on to the next piece.
     End,
-    /// The condition is the low half of its opcode, whose lowest bit negates it. It has no bytes until it has a size.
+    /// The condition is the low half of its opcode, whose lowest bit negates it. Its bytes are made anew.
     Jump { condition: Option<u8>, to: Label },
     /// A call through a register.
     IndirectCall,
@@ -37,21 +37,18 @@ pub enum Kind {
 pub struct Piece {
     pub kind: Kind,
     pub bytes: SmallVec<[u8; 16]>,
-    /// Where it ended in Cranelift's code.
-    pub old_end: u32,
+    /// What Cranelift's bytes decode to. It is invalid in a piece that a rewrite has made.
+    pub instruction: Instruction,
     pub mark: Option<Mark>,
-    pub effect: Effect,
 }
 
 impl Piece {
-    fn new(kind: Kind, bytes: &[u8]) -> Piece {
-        Piece { kind, bytes: SmallVec::from_slice(bytes), old_end: u32::MAX, mark: None, effect: Effect::Unknown }
+    pub fn new(kind: Kind, bytes: &[u8]) -> Piece {
+        Piece { kind, bytes: SmallVec::from_slice(bytes), instruction: Instruction::default(), mark: None }
     }
 
     pub fn remove(&mut self) {
-        self.kind = Kind::Plain;
-        self.bytes.clear();
-        self.effect = Effect::None;
+        *self = Piece::new(Kind::Plain, &[]);
     }
 
     pub fn is_removed(&self) -> bool {
@@ -69,125 +66,131 @@ impl Piece {
 
 pub struct Routine<'a> {
     pub pieces: Vec<Piece>,
-    /// Whether any operand is in the frame or among the arguments on the stack.
-    pub reads_frame: bool,
+    /// Where each piece starts in Cranelift's code, and where the last one ends.
+    pub offsets: Vec<u32>,
     /// What follows the instructions, from a multiple of 16 on.
     pub constants: &'a [u8],
     /// How many bytes of `constants` come before the first constant.
     pub constants_skip: usize,
 }
 
-pub fn decode<'a>(compiled: &'a CompiledCode, relocations: &[Relocation]) -> Routine<'a> {
+impl Routine<'_> {
+    pub fn label_at(&self, offset: u32) -> Option<Label> {
+        self.offsets.binary_search(&offset).ok()
+    }
+}
+
+/// `None` unless every reference within the code, and out of it, is of a known kind and leads where that kind should.
+pub fn decode<'a>(compiled: &'a CompiledCode, relocations: &[Relocation]) -> Option<Routine<'a>> {
     let bytes = compiled.code_buffer();
     let mut decoder = Decoder::new(64, bytes, DecoderOptions::NONE);
     let mut relocations = relocations.iter().peekable();
-    let mut marks = compiled.buffer.get_srclocs_sorted().iter().peekable();
+    let mut spans = compiled.buffer.get_srclocs_sorted().iter().peekable();
     // Labels are offsets until all pieces are known.
     let mut pieces: Vec<Piece> = Vec::with_capacity(bytes.len() / 3);
+    let mut offsets = Vec::with_capacity(bytes.len() / 3);
     let (mut furthest, mut first_constant) = (0, bytes.len());
-    let mut reads_frame = false;
-    let mut instruction = Instruction::default();
     while pieces.last().is_none_or(Piece::falls_through) || decoder.position() <= furthest {
         let start = decoder.position();
-        decoder.decode_out(&mut instruction);
+        let instruction = decoder.decode();
         let end = decoder.position();
-        while marks.next_if(|span| span.end as usize <= start).is_some() {}
-        let span = marks.peek().filter(|span| span.start as usize <= start);
+        while spans.next_if(|span| span.end as usize <= start).is_some() {}
+        let span = spans.peek().filter(|span| span.start as usize <= start);
         let mark = span.and_then(|span| Mark::from_location(span.loc));
-        let to = instruction.near_branch_target() as usize;
-        let kind = match instruction.code() {
-            _ if let Some(relocation) = relocations.next_if(|it| (it.offset as usize) < end) => {
-                Kind::Relocated(relocation.target)
-            }
-            Opcode::Jmp_rel8_64 | Opcode::Jmp_rel32_64 => Kind::Jump { condition: None, to },
-            _ if let [opcode @ 0x70..=0x7f, _] | [0x0f, opcode @ 0x80..=0x8f, ..] = bytes[start..end] => {
-                Kind::Jump { condition: Some(opcode & 0xf), to }
-            }
-            Opcode::Retnq | Opcode::Retnq_imm16 | Opcode::Ud2 | Opcode::Jmp_rm64 => Kind::End,
-            Opcode::Call_rm64 => Kind::IndirectCall,
-            _ if !instruction.is_ip_rel_memory_operand() => Kind::Plain,
-            _ if mark == Some(Mark::Switch) => {
-                Kind::TableAddress { table: instruction.ip_rel_memory_address() as usize }
-            }
-            _ => {
-                let offset = instruction.ip_rel_memory_address() as u32;
-                first_constant = first_constant.min(offset as usize);
-                Kind::Constant { at: decoder.get_constant_offsets(&instruction).displacement_offset() as u8, offset }
-            }
+        let kind = match relocations.next_if(|it| (it.offset as usize) < end) {
+            Some(relocation) => relocated_kind(&decoder, &instruction, relocation)?,
+            None => kind_of(&decoder, &instruction, &bytes[start..end], mark)?,
         };
-        furthest = furthest.max(if matches!(kind, Kind::Jump { .. }) { to } else { 0 });
-        let kept = if matches!(kind, Kind::Jump { .. }) { &[] } else { &bytes[start..end] };
-        let mut kept = SmallVec::from_slice(kept);
-        if kind == Kind::Plain {
-            encoding::shorten(&instruction, &mut kept);
+        match kind {
+            Kind::Jump { to, .. } => furthest = furthest.max(to),
+            Kind::Constant { offset, .. } => first_constant = first_constant.min(offset as usize),
+            _ => {}
         }
-        reads_frame |= matches!(instruction.memory_base(), Register::RBP | Register::RSP);
-        let effect = if matches!(kind, Kind::Jump { .. }) { Effect::None } else { Effect::of(&instruction) };
-        pieces.push(Piece { kind, bytes: kept, old_end: end as u32, mark, effect });
-        if let (Opcode::Jmp_rm64, Some(span)) = (instruction.code(), span) {
+        offsets.push(start as u32);
+        pieces.push(Piece { kind, bytes: SmallVec::from_slice(&bytes[start..end]), instruction, mark });
+        if instruction.code() == Opcode::Jmp_rm64 {
             // The table follows its jump, and is the last of what the switch became.
-            let (entries, _) = bytes[end..span.end as usize].as_chunks();
-            for (entry, old_end) in entries.iter().zip((end as u32 + 4..).step_by(4)) {
-                let to = end.wrapping_add_signed(i32::from_le_bytes(*entry) as isize);
+            let table_end = span.filter(|_| mark == Some(Mark::Switch))?.end as usize;
+            for (offset, to) in table_entries(bytes, end..table_end)? {
                 furthest = furthest.max(to);
-                let kind = Kind::TableEntry { table: end, to };
-                pieces.push(Piece { old_end, ..Piece::new(kind, entry) });
+                offsets.push(offset as u32);
+                pieces.push(Piece::new(Kind::TableEntry { table: end, to }, &bytes[offset..offset + 4]));
             }
-            decoder.set_position(span.end as usize).expect("the table is in the code");
-            decoder.set_ip(span.end.into());
+            decoder.set_position(table_end).ok()?;
+            decoder.set_ip(table_end as u64);
         }
+    }
+    offsets.push(decoder.position() as u32);
+    if relocations.next().is_some() || first_constant < decoder.position() {
+        return None;
     }
     let constants_start = first_constant & !15;
-    let labels = resolve_labels(&mut pieces, constants_start as u32);
-    call_on_traps(&mut pieces, compiled, &labels);
-    Routine {
-        pieces,
-        reads_frame,
-        constants: &bytes[constants_start..],
-        constants_skip: first_constant - constants_start,
-    }
+    resolve_labels(&mut pieces, &offsets, constants_start as u32)?;
+    let (constants, constants_skip) = (&bytes[constants_start..], first_constant - constants_start);
+    Some(Routine { pieces, offsets, constants, constants_skip })
 }
 
-/// Turns offsets into labels, and gives the label for each offset at which a piece starts.
-fn resolve_labels(pieces: &mut [Piece], constants_start: u32) -> Vec<u32> {
-    let mut labels = vec![0; pieces.last().map_or(0, |last| last.old_end as usize) + 1];
-    for (piece, next) in pieces.iter().zip(1..) {
-        labels[piece.old_end as usize] = next;
-    }
-    let resolve = |offset: &mut usize| *offset = labels[*offset] as Label;
-    for piece in pieces {
-        match &mut piece.kind {
-            Kind::Jump { to: label, .. } | Kind::TableAddress { table: label } => resolve(label),
-            Kind::TableEntry { table, to } => [table, to].into_iter().for_each(resolve),
-            Kind::Constant { offset, .. } => *offset -= constants_start,
-            Kind::Plain | Kind::End | Kind::IndirectCall | Kind::Relocated(_) => {}
-        }
-    }
-    labels
+/// A call, or an instruction that ends in the distance to its operand.
+fn relocated_kind(decoder: &Decoder, instruction: &Instruction, relocation: &Relocation) -> Option<Kind> {
+    let is_known = instruction.code() == Opcode::Call_rel32_64
+        || instruction.code() == Opcode::Lea_r64_m && instruction.is_ip_rel_memory_operand();
+    let is_last = relocation.offset as usize + 4 == decoder.position();
+    (is_known && is_last).then_some(Kind::Relocated(relocation.target))
 }
 
-/// A failed check is a trap to Cranelift, which needs no block for it. Here it becomes a jump to a call.
-fn call_on_traps(pieces: &mut Vec<Piece>, compiled: &CompiledCode, labels: &[u32]) {
-    for (code, helper) in PANICS {
-        let (to, mut is_used) = (pieces.len(), false);
-        for trap in compiled.buffer.traps().iter().filter(|trap| trap.code == code) {
-            // Cranelift also lists the divisions themselves, which are guarded.
-            if let Some(&label) = labels.get(trap.offset as usize)
-                && let Some(piece) = pieces[..to].get_mut(label as usize)
-                && piece.bytes[..] == UD2
-            {
-                piece.bytes.clear();
-                (piece.kind, is_used) = (Kind::Jump { condition: None, to }, true);
+fn kind_of(decoder: &Decoder, instruction: &Instruction, bytes: &[u8], mark: Option<Mark>) -> Option<Kind> {
+    if instruction.op0_kind() == OpKind::NearBranch64 {
+        let to = instruction.near_branch_target() as usize;
+        return match *bytes {
+            [0xeb, _] | [0xe9, _, _, _, _] => Some(Kind::Jump { condition: None, to }),
+            [opcode @ 0x70..=0x7f, _] | [0x0f, opcode @ 0x80..=0x8f, _, _, _, _] => {
+                Some(Kind::Jump { condition: Some(opcode & 0xf), to })
             }
-        }
-        if is_used {
-            pieces.extend(call_without_return(helper));
-        }
+            _ => None,
+        };
+    }
+    if instruction.is_ip_rel_memory_operand() {
+        let address = instruction.ip_rel_memory_address();
+        return match instruction.code() {
+            Opcode::Call_rm64 | Opcode::Jmp_rm64 => None,
+            Opcode::Lea_r64_m if mark == Some(Mark::Switch) => Some(Kind::TableAddress { table: address as usize }),
+            _ => {
+                let at = decoder.get_constant_offsets(instruction).displacement_offset() as u8;
+                Some(Kind::Constant { at, offset: address.try_into().ok()? })
+            }
+        };
+    }
+    match instruction.code() {
+        Opcode::INVALID => None,
+        Opcode::Retnq | Opcode::Retnq_imm16 | Opcode::Ud2 | Opcode::Jmp_rm64 => Some(Kind::End),
+        Opcode::Call_rm64 => Some(Kind::IndirectCall),
+        _ => Some(Kind::Plain),
     }
 }
 
-const UD2: [u8; 2] = [0x0f, 0x0b];
+/// Where each entry is, and where it leads.
+fn table_entries(code: &[u8], table: Range<usize>) -> Option<impl Iterator<Item = (usize, usize)>> {
+    let (entries @ [_, ..], []) = code.get(table.clone())?.as_chunks() else { return None };
+    let start = table.start;
+    let targets = entries.iter().map(move |entry| start.wrapping_add_signed(i32::from_le_bytes(*entry) as isize));
+    Some(table.step_by(4).zip(targets))
+}
 
-fn call_without_return(helper: Helper) -> [Piece; 2] {
-    [Piece::new(Kind::Relocated(Target::Helper(helper)), &[CALL, 0, 0, 0, 0]), Piece::new(Kind::End, &[])]
+/// Turns offsets into labels. Fails if a jump leads into the middle of a piece, or a table is not where it is said to be.
+fn resolve_labels(pieces: &mut [Piece], offsets: &[u32], constants_start: u32) -> Option<()> {
+    let starts = &offsets[..pieces.len()];
+    let label_at = |offset: usize| starts.binary_search(&offset.try_into().ok()?).ok();
+    let is_entry = |piece: &Piece| matches!(piece.kind, Kind::TableEntry { .. });
+    for index in 0..pieces.len() {
+        let code_at = |offset| label_at(offset).filter(|&label| !is_entry(&pieces[label]));
+        let table_at = |offset| label_at(offset).filter(|&label| is_entry(&pieces[label]));
+        pieces[index].kind = match pieces[index].kind {
+            Kind::Jump { condition, to } => Kind::Jump { condition, to: code_at(to)? },
+            Kind::TableAddress { table } => Kind::TableAddress { table: table_at(table)? },
+            Kind::TableEntry { table, to } => Kind::TableEntry { table: table_at(table)?, to: code_at(to)? },
+            Kind::Constant { at, offset } => Kind::Constant { at, offset: offset - constants_start },
+            Kind::Plain | Kind::End | Kind::IndirectCall | Kind::Relocated(_) => continue,
+        };
+    }
+    Some(())
 }

@@ -2,13 +2,43 @@
 
 use std::fmt::Write;
 
-use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, MemorySizeOptions};
+use cranelift_codegen::CompiledCode;
+use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, MemorySizeOptions, Register};
+use itertools::Itertools;
 
-use super::decode::Kind;
-use super::{Tightened, jumps};
-use crate::code::Target;
+use super::decode::{Kind, Piece, decode};
+use super::{frame, jumps};
+use crate::code::{Generated, Relocation, Target};
 
-pub fn disassemble(Tightened { pieces, offsets, .. }: &Tightened, name_of: &dyn Fn(Target) -> String) -> String {
+pub struct Description {
+    pub assembly: String,
+    /// With the return address.
+    pub frame_bytes: u32,
+    pub saved_registers: Vec<String>,
+}
+
+/// `relocations` are those of Cranelift's code.
+pub fn describe(
+    function: &Generated,
+    compiled: &CompiledCode,
+    relocations: &[Relocation],
+    name_of: &dyn Fn(Target) -> String,
+) -> Description {
+    let original = decode(compiled, relocations);
+    let assembly = match (&function.rewritten, &original) {
+        (Some(rewritten), _) => disassemble(&rewritten.pieces, &rewritten.offsets, name_of),
+        (None, Some(original)) => disassemble(&original.pieces, &original.offsets, name_of),
+        (None, None) => format!("    db {:#04x}\n", function.code.bytes.iter().format(", ")),
+    };
+    if function.rewritten.as_ref().is_some_and(|rewritten| !rewritten.has_frame) {
+        return Description { assembly, frame_bytes: 8, saved_registers: Vec::new() };
+    }
+    let saved = original.iter().flat_map(|original| frame::saved_registers(&original.pieces));
+    let names = [Register::RBP].into_iter().chain(saved).unique().map(|it| format!("{it:?}").to_lowercase());
+    Description { assembly, frame_bytes: frame::size(compiled) + 16, saved_registers: names.collect() }
+}
+
+fn disassemble(pieces: &[Piece], offsets: &[u32], name_of: &dyn Fn(Target) -> String) -> String {
     let mut formatter = IntelFormatter::new();
     let options = formatter.options_mut();
     options.set_space_after_operand_separator(true);

@@ -1,11 +1,14 @@
 //! Shortens prologues and epilogues. Cranelift saves registers with moves, at five to eight bytes each; pushes
 //! take one or two. A frame keeps its size, and every slot its place. A leaf that needs no frame loses it.
 
-use cranelift_codegen::CompiledCode;
-use iced_x86::{Code as Opcode, Decoder, DecoderOptions, Instruction, Register};
+use std::ops::Range;
 
-use super::decode::{Kind, Label, Piece, Routine};
-use super::moves::Effect;
+use cranelift_codegen::CompiledCode;
+use iced_x86::{Code as Opcode, Instruction, Mnemonic, OpKind, Register};
+
+use super::decode::{Kind, Label, Piece};
+use super::encoding::with_register;
+use super::jumps;
 use crate::code::Target;
 
 const LEAVE: u8 = 0xc9;
@@ -15,97 +18,152 @@ const POP: u8 = 0x58;
 const ADD_RSP: u8 = 0xc4;
 const SUB_RSP: u8 = 0xec;
 
+/// `push rbp; mov rbp, rsp`, and `mov rsp, rbp; pop rbp`.
+const SETUP: [&[u8]; 2] = [&[0x55], &[0x48, 0x89, 0xe5]];
+const TEARDOWN: [&[u8]; 2] = [&[0x48, 0x89, 0xec], &[0x5d]];
+
+const CALLEE_SAVED: [Register; 5] = [Register::RBX, Register::R12, Register::R13, Register::R14, Register::R15];
+
+/// The bytes between the stack pointer and the frame pointer.
+pub fn size(compiled: &CompiledCode) -> u32 {
+    compiled.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset)
+}
+
+/// A frame that is made and undone by exactly these instructions, which nothing jumps between:
+///
+/// ```text
+/// push rbp; mov rbp, rsp; sub rsp, size; mov [rsp + place], register ...
+/// mov register, [rsp + place] ...; add rsp, size; mov rsp, rbp; pop rbp; ret
+/// ```
+///
+/// `sub` and `add` are missing if the size is 0. The registers lie side by side at the top of the frame.
 pub struct Frame {
-    /// With the return address.
-    pub bytes: u32,
+    size: u32,
     saved: Vec<Register>,
+    prologue: Range<Label>,
+    /// Without their `ret`.
+    epilogues: Vec<Range<Label>>,
+}
+
+/// `None` for any other frame, such as one that probes the stack.
+pub fn recognize(pieces: &[Piece], size: u32) -> Option<Frame> {
+    let adjustments = usize::from(size > 0);
+    let saves = pieces.get(SETUP.len() + adjustments..)?.iter().map_while(|piece| save(&piece.instruction));
+    let saves: Vec<_> = saves.collect();
+    let first_place = size.checked_sub((8 * saves.len() as u32).next_multiple_of(16))?;
+    let is_at_top = saves.iter().map(|&(_, place)| place).eq((first_place..).step_by(8).take(saves.len()));
+    let is_adjustment = |pieces: &[Piece], mnemonic| pieces.iter().all(|it| adjusts(&it.instruction, mnemonic, size));
+    let (setup, reserve) = pieces[..SETUP.len() + adjustments].split_at(SETUP.len());
+    if !is_at_top || !has_bytes(setup, SETUP) || !is_adjustment(reserve, Mnemonic::Sub) {
+        return None;
+    }
+    let length = SETUP.len() + adjustments + saves.len();
+    let mut epilogues = Vec::new();
+    for end in (0..pieces.len()).filter(|&label| pieces[label].instruction.mnemonic() == Mnemonic::Ret) {
+        let epilogue = end.checked_sub(length).filter(|&start| start >= length)?..end;
+        let (restores, rest) = pieces[epilogue.clone()].split_at(saves.len());
+        let (release, teardown) = rest.split_at(adjustments);
+        let restores_all = restores.iter().map(|it| restore(&it.instruction)).eq(saves.iter().copied().map(Some));
+        if !restores_all || !is_adjustment(release, Mnemonic::Add) || !has_bytes(teardown, TEARDOWN) {
+            return None;
+        }
+        epilogues.push(epilogue);
+    }
+    let is_target = jumps::targets(pieces);
+    let is_entered = |inside: &[bool]| inside.contains(&true);
+    if is_entered(&is_target[..length]) || epilogues.iter().any(|it| is_entered(&is_target[it.start + 1..=it.end])) {
+        return None;
+    }
+    Some(Frame { size, saved: saves.iter().map(|&(register, _)| register).collect(), prologue: 0..length, epilogues })
 }
 
 impl Frame {
-    pub fn saved_registers(&self) -> Vec<String> {
-        self.saved.iter().map(|register| format!("{register:?}").to_lowercase()).collect()
+    /// Whether it is empty, and only its prologue and epilogues use it or the stack.
+    pub fn is_needless(&self, pieces: &[Piece]) -> bool {
+        let own = self.prologue.len() * (1 + self.epilogues.len());
+        self.size == 0 && pieces.iter().filter(|piece| needs_frame(piece)).count() == own
     }
-}
 
-fn instruction(piece: &Piece) -> Instruction {
-    Decoder::new(64, &piece.bytes, DecoderOptions::NONE).decode()
-}
-
-pub fn shorten(routine: &mut Routine, compiled: &CompiledCode) -> Frame {
-    let size = compiled.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset);
-    let pieces = &mut routine.pieces[..];
-    if size == 0 && !routine.reads_frame && !pieces.iter().any(needs_frame) {
-        pieces[..2].iter_mut().for_each(Piece::remove);
-        returns(pieces).into_iter().for_each(|end| pieces[end - 2..end].iter_mut().for_each(Piece::remove));
-        return Frame { bytes: 8, saved: Vec::new() };
-    }
-    // push rbp; mov rbp, rsp; perhaps probes; sub rsp, size; the saves. An epilogue undoes it in the same order.
-    let reserve = stack_adjustment(SUB_RSP, size);
-    let prologue = pieces.iter().position(|piece| size > 0 && piece.bytes[..] == reserve);
-    let saved = prologue.map_or(Vec::new(), |at| saved_registers(&pieces[at + 1..], size));
-    let rest = size - 8 * saved.len() as u32;
-    let frame = Frame { bytes: size + 16, saved: [&[Register::RBP], &saved[..]].concat() };
-    let has_probes = size + 16 >= 4096;
-    if has_probes {
-        return frame;
-    }
-    if size > 0 {
-        let pushes = saved.iter().map(|&register| with_register(PUSH, register));
-        replace(&mut pieces[2..3 + saved.len()], pushes.chain([stack_adjustment(SUB_RSP, rest)]));
-    }
-    for end in returns(pieces) {
-        let epilogue = &mut pieces[end - saved.len() - if size > 0 { 3 } else { 2 }..end];
-        if saved.is_empty() && size > 0 {
-            replace(epilogue, [vec![LEAVE]].into_iter());
-        } else {
-            let pops = frame.saved.iter().rev().map(|&register| with_register(POP, register));
-            replace(epilogue, [stack_adjustment(ADD_RSP, rest)].into_iter().chain(pops));
+    pub fn remove(self, pieces: &mut [Piece]) {
+        for part in self.epilogues.into_iter().chain([self.prologue]) {
+            pieces[part].iter_mut().for_each(Piece::remove);
         }
     }
-    frame
+
+    pub fn shorten(self, pieces: &mut [Piece]) {
+        let rest = self.size - 8 * self.saved.len() as u32;
+        let pushes = self.saved.iter().map(|&register| with_register(PUSH, register));
+        let prologue: Vec<_> = pushes.chain(stack_adjustment(SUB_RSP, rest)).collect();
+        replace(&mut pieces[SETUP.len()..self.prologue.end], &prologue);
+        let epilogue: Vec<_> = if self.saved.is_empty() && rest > 0 {
+            vec![vec![LEAVE]]
+        } else {
+            let pops = self.saved.iter().rev().chain(&[Register::RBP]).map(|&register| with_register(POP, register));
+            stack_adjustment(ADD_RSP, rest).into_iter().chain(pops).collect()
+        };
+        for old in self.epilogues {
+            replace(&mut pieces[old], &epilogue);
+        }
+    }
 }
 
-/// Whether it calls something that may walk the stack, or that needs it aligned.
+/// The callee's registers that Cranelift's code saves, in any frame. It stores none of them before it has saved all.
+pub fn saved_registers(pieces: &[Piece]) -> Vec<Register> {
+    let saves = pieces.iter().map(|piece| save(&piece.instruction)).skip_while(Option::is_none);
+    saves.map_while(|save| Some(save?.0)).collect()
+}
+
+fn has_bytes(pieces: &[Piece], bytes: [&[u8]; 2]) -> bool {
+    pieces.iter().map(|piece| &piece.bytes[..]).eq(bytes)
+}
+
+fn adjusts(instruction: &Instruction, mnemonic: Mnemonic, bytes: u32) -> bool {
+    instruction.mnemonic() == mnemonic
+        && instruction.op0_register() == Register::RSP
+        && instruction.try_immediate(1).is_ok_and(|amount| amount == u64::from(bytes))
+}
+
+/// The callee's register that the instruction stores, and how far above the stack pointer.
+fn save(instruction: &Instruction) -> Option<(Register, u32)> {
+    moved(instruction, Opcode::Mov_rm64_r64, instruction.op1_register())
+}
+
+fn restore(instruction: &Instruction) -> Option<(Register, u32)> {
+    moved(instruction, Opcode::Mov_r64_rm64, instruction.op0_register())
+}
+
+fn moved(instruction: &Instruction, opcode: Opcode, register: Register) -> Option<(Register, u32)> {
+    let is_in_frame = instruction.memory_base() == Register::RSP && instruction.memory_index() == Register::None;
+    if instruction.code() != opcode || !is_in_frame || !CALLEE_SAVED.contains(&register) {
+        return None;
+    }
+    Some((register, instruction.memory_displacement32()))
+}
+
+/// Whether it names the stack or the frame, or calls something that may walk the stack or needs it aligned.
 fn needs_frame(piece: &Piece) -> bool {
-    piece.is_call() && !matches!(piece.kind, Kind::Relocated(Target::Helper(helper)) if helper.takes_any_stack())
+    let instruction = &piece.instruction;
+    let operands = (0..instruction.op_count()).filter(|&operand| instruction.op_kind(operand) == OpKind::Register);
+    let mut registers = operands.map(|operand| instruction.op_register(operand)).chain([instruction.memory_base()]);
+    let takes_any_stack = matches!(piece.kind, Kind::Relocated(Target::Helper(helper)) if helper.takes_any_stack());
+    registers.any(|register| matches!(register, Register::RSP | Register::RBP))
+        || matches!(instruction.mnemonic(), Mnemonic::Push | Mnemonic::Pop)
+        || piece.is_call() && !takes_any_stack
 }
 
-fn returns(pieces: &[Piece]) -> Vec<Label> {
-    let is_return = |piece: &Piece| piece.kind == Kind::End && matches!(piece.bytes[..], [0xc3] | [0xc2, _, _]);
-    (0..pieces.len()).filter(|&label| is_return(&pieces[label])).collect()
-}
-
-/// The callee's registers that the code starts by saving. They go to the top of the frame, one after the other.
-fn saved_registers(pieces: &[Piece], size: u32) -> Vec<Register> {
-    const CALLEE_SAVED: [Register; 5] = [Register::RBX, Register::R12, Register::R13, Register::R14, Register::R15];
-    // Nothing else can store one of these before it is written.
-    let is_save = |save: &Instruction| {
-        save.code() == Opcode::Mov_rm64_r64
-            && save.memory_base() == Register::RSP
-            && save.memory_displacement32() < size
-            && CALLEE_SAVED.contains(&save.op1_register())
-    };
-    pieces.iter().map(instruction).take_while(is_save).map(|save| save.op1_register()).collect()
-}
-
-fn replace(pieces: &mut [Piece], mut instructions: impl Iterator<Item = Vec<u8>>) {
-    for piece in pieces {
-        piece.bytes = instructions.next().unwrap_or_default().into();
-        piece.effect = Effect::Unknown;
+/// There are no more instructions than pieces.
+fn replace(pieces: &mut [Piece], instructions: &[Vec<u8>]) {
+    let (used, unused) = pieces.split_at_mut(instructions.len());
+    for (piece, bytes) in used.iter_mut().zip(instructions) {
+        *piece = Piece::new(Kind::Plain, bytes);
     }
+    unused.iter_mut().for_each(Piece::remove);
 }
 
-fn with_register(opcode: u8, register: Register) -> Vec<u8> {
-    match register as u8 - Register::RAX as u8 {
-        low @ ..8 => vec![opcode | low],
-        high => vec![0x41, opcode | (high - 8)],
-    }
-}
-
-fn stack_adjustment(operation: u8, bytes: u32) -> Vec<u8> {
+fn stack_adjustment(operation: u8, bytes: u32) -> Option<Vec<u8>> {
     match bytes {
-        0 => Vec::new(),
-        1..128 => vec![0x48, 0x83, operation, bytes as u8],
-        _ => [&[0x48, 0x81, operation], &bytes.to_le_bytes()[..]].concat(),
+        0 => None,
+        1..128 => Some(vec![0x48, 0x83, operation, bytes as u8]),
+        _ => Some([&[0x48, 0x81, operation], &bytes.to_le_bytes()[..]].concat()),
     }
 }

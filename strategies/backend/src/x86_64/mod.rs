@@ -7,18 +7,20 @@ mod encoding;
 mod frame;
 mod jumps;
 mod moves;
+mod rewrite;
 
-use cranelift_codegen::CompiledCode;
+use cranelift_codegen::FinalizedMachReloc;
 use cranelift_codegen::binemit::Reloc;
-use cranelift_codegen::isa::{self, OwnedTargetIsa};
+use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use monobox_ir::{Signature, Type};
 use monobox_runtime::Helper;
 use object::{Architecture, elf};
 
-pub use self::assemble::Tightened;
-pub use self::disassemble::disassemble;
+pub use self::disassemble::{Description, describe};
+pub use self::rewrite::{Rewritten, rewrite};
 use crate::code::{Code, Relocation, Target};
+use crate::translate::convention;
 use crate::{Cpu, Error, Options};
 
 /// The processor that code is made for, unless it is made for this machine's.
@@ -30,6 +32,8 @@ pub const FUNCTION_ALIGNMENT: u64 = 32;
 const LINE: u32 = 64;
 /// `int3`.
 pub const FILLER: u8 = 0xcc;
+/// `ud2`.
+pub const TRAP: [u8; 2] = [0x0f, 0x0b];
 
 pub const DISTANCE: Reloc = Reloc::X86CallPCRel4;
 pub const ELF_ADDRESS: u32 = elf::R_X86_64_64;
@@ -44,10 +48,12 @@ pub fn isa(options: &Options) -> Result<OwnedTargetIsa, Error> {
     let mut flags = settings::builder();
     for (name, value) in [
         // The IR is optimized already. Cranelift's optimizer would sink each loop's work into its edges.
-        ("opt_level", "none"),
+        ("opt_level", if options.optimize { "speed" } else { "none" }),
         ("enable_verifier", if options.verify { "true" } else { "false" }),
         // The collector walks the stack by frame pointers, and so does a debugger.
         ("preserve_frame_pointers", "true"),
+        // A function with very many parameters has the C convention, which returns only two words in registers.
+        ("enable_multi_ret_implicit_sret", "true"),
         ("unwind_info", "false"),
         // A large frame must not step over the end of the stack.
         ("enable_probestack", "true"),
@@ -67,15 +73,9 @@ pub fn isa(options: &Options) -> Result<OwnedTargetIsa, Error> {
     Ok(isa.finish(settings::Flags::new(flags)).expect("the settings agree"))
 }
 
-/// Does what Cranelift leaves undone: fewer moves, short jumps and prologues, and one call for checks that fail alike.
-pub fn tighten(compiled: &CompiledCode, relocations: &[Relocation], options: &Options) -> Tightened {
-    let mut routine = decode::decode(compiled, relocations);
-    let frame = frame::shorten(&mut routine, compiled);
-    if !options.skip_rewriting {
-        moves::remove_redundant(&mut routine.pieces);
-        jumps::simplify(&mut routine.pieces);
-    }
-    assemble::assemble(routine, frame)
+/// Whether it is what a [`Relocation`] stands for.
+pub fn is_distance(relocation: &FinalizedMachReloc) -> bool {
+    matches!(relocation.kind, Reloc::X86CallPCRel4 | Reloc::X86PCRel4) && relocation.addend == -4
 }
 
 pub fn far_jump(address: usize) -> Vec<u8> {
@@ -105,8 +105,12 @@ pub fn distance(place: usize, target: usize) -> [u8; 4] {
     (target.wrapping_sub(place + 4) as u32).to_le_bytes()
 }
 
-/// Where the arguments and the results go, under Cranelift's `tail` convention.
+/// Where the arguments and the results go.
 pub fn locations(signature: &Signature) -> (Vec<String>, Vec<String>) {
+    if convention(signature.params.len()) != CallConv::Tail {
+        let all = |types: &[Type]| vec![format!("{}, as in C", types.len())];
+        return (all(&signature.params), all(&signature.results));
+    }
     let place = |types: &[Type], registers: &[&str]| {
         let (mut integers, mut floats, mut stack) = (registers.iter(), 0..8, (16..).step_by(8));
         let located = types.iter().map(|ty| {

@@ -6,11 +6,11 @@
 use iced_x86::{Code as Opcode, Instruction, Mnemonic, OpKind, Register};
 use smallvec::SmallVec;
 
-use super::decode::Piece;
+use super::decode::{Kind, Piece};
 use super::jumps;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+enum Place {
     /// A whole general register, by its number.
     Register(u8),
     /// The word at this distance above the stack pointer.
@@ -19,7 +19,7 @@ pub enum Place {
 
 /// What an instruction does to the general registers and the frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
+enum Effect {
     None,
     Move {
         to: Place,
@@ -32,7 +32,7 @@ pub enum Effect {
 }
 
 impl Effect {
-    pub fn of(instruction: &Instruction) -> Effect {
+    fn of(instruction: &Instruction) -> Effect {
         use Mnemonic::*;
         let place = |operand| match instruction.op_kind(operand) {
             OpKind::Register => general(instruction.op_register(operand)).map(Place::Register),
@@ -83,16 +83,24 @@ pub fn remove_redundant(pieces: &mut [Piece]) {
         if is_target {
             equal.clear();
         }
-        match piece.effect {
+        let effect = match piece.kind {
+            Kind::Jump { .. } => Effect::None,
+            _ if piece.is_removed() => Effect::None,
+            _ => Effect::of(&piece.instruction),
+        };
+        match effect {
             Effect::None => {}
-            Effect::Move { to, from } if equal.contains(&[to, from]) || equal.contains(&[from, to]) => piece.remove(),
+            Effect::Move { to, from } if equal.contains(&[to, from]) || equal.contains(&[from, to]) => {
+                piece.remove();
+                continue;
+            }
             Effect::Unknown | Effect::Move { to: STACK_POINTER, .. } | Effect::Writes(STACK_POINTER) => equal.clear(),
             Effect::Move { to, .. } | Effect::Writes(to) => {
                 equal.retain(|pair| !pair.iter().any(|&it| overlap(it, to)))
             }
             Effect::Stores => equal.retain(|pair| pair.iter().all(|place| matches!(place, Place::Register(_)))),
         }
-        if let Effect::Move { to, from } = piece.effect
+        if let Effect::Move { to, from } = effect
             && to != STACK_POINTER
         {
             if equal.len() == MAX_FACTS {

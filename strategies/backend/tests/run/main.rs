@@ -1,4 +1,5 @@
 //! Runs IR programs in child processes, in memory and linked, with and without stress on the collector.
+//! `plain` code is not rewritten, and `optimized` code has been through Cranelift's optimizer.
 //!
 //! A program is a file in `programs/`. Its `; prints: ` lines are its output, and a `; panics: ` line is its end.
 
@@ -11,7 +12,9 @@ use std::process::{Command, ExitCode, Output};
 use std::{env, fs};
 
 use libtest_mimic::{Arguments, Trial};
-use monobox_backend::{Action, HeapOptions, Link, Linkage, Loading, ObjectPlan, Options, RUNTIME_OBJECT, roots};
+use monobox_backend::{
+    Action, HeapOptions, Link, Linkage, Loading, ObjectPlan, Options, RUNTIME_OBJECT, Rewriting, roots,
+};
 use monobox_ir::{Module, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +33,8 @@ fn options(words: &str) -> Options {
     let has = |word| words.split(' ').any(|given| given == word);
     Options {
         verify: true,
+        rewriting: if has("plain") { Rewriting::Off } else { Rewriting::On },
+        optimize: has("optimized"),
         count: has("count"),
         fold: has("fold"),
         parallel: has("parallel"),
@@ -140,17 +145,19 @@ fn trial(name: impl Into<String>, test: impl FnOnce() + Send + 'static) -> Trial
 }
 
 fn trials_of(name: &str, text: &str) -> Vec<Trial> {
-    let mut trials = Vec::new();
+    let stress = if text.contains("; too long for stress") { "" } else { "stress" };
+    let mut cases = vec![(Way::Eager, format!("optimized {stress}")), (Way::Lazy, format!("optimized plain {stress}"))];
     for way in WAYS {
-        for words in ["shuffled fold", "stress"]
-            .into_iter()
-            .filter(|&it| it != "stress" || !text.contains("; too long for stress"))
-        {
-            let text = text.to_owned();
-            trials.push(trial(format!("{name} {way:?} {words}"), move || check(&text, &run(&text, way, words))));
+        cases.extend([(way, "shuffled fold".into()), (way, format!("plain {stress}"))]);
+        if !stress.is_empty() {
+            cases.push((way, stress.into()));
         }
     }
-    trials
+    let case = |(way, words): (Way, String)| {
+        let text = text.to_owned();
+        trial(format!("{name} {way:?} {words}"), move || check(&text, &run(&text, way, &words)))
+    };
+    cases.into_iter().map(case).collect()
 }
 
 fn main() -> ExitCode {

@@ -22,6 +22,7 @@ unsafe extern "C" {
     fn clock_gettime(clock: c_int, time: *mut [u64; 2]) -> c_int;
     fn sigaltstack(stack: *const [usize; 3], old: usize) -> c_int;
     fn sigaction(signal: c_int, action: *const SignalAction, old: usize) -> c_int;
+    fn sigprocmask(how: c_int, signals: *const [u64; 16], old: usize) -> c_int;
     safe fn _exit(status: c_int) -> !;
 }
 
@@ -164,15 +165,25 @@ pub struct Fault {
     pub address: usize,
 }
 
-/// Makes a closed pipe an error of `write`, and has the first bad access call `handler` on the given stack.
-/// If the handler returns, the access is tried again and ends the process.
+/// The signal that a trap raises. Its fault's address is the instruction's.
+pub const ILLEGAL_INSTRUCTION: c_int = 4;
+
+/// Makes a closed pipe an error of `write`, and has the first bad access or trap call `handler` on the given stack.
+/// If the handler returns, the instruction is tried again and ends the process.
 pub unsafe fn catch_signals(handler: unsafe extern "C" fn(c_int, &Fault), stack: usize, stack_bytes: usize) {
-    const SEGV: c_int = 11;
+    const BAD_ACCESS: c_int = 11;
     const PIPE: c_int = 13;
     const IGNORE: usize = 1;
     const SIGINFO_ONSTACK_RESETHAND: c_int = 0x4 | 0x0800_0000 | c_int::MIN;
+    const UNBLOCK: c_int = 1;
+    let action = |handler, flags| SignalAction { handler, mask: [0; 16], flags, restorer: 0 };
     sigaltstack(&[stack, 0, stack_bytes], 0);
-    for (signal, handler, flags) in [(SEGV, handler as usize, SIGINFO_ONSTACK_RESETHAND), (PIPE, IGNORE, 0)] {
-        sigaction(signal, &SignalAction { handler, mask: [0; 16], flags, restorer: 0 }, 0);
+    sigaction(PIPE, &action(IGNORE, 0), 0);
+    let mut faults = [0; 16];
+    for signal in [BAD_ACCESS, ILLEGAL_INSTRUCTION] {
+        sigaction(signal, &action(handler as usize, SIGINFO_ONSTACK_RESETHAND), 0);
+        faults[0] |= 1 << (signal - 1);
     }
+    // A fault whose signal the parent left blocked would end the process without the handler.
+    sigprocmask(UNBLOCK, &faults, 0);
 }
