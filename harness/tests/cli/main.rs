@@ -6,6 +6,7 @@ mod differential;
 mod files;
 mod images;
 mod interrupts;
+mod joins;
 mod limits;
 mod pitfalls;
 mod report;

@@ -59,6 +59,12 @@ impl Function {
     pub const ENTRY: Block = Block::from_raw_unchecked(0);
 }
 
+/// How many arguments the edges of a function may have in all, given its size in instructions or expressions.
+/// Variables times joins could grow as the square of the size, so past this they stay in slots.
+pub fn edge_argument_budget(size: usize) -> usize {
+    16_384 + 2 * size
+}
+
 /// Memory in the function's frame, aligned to 8. Its first `refs` words are references, which the collector
 /// sees for as long as the frame lives. Nothing may be assumed of what it holds before it is written, nor of
 /// what an earlier turn left in it, if only a loop uses it.

@@ -106,7 +106,7 @@ impl<'p> Lowering<'_, 'p> {
             self.b.effect(Op::Init(word_access(Region::Fixed, DIRECT_ENTRY + index)), &[word, object]);
         }
         for (index, &local) in captures.iter().enumerate() {
-            let (ty, val) = (self.body.locals[local].ty, self.locals[&local].clone());
+            let (ty, val) = (self.body.locals[local].ty, self.local(local));
             let place = self.capture_place(object, &offsets, index, ty);
             self.store(place, ty, &val, Write::First);
         }

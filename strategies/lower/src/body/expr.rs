@@ -10,6 +10,7 @@ use super::memory::{Place, Write};
 use super::object::Location;
 use super::passing::Call;
 use super::{Diverged, Lowered, Lowering, Val};
+use crate::assigned::Assigned;
 use crate::entity::Datum;
 use crate::keys::scalar_type;
 
@@ -44,7 +45,7 @@ impl Lowering<'_, '_> {
             ExprKind::Literal(bits) => Ok(self.b.constant(scalar_type(self.prim(expr)), *bits).into()),
             ExprKind::Str(text) => Ok(self.text(text).into()),
             ExprKind::Unit => Ok(Val::unit()),
-            ExprKind::Local(local) => Ok(self.locals[local].clone()),
+            ExprKind::Local(local) => Ok(self.local(*local)),
             ExprKind::Function(_) | ExprKind::Closure(_) => Ok(self.function_value(expr).into()),
             ExprKind::Call(_, args) | ExprKind::CallTrait(_, args) => {
                 let arguments = &self.operands(args)?;
@@ -121,10 +122,20 @@ impl Lowering<'_, '_> {
         Err(Diverged)
     }
 
+    pub(super) fn local(&mut self, local: LocalId) -> Val {
+        match &self.locals[&local] {
+            &Val::Memory(place) => self.load(place, self.body.locals[local].ty),
+            scalars => scalars.clone(),
+        }
+    }
+
     pub(super) fn bind(&mut self, local: LocalId, val: Val) {
         let declared = &self.body.locals[local];
+        let is_in_frame = matches!(val, Val::Memory(_)) || matches!(*self.assigned, Assigned::InFrame);
         let val = match val {
-            Val::Memory(_) if declared.mutable => Val::Memory(Place { changes: true, ..self.spill(declared.ty, &val) }),
+            _ if declared.mutable && is_in_frame => {
+                Val::Memory(Place { changes: true, ..self.spill(declared.ty, &val) })
+            }
             _ => self.keep(declared.ty, val),
         };
         self.locals.insert(local, val);
@@ -190,9 +201,14 @@ impl Lowering<'_, '_> {
             Ok(Val::from(this.binary(op, ty, old.scalar(), operand)))
         };
         if let ExprKind::Local(local) = self.body.exprs[place].kind {
-            let old = self.locals[&local].clone();
-            let new = if let Some(op) = op { combine(self, op, old.clone())? } else { self.expr(value)? };
-            match old {
+            let new = match op {
+                Some(op) => {
+                    let old = self.local(local);
+                    combine(self, op, old)?
+                }
+                None => self.expr(value)?,
+            };
+            match self.locals[&local] {
                 Val::Memory(own) => self.store(own, ty, &new, Write::Again),
                 Val::Scalars(_) => drop(self.locals.insert(local, new)),
             }

@@ -41,6 +41,13 @@ pub struct Memory {
     pub blocks: Vec<Block>,
 }
 
+impl Memory {
+    /// Whether it is to be kept in values that pass from block to block.
+    pub fn is_carried(&self) -> bool {
+        !self.escapes && self.blocks.first() != self.blocks.last()
+    }
+}
+
 pub struct Memories {
     /// The slots, and then the objects.
     pub all: Vec<Memory>,

@@ -2,6 +2,7 @@
 //!
 //! An object that only such an object holds goes the next time that the pass runs.
 
+mod budget;
 mod memories;
 mod pieces;
 
@@ -26,6 +27,11 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
         memories = Memories::find(function, cfg);
         memories.keep_what_is_copied();
     }
+    for memory in &mut memories.all {
+        memory.accesses.sort_unstable();
+        memory.accesses.dedup();
+    }
+    budget::enforce(&mut memories.all, function, cfg);
     let mut variables = Variables::default();
     let cells: Vec<Vec<Cell>> = memories.all.iter_mut().map(|memory| divide(memory, &mut variables)).collect();
     if memories.all.iter().all(|memory| memory.escapes) {
@@ -91,7 +97,7 @@ fn expand_transfers(memories: &Memories, function: &mut Function) -> bool {
 /// Under each loop's header, the slots that are used only within that loop. These carry nothing from turn to turn.
 fn slots_by_loop(slots: &[Memory], function: &Function, cfg: &Cfg) -> FxHashMap<Block, Vec<usize>> {
     let mut by_header: FxHashMap<Block, Vec<usize>> = FxHashMap::default();
-    let mut spread = slots.iter().enumerate().filter(|(_, it)| !it.escapes && !it.blocks.iter().all_equal()).peekable();
+    let mut spread = slots.iter().enumerate().filter(|(_, it)| it.is_carried()).peekable();
     if spread.peek().is_some() {
         let loops = Loops::new(function, cfg);
         for (index, Memory { blocks, .. }) in spread {
@@ -114,8 +120,6 @@ struct Cell {
 
 /// The memory has to stay if a word of it is both a reference and a number.
 fn divide(memory: &mut Memory, variables: &mut Variables) -> Vec<Cell> {
-    memory.accesses.sort_unstable();
-    memory.accesses.dedup();
     let words = memory.accesses.chunk_by(|a, b| a.0 / 8 == b.0 / 8);
     memory.escapes |= !words.clone().all(|word| word.iter().map(|(_, ty)| *ty == Type::Ref).all_equal());
     let words = words.filter(|_| !memory.escapes);
