@@ -15,15 +15,25 @@ out=$(realpath -m "$2")
 shift 2
 monobox=$(realpath "$(command -v "${MONOBOX:-monobox}")")
 mkdir -p "$out"
+touch "$out/submitted"
 
-# A node is held whole, since another job on it would disturb the times. A requeued task keeps what it finished.
+# A node is held whole, since another job on it would disturb the times. --exclusive gives its cores, and --mem=0 its memory.
 array=$(
-    sbatch --parsable --job-name=monobox --array="1-$shards" --exclusive --output="$out/shard-%a.log" \
-        /dev/stdin "$monobox" "$out" "$shards" "$@" <<'JOB'
+    sbatch --parsable --job-name=monobox --array="1-$shards" --exclusive --mem=0 \
+        --output="$out/shard-%a.log" --open-mode=append /dev/stdin "$monobox" "$out" "$shards" "$@" <<'JOB'
 #!/bin/bash
-monobox=$1 out=$2/shard-$SLURM_ARRAY_TASK_ID shard=$SLURM_ARRAY_TASK_ID/$3
+monobox=$1 submitted=$2/submitted out=$2/shard-$SLURM_ARRAY_TASK_ID shard=$SLURM_ARRAY_TASK_ID/$3
 shift 3
-exec "$monobox" bench --shard "$shard" --out "$out" ${SLURM_RESTART_COUNT:+--resume} "$@"
+# A requeued task keeps what it saved. It starts afresh if it saved nothing, or if it is refused, as on another CPU.
+for saved in "$out"/runs/*/results.json; do
+    if [[ $saved -nt $submitted ]]; then
+        "$monobox" bench --shard "$shard" --out "$out" --resume "$@"
+        status=$?
+        ((status == 2)) || exit "$status"
+        break
+    fi
+done
+exec "$monobox" bench --shard "$shard" --out "$out" "$@"
 JOB
 )
 

@@ -3,15 +3,16 @@
 //! criterion runs one benchmark at a time, so it cannot interleave strategies. Here it selects ids, which read
 //! `WORKLOAD/STRATEGY`, and keeps baselines; the sampler measures, and hands it each workload's rounds.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::io::stdout;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use criterion::{Criterion, SamplingMode};
 use itertools::Itertools;
+use monobox::criterion_arguments::Arguments;
 use monobox::session::args::SamplingArgs;
 use monobox::session::{Session, plan, sweeps};
 use monobox::{Outcome, exit, source, terminal};
@@ -28,21 +29,22 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Outcome {
-    let arguments = std::env::args().skip(1).collect_vec();
-    let has = |flag: &str| arguments.iter().any(|argument| argument.split('=').next() == Some(flag));
+    let arguments = Arguments(std::env::args().skip(1).collect());
+    let has = |flag: &str| arguments.has(flag);
     if ["--list", "--help", "-h", "--version", "-V"].into_iter().any(has) {
         return offer_single_calls(|_, _| true);
     }
-    let selection = Selection::ask_criterion(&arguments)?;
+    arguments.refuse_sampling_options()?;
+    let selection = Selection::ask_criterion(&arguments.0)?;
+    arguments.check_baselines(&criterion_home(), selection.0.iter().filter_map(|id| id.split_once('/')), accepts)?;
     if !has("--bench") || ["--test", "--profile-time", "--load-baseline"].into_iter().any(has) {
         return offer_single_calls(|workload, strategy| {
-            selection.holds(&workload.name, strategy) && accepts(workload, strategy)
+            selection.holds(workload, strategy) && accepts(workload, strategy)
         });
     }
 
     let quick = has("--quick");
-    let out = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("monobox");
-    let mut session = Session::start(selection.plan(quick, &arguments)?, &out, Path::new(MONOBOX))?;
+    let mut session = Session::start(selection.plan(quick, &arguments.0)?, &in_target("monobox"), Path::new(MONOBOX))?;
     // Three rounds are too few for criterion, and must not replace its baseline.
     let mut criterion = (!quick).then(criterion);
     session
@@ -54,18 +56,29 @@ fn strategies() -> Vec<&'static str> {
     monobox_pipeline::STRATEGIES.iter().map(|strategy| strategy.name).chain([VARIANT]).collect()
 }
 
+fn in_target(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name(name)
+}
+
+fn criterion_home() -> PathBuf {
+    std::env::var_os("CRITERION_HOME").map_or_else(|| in_target("criterion"), PathBuf::from)
+}
+
 fn criterion() -> Criterion {
-    let criterion = Criterion::default().without_plots().nresamples(10_000).configure_from_args();
+    let criterion = Criterion::default().output_directory(&criterion_home());
+    let criterion = criterion.without_plots().nresamples(10_000).configure_from_args();
     if terminal::has_colour(stdout()) { criterion } else { criterion.with_output_color(false) }
 }
 
 /// The ids that the arguments select.
-struct Selection(HashSet<String>);
+struct Selection(BTreeSet<String>);
 
 impl Selection {
     /// criterion tells what its filter matches only by listing it.
     fn ask_criterion(arguments: &[String]) -> Result<Selection> {
         let mut list = Command::new(std::env::current_exe()?);
+        // `cargo criterion` takes one connection, which must be ours and not the child's.
+        list.env_remove("CARGO_CRITERION_PORT");
         let mut arguments = arguments.iter();
         // These two cannot be given with `--list`.
         while let Some(argument) = arguments.next() {
@@ -136,11 +149,11 @@ fn hand_over(criterion: &mut Criterion, workload: &Workload, selection: &Selecti
 }
 
 /// For criterion's modes that take no sample, such as listing and testing: an iteration is a whole `monobox run`.
-fn offer_single_calls(is_offered: impl Fn(&monobox_suite::Workload, &str) -> bool) -> Outcome {
+fn offer_single_calls(is_offered: impl Fn(&str, &str) -> bool) -> Outcome {
     let mut criterion = criterion();
     for workload in monobox_suite::workloads() {
         let mut group = criterion.benchmark_group(&workload.name);
-        for strategy in strategies().into_iter().filter(|strategy| is_offered(&workload, strategy)) {
+        for strategy in strategies().into_iter().filter(|strategy| is_offered(&workload.name, strategy)) {
             let mut run = Command::new(MONOBOX);
             run.args(["run", &workload.name, "-s", strategy]).stdout(Stdio::null());
             group.bench_function(strategy, |bencher| {
@@ -151,7 +164,8 @@ fn offer_single_calls(is_offered: impl Fn(&monobox_suite::Workload, &str) -> boo
     Ok(ExitCode::SUCCESS)
 }
 
-fn accepts(workload: &monobox_suite::Workload, strategy: &str) -> bool {
-    let (Ok(program), Ok(strategy)) = (source::check_workload(workload), strategy.parse()) else { return true };
+fn accepts(workload: &str, strategy: &str) -> bool {
+    let program = monobox_suite::workload(workload).map(|workload| source::check_workload(&workload));
+    let (Some(Ok(program)), Ok(strategy)) = (program, strategy.parse()) else { return true };
     !matches!(monobox_pipeline::census(&program, &strategy), Err(monobox_pipeline::Error::Refused { .. }))
 }

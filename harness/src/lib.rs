@@ -4,6 +4,7 @@
 
 mod bundle;
 pub mod commands;
+pub mod criterion_arguments;
 pub mod exit;
 mod files;
 mod measure;

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use nix::sched::{CpuSet, sched_getcpu, sched_setaffinity};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::signal::{Signal, killpg};
 use nix::sys::time::TimeValLike;
@@ -26,6 +27,20 @@ pub fn is_interrupted() -> bool {
 /// Kills the process group that `leader` leads, if it is still there.
 pub fn kill_group(leader: u32) {
     let _ = killpg(Pid::from_raw(leader.cast_signed()), Signal::SIGKILL);
+}
+
+/// The core that the scheduler has given this thread, and so one that is not crowded.
+pub fn current_core() -> Option<usize> {
+    sched_getcpu().ok()
+}
+
+/// Keeps every thread of a process on one core. If the system does not allow that, times are only noisier.
+pub fn pin(process: u32, core: usize) {
+    let mut cores = CpuSet::new();
+    let threads = std::fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+    for thread in threads.filter_map(|thread| thread.file_name().to_str()?.parse().ok()) {
+        let _ = cores.set(core).and_then(|()| sched_setaffinity(Pid::from_raw(thread), &cores));
+    }
 }
 
 /// The CPU time of all children that have been waited for.

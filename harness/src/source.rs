@@ -9,6 +9,7 @@ use monobox_lang::tree::Program;
 use monobox_lang::{Loader, MAX_UNIT_BYTES, Options, Source};
 use monobox_suite::Workload;
 
+use crate::bundle::SavedUnits;
 use crate::files;
 
 /// How the ids and paths of units that are not files begin.
@@ -55,11 +56,16 @@ impl IncludeArgs {
 
     /// Checks the file at `path` or, if there is no such file, the suite's workload of that name.
     pub fn load(&self, path: &Path, options: Options) -> Result<Loaded> {
+        self.load_over(path, options, &[])
+    }
+
+    /// The same, where `saved` stands for the `-I` folders of an earlier run, which results do not record.
+    pub fn load_over(&self, path: &Path, options: Options, saved: &[monobox_reports::Workload]) -> Result<Loaded> {
         let folders = self.existing_folders()?;
         if let Some(workload) = suite_workload(path) {
             return Ok(Loaded { program: check_workload(&workload)?, inputs: Vec::new() });
         }
-        let mut loader = FileLoader { folders, inputs: Vec::new() };
+        let mut loader = FileLoader { folders, saved: SavedUnits::for_file(path, saved), inputs: Vec::new() };
         let root = loader.read(path)?;
         if options.needs_entry && root.text.trim().is_empty() {
             bail!("{}:1:1: the file is empty; a program needs `main` or a #[bench] function", path.display());
@@ -114,6 +120,7 @@ impl Loader for WorkloadLoader<'_> {
 
 struct FileLoader<'a> {
     folders: &'a [PathBuf],
+    saved: SavedUnits<'a>,
     inputs: Vec<PathBuf>,
 }
 
@@ -129,9 +136,9 @@ impl Loader for FileLoader<'_> {
         let file = format!("{name}.gen");
         let beside = Path::new(&importer.path).with_file_name(&file);
         let mut places = [beside].into_iter().chain(self.folders.iter().map(|folder| folder.join(&file)));
-        match places.find(|place| !is_standard(importer) && place.exists()) {
+        match places.find(|place| !is_standard(importer) && !SavedUnits::holds(importer) && place.exists()) {
             Some(path) => self.read(&path).map_err(|error| format!("{error:#}")),
-            None => standard_unit(name).ok_or_else(|| {
+            None => self.saved.import(importer, name).or_else(|| standard_unit(name)).ok_or_else(|| {
                 format!("there is no {file} beside this unit, in a folder given with -I, or in the standard library")
             }),
         }

@@ -20,7 +20,7 @@ mod store;
 mod text;
 
 pub use atomic::{FileKind, write_atomically};
-pub use compare::Comparison;
+pub use compare::{Comparison, Rules};
 pub use error::Error;
 pub use model::*;
 pub use output::{File, Format, Report};

@@ -22,11 +22,15 @@ pub(crate) struct Program<'a> {
     pub sources: &'a [Source],
 }
 
-impl Program<'_> {
+impl<'a> Program<'a> {
     /// The kind of a workload's own cells.
     pub const WORKLOAD: &'static str = "workload";
 
-    /// Whether both are the same work, so that their numbers can be set side by side.
+    pub fn cell(&self, strategy: &str) -> Option<&'a Cell> {
+        self.cells.iter().copied().find(|cell| cell.strategy == strategy)
+    }
+
+    /// Whether both are the same work, so that their exact figures must be equal.
     pub fn is_same_as(&self, other: &Program) -> bool {
         let [ours, theirs] =
             [self, other].map(|it| it.sources.iter().map(|source| &source.text).collect::<HashSet<_>>());
@@ -39,6 +43,10 @@ impl Results {
         self.strategies.iter().find(|strategy| strategy.name == name)
     }
 
+    pub fn workload(&self, name: &str) -> Option<&Workload> {
+        self.workloads.iter().find(|workload| workload.name == name)
+    }
+
     /// Whether nothing failed and nothing is missing. A refusal is a result.
     pub fn is_complete(&self) -> bool {
         let is_settled = |cell: &&Cell| matches!(cell.status, Status::Ok | Status::Refused);
@@ -48,6 +56,11 @@ impl Results {
 
     pub(crate) fn is_peer(&self, strategy: &str) -> bool {
         self.strategy(strategy).is_some_and(|strategy| strategy.peer.is_some())
+    }
+
+    /// A peer's version.
+    pub(crate) fn toolchain(&self, strategy: &str) -> Option<&str> {
+        Some(&self.strategy(strategy)?.peer.as_ref()?.version)
     }
 
     pub(crate) fn programs(&self) -> Vec<Program<'_>> {

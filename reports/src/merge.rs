@@ -79,9 +79,9 @@ fn join_shards(mut parts: Vec<Results>) -> Result<Results, String> {
     Ok(merged)
 }
 
-/// The options that shards must share.
+/// The options that shards must share, apart from those that the suite's hash covers.
 fn describe(options: &Options) -> [String; 5] {
-    let Options { seed, rounds, timeout_seconds, precision, time_limit_seconds, quick: _, shard: _ } = options;
+    let Options { seed, rounds, timeout_seconds, precision, time_limit_seconds, .. } = options;
     let precision = precision.map_or("no precision".into(), |precision| format!("precision {precision}"));
     let limit = time_limit_seconds.map_or("no time limit".into(), |seconds| format!("time limit {seconds} s"));
     [format!("seed {seed}"), format!("{rounds} rounds"), format!("timeout {timeout_seconds} s"), precision, limit]

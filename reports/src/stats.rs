@@ -83,6 +83,11 @@ impl Ratio {
         (other.value > 0.0).then(|| Self::new(self.value / other.value, noise))
     }
 
+    /// Whether it has an interval, and that lies wholly inside a factor of `1 + tolerance` around 1.
+    pub(crate) fn is_inside(&self, tolerance: f64) -> bool {
+        self.interval.is_some_and(|(low, high)| high.max(low.recip()) <= 1.0 + tolerance)
+    }
+
     /// The smallest alpha whose interval lies wholly outside a factor of `1 + tolerance` around 1.
     pub(crate) fn p_outside(&self, tolerance: f64) -> f64 {
         let excess = self.value.ln().abs() - tolerance.ln_1p();

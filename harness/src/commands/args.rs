@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use monobox_pipeline::Strategy;
+use monobox_reports::Rules;
 
 use crate::files;
 use crate::session::args::{SamplingArgs, percentage};
@@ -40,8 +41,17 @@ pub struct RunArgs {
 }
 
 #[derive(clap::Args)]
-pub struct ToleranceArgs {
-    /// A time ratio fails when it has surely changed by more than this
-    #[arg(long = "tolerance", value_name = "PERCENT", default_value = "5%", value_parser = percentage)]
-    pub share: f64,
+pub struct RulesArgs {
+    /// A time ratio holds when it has surely changed by less than this, and fails when surely by more
+    #[arg(long, value_name = "PERCENT", default_value = "5%", value_parser = percentage)]
+    tolerance: f64,
+    /// Also fail if a claim is inconclusive or could not be compared
+    #[arg(long)]
+    strict: bool,
+}
+
+impl RulesArgs {
+    pub fn rules(&self) -> Rules {
+        Rules { tolerance: self.tolerance, is_strict: self.strict, allows_other_code: false }
+    }
 }

@@ -10,7 +10,8 @@ use monobox_reports::{Options, Results, Shard, Workload};
 use super::args::RunArgs;
 use crate::measure::effort::{Effort, seconds_to_duration};
 use crate::measure::lab::Lab;
-use crate::measure::self_test::{COMPARISONS, SelfTest};
+use crate::measure::scratch;
+use crate::measure::self_test::{SelfTest, TRIALS};
 use crate::separate::mode_parser;
 use crate::session::{self, Progress, Session, plan, rebuilds, resume};
 use crate::source::IncludeArgs;
@@ -85,41 +86,70 @@ impl Args {
             return Ok(plan);
         }
         let mut plan = self.empty_plan(&plan::DEFAULT_STRATEGIES, self.run.sampling.options())?;
-        plan::set_workloads(&mut plan, self.selected_workloads()?)?;
+        let workloads = match &self.workloads[..] {
+            [] => suite(self.n)?,
+            named => named.iter().map(|path| plan::named_workload(path, &self.include, self.n)).try_collect()?,
+        };
+        check_groups(&self.group, &workloads)?;
+        plan::set_workloads(&mut plan, in_groups(&self.group, workloads))?;
         Ok(plan)
     }
 
-    /// What the command line leaves out is as in the last run.
+    /// What the command line leaves out is as in the last run, its workloads included.
     fn resumed_plan(&self) -> Result<Results> {
         let earlier = resume::last_results(&self.run.out.folder)?;
         let mut plan = self.empty_plan(&resume::strategy_names(&earlier), self.run.sampling.over(&earlier.options))?;
-        if self.workloads.is_empty() && self.group.is_empty() && self.n.is_none() {
-            resume::repeat(&mut plan, &earlier);
-        } else {
-            plan::set_workloads(&mut plan, self.selected_workloads()?)?;
+        resume::repeat(&mut plan, &earlier);
+        let selected = self.reselected(&earlier)?;
+        if self.group != earlier.options.groups {
+            check_groups(&self.group, &selected)?;
         }
+        let selected = in_groups(&plan.options.groups, selected);
+        let read = if self.workloads.is_empty() { &[][..] } else { &selected };
+        let notes = resume::unseen_edits(&earlier, read, &self.include);
+        resume::revise(&mut plan, selected)?;
         resume::adopt(&mut plan, earlier)?;
+        notes.into_iter().for_each(terminal::note);
         Ok(plan)
     }
 
-    fn empty_plan(&self, default_strategies: &[&str], options: Options) -> Result<Results> {
-        let options = Options { shard: self.shard.or(options.shard), ..options };
-        plan::new(&plan::or_default(&self.strategies, default_strategies), options)
+    /// The workloads that a resumed run's command line speaks of, as they are now.
+    fn reselected(&self, earlier: &Results) -> Result<Vec<Workload>> {
+        if !self.workloads.is_empty() {
+            let named = self.workloads.iter().map(|path| {
+                let workload = plan::workload(&plan::named_program(path, &self.include, &earlier.workloads)?, self.n)?;
+                Ok(if self.n.is_some() { workload } else { resume::at_earlier_n(workload, earlier) })
+            });
+            return named.collect();
+        }
+        let is_new_group = !self.group.is_empty() && self.group != earlier.options.groups;
+        if is_new_group && earlier.workloads.iter().all(resume::is_built_in) {
+            return suite(self.n.or(earlier.options.n));
+        }
+        Ok(earlier.workloads.iter().map(|old| resume::unmeasured_at(old, self.n.unwrap_or(old.n))).collect())
     }
 
-    fn selected_workloads(&self) -> Result<Vec<Workload>> {
-        let mut workloads: Vec<_> = match &self.workloads[..] {
-            [] => monobox_suite::workloads().iter().map(|it| plan::embedded_workload(it, self.n)).try_collect()?,
-            named => named.iter().map(|path| plan::named_workload(path, &self.include, self.n)).try_collect()?,
-        };
-        let groups = workloads.iter().map(|workload| &workload.group).unique().collect_vec();
-        if let Some(unknown) = self.group.iter().find(|group| !groups.contains(group)) {
-            let groups = groups.iter().join(", ");
-            return Err(exit::usage(format_args!("no workload is in the group `{unknown}`; the groups are {groups}")));
-        }
-        workloads.retain(|workload| self.group.is_empty() || self.group.contains(&workload.group));
-        Ok(workloads)
+    fn empty_plan(&self, default_strategies: &[&str], defaults: Options) -> Result<Results> {
+        let groups = if self.group.is_empty() { defaults.groups.clone() } else { self.group.clone() };
+        let options = Options { shard: self.shard.or(defaults.shard), n: self.n.or(defaults.n), groups, ..defaults };
+        plan::new(&plan::or_default(&self.strategies, default_strategies), options)
     }
+}
+
+fn suite(n: Option<i64>) -> Result<Vec<Workload>> {
+    monobox_suite::workloads().iter().map(|workload| plan::embedded_workload(workload, n)).collect()
+}
+
+fn check_groups(wanted: &[String], workloads: &[Workload]) -> Result<()> {
+    let groups = workloads.iter().map(|workload| &workload.group).unique().collect_vec();
+    let Some(unknown) = wanted.iter().find(|group| !groups.contains(group)) else { return Ok(()) };
+    let groups = groups.iter().join(", ");
+    Err(exit::usage(format_args!("no workload is in the group `{unknown}`; the groups are {groups}")))
+}
+
+fn in_groups(wanted: &[String], mut workloads: Vec<Workload>) -> Vec<Workload> {
+    workloads.retain(|workload| wanted.is_empty() || wanted.contains(&workload.group));
+    workloads
 }
 
 fn parse_shard(text: &str) -> Result<Shard, &'static str> {
@@ -143,7 +173,8 @@ fn self_test(args: &Args) -> Outcome {
     os::catch_interrupts();
     let timeout = seconds_to_duration(options.timeout_seconds);
     let lab = Lab::new(&session::this_executable()?, &std::env::temp_dir(), timeout)?;
-    let progress = Progress::new(2 * COMPARISONS);
+    scratch::remove_abandoned(&std::env::temp_dir());
+    let progress = Progress::new(TRIALS);
     let step = || {
         if os::is_interrupted() {
             bail!("interrupted");

@@ -4,16 +4,16 @@ use std::path::PathBuf;
 
 use monobox_reports::{Comparison, Results};
 
-use super::args::ToleranceArgs;
+use super::args::RulesArgs;
 use crate::{Outcome, exit, terminal};
 
 const EXAMPLES: &str = "\
-Sizes and counts must be equal, and time ratios within the tolerance, or the status is 1.
+The status is 1 if a time ratio has left the tolerance, or a size or count of an unedited workload differs.
 Absolute times are shown and never fail.
 
 Examples:
   monobox compare main/results.json branch/results.json
-  monobox compare old.json new.json --tolerance 10%";
+  monobox compare old.json new.json --tolerance 10% --strict";
 
 /// Show what changed between two saved measurements
 #[derive(clap::Args)]
@@ -26,11 +26,11 @@ pub struct Args {
     #[arg(value_hint = clap::ValueHint::FilePath)]
     new: PathBuf,
     #[command(flatten)]
-    tolerance: ToleranceArgs,
+    rules: RulesArgs,
 }
 
 pub fn run(args: Args) -> Outcome {
-    let comparison = Comparison::new(&Results::read(&args.old)?, &Results::read(&args.new)?, args.tolerance.share);
+    let comparison = Comparison::new(&Results::read(&args.old)?, &Results::read(&args.new)?, args.rules.rules());
     terminal::print(&comparison)?;
-    Ok(exit::verdict(comparison.held()))
+    Ok(exit::verdict(comparison.passed()))
 }

@@ -1,5 +1,7 @@
 //! `monobox explain`.
 
+use monobox_reports::Options;
+
 use super::args::RunArgs;
 use crate::Outcome;
 use crate::session::{Session, plan};
@@ -27,7 +29,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let mut plan = plan::new(&plan::or_default(&args.strategies, &[plan::ALL]), args.run.sampling.options())?;
+    let options = Options { n: args.n, ..args.run.sampling.options() };
+    let mut plan = plan::new(&plan::or_default(&args.strategies, &[plan::ALL]), options)?;
     let mut workload = plan::named_workload(&args.source.file, &args.source.include, args.n)?;
     workload.waterfall = plan::waterfall();
     plan::set_workloads(&mut plan, vec![workload])?;

@@ -42,8 +42,13 @@ pub struct Verified {
 }
 
 impl Worker for Verified {
-    fn call(&mut self, calls: u64) -> Result<Answer, String> {
-        let answer = self.worker.call(calls)?;
-        verify(answer.checksum, self.expected).map(|()| answer)
+    fn pin(&mut self, core: usize) {
+        self.worker.pin(core);
+    }
+
+    fn call_in_a_row(&mut self, requests: &[u64]) -> Result<Vec<Answer>, String> {
+        let answers = self.worker.call_in_a_row(requests)?;
+        answers.iter().try_for_each(|answer| verify(answer.checksum, self.expected))?;
+        Ok(answers)
     }
 }

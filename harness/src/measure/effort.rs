@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use monobox_reports::Options;
 
+use super::clock;
+
 pub const ROUNDS: u32 = 10;
 pub const QUICK_ROUNDS: u32 = 3;
 /// While a workload's time lasts, rounds go on to this many.
@@ -24,8 +26,15 @@ pub struct Effort {
     pub link_rounds: u32,
     /// The least time that a worker runs for in each half of a round.
     pub turn_ns: f64,
-    /// Whether a turn is lengthened, so that a round spans several collections.
-    pub spans_collections: bool,
+    /// The least calls in a turn.
+    pub calls_per_turn: u64,
+    /// The least steps of the CPU clock in a turn.
+    pub steps_per_turn: f64,
+    pub clock_step_ns: f64,
+    /// How long a worker runs before each turn, to fill the caches and train the branch predictor again.
+    pub lead_in_ns: f64,
+    /// Whether a worker is watched until it collects, so that its rounds pay for the collector however rarely it runs.
+    pub waits_for_collections: bool,
     /// How many of the strategies get listings for the explorer.
     pub listed_strategies: usize,
     /// Whether to look for faults of the workload and the machine.
@@ -42,15 +51,25 @@ impl Effort {
             compile_rounds: options.rounds,
             link_rounds: 3,
             turn_ns: 10e6,
-            spans_collections: true,
+            calls_per_turn: 1,
+            steps_per_turn: 10.0,
+            clock_step_ns: clock::step().as_nanos() as f64,
+            lead_in_ns: 5e6,
+            waits_for_collections: true,
             listed_strategies: usize::MAX,
             warns: true,
         };
         match options.time_limit_seconds {
             Some(seconds) => Effort { most_rounds: u32::MAX, time_limit: seconds_to_duration(seconds), ..usual },
-            None if options.quick => {
-                Effort { link_rounds: 1, listed_strategies: 2, turn_ns: 3e6, spans_collections: false, ..usual.least() }
-            }
+            None if options.quick => Effort {
+                link_rounds: 1,
+                listed_strategies: 2,
+                turn_ns: 3e6,
+                steps_per_turn: 3.0,
+                lead_in_ns: 0.0,
+                waits_for_collections: false,
+                ..usual.least()
+            },
             None => usual,
         }
     }

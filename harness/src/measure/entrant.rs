@@ -26,7 +26,15 @@ pub trait Entrant: Sync {
 }
 
 pub trait Worker: Send {
-    fn call(&mut self, calls: u64) -> Result<Answer, String>;
+    /// From now on it runs on this core only.
+    fn pin(&mut self, core: usize);
+
+    /// Answers each request for a number of calls, and does not pause between them.
+    fn call_in_a_row(&mut self, requests: &[u64]) -> Result<Vec<Answer>, String>;
+
+    fn call(&mut self, calls: u64) -> Result<Answer, String> {
+        Ok(self.call_in_a_row(&[calls])?[0])
+    }
 }
 
 /// Part of a cell.

@@ -23,6 +23,7 @@ use super::ours::Ours;
 use super::peer::Peer;
 use super::process::Process;
 use super::sampler::{Sampled, Sampler};
+use super::scratch::Scratch;
 use super::worker::Task;
 use super::{listings, peer};
 use crate::{bundle, files};
@@ -31,7 +32,7 @@ pub struct Lab {
     /// The executable whose `worker` command runs our strategies.
     monobox: PathBuf,
     guard: Arc<Guard>,
-    scratch: TempDir,
+    scratch: Scratch,
     /// For each request to a process.
     timeout: Duration,
 }
@@ -48,8 +49,8 @@ pub struct Subject<'a> {
 impl Lab {
     /// A process has one lab. From now on its temporary files are made inside `parent`, and removed with the lab.
     pub fn new(monobox: &Path, parent: &Path, timeout: Duration) -> Result<Lab> {
-        let scratch = tempfile::Builder::new().prefix(".scratch-").tempdir_in(parent);
-        let scratch = scratch.with_context(|| format!("cannot create a folder in {}", parent.display()))?;
+        let scratch =
+            Scratch::new(parent).with_context(|| format!("cannot create a folder in {}", parent.display()))?;
         tempfile::env::override_temp_dir(scratch.path()).ok().context("this process has a lab already")?;
         let guard = Guard::start(monobox).with_context(|| format!("cannot start {}", monobox.display()))?;
         Ok(Lab { monobox: monobox.to_owned(), guard: Arc::new(guard), scratch, timeout })

@@ -3,10 +3,13 @@
 use monobox_reports::{Cell, Metric, Status};
 
 use super::checksum::{Verified, verify};
+use super::collector::{self, Pace};
+use super::drift;
 use super::effort::Effort;
 use super::entrant::{Answer, Entrant, Worker};
+use super::lead_in::LeadIn;
 use super::toolchain::Rejection;
-use super::warm_up::{Patience, warm_up};
+use super::warm_up::{Patience, Warm};
 use super::warning::Warning;
 
 /// `n` is changed by this factor to see whether the time follows, and the time must change by `LEAST_GROWTH`.
@@ -18,27 +21,39 @@ pub struct Lane<'a> {
     pub cell: Cell,
     /// In any warm-up so far.
     pub fastest_call_ns: f64,
-    /// Decided in the first round.
-    collecting_turn: Option<u64>,
+    /// What its first worker has shown.
+    habits: Option<(LeadIn, Pace)>,
+}
+
+/// What a round draws by chance. All of its workers get the same, so that equal code has equal luck, which cancels.
+#[derive(Clone, Copy)]
+pub struct Luck {
+    /// Decides where code lands.
+    pub layout_seed: u64,
+    /// From 0 to 1: decides which collections the turns have.
+    pub phase: f64,
 }
 
 /// A warm worker, and what it has answered in this round.
 pub struct Runner {
-    worker: Verified,
+    pub worker: Box<dyn Worker>,
+    /// The untimed calls before each turn.
+    lead_in: u64,
     calls: u64,
     answers: Vec<Answer>,
 }
 
 impl Runner {
     pub fn take_turn(&mut self) -> Result<(), String> {
-        self.answers.push(self.worker.call(self.calls)?);
+        let requests = [self.lead_in, self.calls].into_iter().filter(|&calls| calls > 0);
+        self.answers.extend(self.worker.call_in_a_row(&Vec::from_iter(requests))?.pop());
         Ok(())
     }
 }
 
 impl<'a> Lane<'a> {
     pub fn new(name: &str, entrant: &'a dyn Entrant) -> Lane<'a> {
-        Lane { entrant, cell: Cell::new(name), fastest_call_ns: f64::INFINITY, collecting_turn: None }
+        Lane { entrant, cell: Cell::new(name), fastest_call_ns: f64::INFINITY, habits: None }
     }
 
     pub fn is_ok(&self) -> bool {
@@ -74,30 +89,48 @@ impl<'a> Lane<'a> {
         Ok(())
     }
 
-    /// Starts a fresh worker and warms it up.
-    pub fn prepare(&mut self, n: i64, expected: i64, layout_seed: u64, effort: &Effort) -> Result<Runner, String> {
-        let patience = Patience::of(self.entrant.is_managed());
-        let mut worker = Verified { worker: self.entrant.start(n, layout_seed)?, expected };
-        let warmth = warm_up(&mut worker, &patience)?;
-        if !warmth.is_steady {
+    /// Starts a fresh worker and warms it up. The first is also watched for drift, learning and collections.
+    pub fn prepare(&mut self, n: i64, expected: i64, luck: Luck, effort: &Effort) -> Result<Runner, String> {
+        let (entrant, patience) = (self.entrant, Patience::of(self.entrant.is_managed(), effort));
+        let start = || Warm::up(Box::new(Verified { worker: entrant.start(n, luck.layout_seed)?, expected }), patience);
+        let mut warm = start()?;
+        if !warm.is_steady {
             Warning::NotSteady.add_to(&mut self.cell);
         }
-        self.fastest_call_ns = self.fastest_call_ns.min(warmth.call_ns);
-        // A longer turn is a warmer one, so a length that was misjudged once and kept would bias every round.
-        let shortest = warmth.shortest_turn(&patience, effort);
-        let calls = shortest.max(match self.collecting_turn {
-            _ if !effort.spans_collections => 0,
-            Some(calls) => calls,
-            None => *self.collecting_turn.insert(warmth.collecting_turn(&mut worker, &patience, effort)?),
-        });
-        Ok(Runner { worker, calls, answers: Vec::new() })
+        self.fastest_call_ns = self.fastest_call_ns.min(warm.fastest.call_ns);
+        let (lead_in, pace) = match self.habits {
+            Some(habits) => habits,
+            None => {
+                drift::check(&mut warm, start)?;
+                let habits = (LeadIn::of(&mut warm, effort.lead_in_ns)?, self.find_pace(&mut warm, effort)?);
+                *self.habits.insert(habits)
+            }
+        };
+        // A length that was misjudged once and kept would bias every round, so each worker's own times decide.
+        let lead_in = lead_in.calls(&mut warm)?;
+        let mut calls = warm.calls_in(patience.turn_ns).max(effort.calls_per_turn);
+        if pace == Pace::Frequent {
+            calls = calls.max(collector::spanning_turn(&mut warm, luck.phase)?);
+        }
+        Ok(Runner { worker: warm.worker, lead_in, calls, answers: Vec::new() })
+    }
+
+    fn find_pace(&mut self, warm: &mut Warm, effort: &Effort) -> Result<Pace, String> {
+        if !effort.waits_for_collections {
+            return Ok(Pace::Negligible);
+        }
+        let pace = Pace::of(warm, self.cell.exact.get(&Metric::AllocatedBytes).copied().unwrap_or(0))?;
+        if pace == Pace::Unseen {
+            Warning::NoCollection.add_to(&mut self.cell);
+        }
+        Ok(pace)
     }
 
     /// Whether the time follows `n`, unless the workload fails at another `n`. A smaller one is tried where there is
     /// one, since the time may grow very fast.
-    pub fn grows(&self, n: i64) -> Option<bool> {
-        let (call_ns, patience) = (self.fastest_call_ns, &Patience::of(self.entrant.is_managed()));
-        let time_at = |n| Some(warm_up(&mut *self.entrant.start(n, 0).ok()?, patience).ok()?.call_ns);
+    pub fn grows(&self, n: i64, effort: &Effort) -> Option<bool> {
+        let (call_ns, patience) = (self.fastest_call_ns, Patience::of(self.entrant.is_managed(), effort));
+        let time_at = |n| Some(Warm::up(self.entrant.start(n, 0).ok()?, patience).ok()?.fastest.call_ns);
         match n {
             ..=0 => None,
             1..PROBE_FACTOR => Some(time_at(n * PROBE_FACTOR)? > call_ns * LEAST_GROWTH),
@@ -109,7 +142,10 @@ impl<'a> Lane<'a> {
     pub fn record(&mut self, runner: &Runner) {
         let calls = (runner.calls * runner.answers.len() as u64) as f64;
         let total = |part: fn(&Answer) -> u64| runner.answers.iter().map(part).sum::<u64>() as f64;
-        let (cpu, wall) = (total(|answer| answer.cpu_ns) / calls, total(|answer| answer.wall_ns) / calls);
+        let seen = total(|answer| answer.collector.unwrap_or_default().ns) / calls;
+        let charged = if let Some((_, Pace::Rare { ns_per_call })) = self.habits { ns_per_call } else { seen };
+        let per_call = |part| (total(part) / calls + (charged - seen)).max(0.0);
+        let (cpu, wall) = (per_call(|answer| answer.cpu_ns), per_call(|answer| answer.wall_ns));
         if self.entrant.is_managed() {
             self.cell.push(Metric::RunTime, cpu.min(wall));
             self.cell.push(Metric::CpuTime, cpu);
@@ -118,8 +154,8 @@ impl<'a> Lane<'a> {
         }
         self.cell.push(Metric::WallTime, wall);
         self.cell.push(Metric::Calls, calls);
-        if let Some(ns) = runner.answers.iter().map(|answer| Some(answer.collector?.ns)).sum::<Option<u64>>() {
-            self.cell.push(Metric::GcTime, ns as f64 / calls);
+        if runner.answers.iter().all(|answer| answer.collector.is_some()) {
+            self.cell.push(Metric::GcTime, charged);
             self.cell.push(Metric::RoundCollections, total(Answer::collections));
         }
         if let Some(bytes) = runner.answers.iter().filter_map(|answer| answer.arena_bytes).max() {

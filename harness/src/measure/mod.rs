@@ -4,18 +4,23 @@
 //! makes real entrants, of our strategies (whose processes run [`worker`]) and of peers.
 
 mod checksum;
+mod clock;
+mod collector;
 pub mod contestant;
+mod drift;
 pub mod effort;
 pub mod entrant;
 pub mod guard;
 pub mod lab;
 mod lane;
+mod lead_in;
 mod listings;
 mod ours;
 mod peer;
 pub mod process;
 mod rebuild;
 pub mod sampler;
+pub mod scratch;
 pub mod self_test;
 #[cfg(test)]
 mod tests;

@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
+use super::clock;
 use super::entrant::{Answer, Worker};
 use super::guard::{Guard, Guarded};
 use crate::os;
@@ -116,12 +117,17 @@ impl Process {
 }
 
 impl Worker for Process {
-    fn call(&mut self, calls: u64) -> Result<Answer, String> {
-        self.send(calls);
-        match self.read_line(Instant::now())? {
+    fn pin(&mut self, core: usize) {
+        os::pin(self.child.id(), core);
+    }
+
+    fn call_in_a_row(&mut self, requests: &[u64]) -> Result<Vec<Answer>, String> {
+        self.send(requests.iter().join("\n"));
+        let answers = requests.iter().map(|_| match self.read_line(Instant::now())? {
             Some(line) => line.parse(),
             None => self.finish().and(Err("the worker ended without an answer".to_owned())),
-        }
+        });
+        answers.collect()
     }
 }
 
@@ -145,5 +151,6 @@ pub fn kilobytes_field(text: &str, name: &str) -> Option<u64> {
 pub fn time_whole<T>(work: impl FnOnce() -> Result<T, String>) -> Result<(Duration, T), String> {
     let (started, cpu_before) = (Instant::now(), os::children_cpu_time());
     let result = work()?;
-    Ok((started.elapsed().min(os::children_cpu_time() - cpu_before), result))
+    let (wall, cpu) = (started.elapsed(), os::children_cpu_time() - cpu_before);
+    Ok((wall.min(clock::refined(cpu, wall)), result))
 }

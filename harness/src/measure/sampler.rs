@@ -15,8 +15,9 @@ use rayon::prelude::*;
 use super::checksum::{Reference, verify};
 use super::effort::Effort;
 use super::entrant::Entrant;
-use super::lane::Lane;
+use super::lane::{Lane, Luck};
 use super::warning::{self, Warning};
+use crate::os;
 
 pub struct Sampler {
     pub n: i64,
@@ -43,8 +44,11 @@ impl Sampler {
         let mut rounds = 0;
         if let Some(checksum) = checksum {
             let mut random = ChaCha8Rng::seed_from_u64(self.seed);
-            self.time_builds(&mut lanes, checksum, &mut random);
             while self.goes_on(&lanes, rounds, started) {
+                // The machine's state changes over seconds, so both kinds of sample are spread over all the time.
+                if rounds < self.effort.compile_rounds {
+                    time_builds(&mut lanes, checksum, rounds < self.effort.link_rounds, &mut random);
+                }
                 self.run_round(&mut lanes, checksum, &mut random);
                 rounds += 1;
             }
@@ -57,20 +61,16 @@ impl Sampler {
         Sampled { cells: lanes.into_iter().map(|lane| lane.cell).collect(), checksum, rounds, is_precise }
     }
 
-    fn time_builds(&self, lanes: &mut [Lane], checksum: i64, random: &mut ChaCha8Rng) {
-        for round in 0..self.effort.compile_rounds {
-            for index in shuffled(lanes.len(), random) {
-                lanes[index].attempt(|lane| lane.time_build(checksum, round < self.effort.link_rounds));
-            }
-        }
-    }
-
     fn run_round(&self, lanes: &mut [Lane], checksum: i64, random: &mut ChaCha8Rng) {
-        // Rounds average over the luck of where code lands. Within one, equal code has equal luck, which cancels.
-        let layout = random.random();
+        let luck = Luck { layout_seed: random.random(), phase: random.random() };
         let mut runners: Vec<_> = (lanes.par_iter_mut().with_max_len(1))
-            .map(|lane| lane.attempt(|lane| lane.prepare(self.n, checksum, layout, &self.effort)))
+            .map(|lane| lane.attempt(|lane| lane.prepare(self.n, checksum, luck, &self.effort)))
             .collect();
+        // At any moment one core may be much slower than another, so the turns share one.
+        if let Some(core) = os::current_core() {
+            let native = runners.iter_mut().zip(&*lanes).filter(|(_, lane)| !lane.entrant.is_managed());
+            native.flat_map(|(runner, _)| runner).for_each(|runner| runner.worker.pin(core));
+        }
         // Going back the same way cancels a steady drift of the machine.
         let order = shuffled(lanes.len(), random);
         for &index in order.iter().chain(order.iter().rev()) {
@@ -97,7 +97,7 @@ impl Sampler {
     fn check_growth(&self, lanes: &mut [Lane]) {
         let lanes = lanes.iter_mut().filter(|lane| lane.is_ok());
         let by_speed = lanes.sorted_by(|a, b| a.fastest_call_ns.total_cmp(&b.fastest_call_ns));
-        for lane in by_speed.take_while(|lane| lane.grows(self.n) == Some(false)) {
+        for lane in by_speed.take_while(|lane| lane.grows(self.n, &self.effort) == Some(false)) {
             Warning::DoesNotGrow.add_to(&mut lane.cell);
         }
     }
@@ -130,6 +130,12 @@ fn survey(lanes: &mut [Lane], reference: impl FnOnce() -> Reference + Send) -> O
         }
     }
     expected.ok()
+}
+
+fn time_builds(lanes: &mut [Lane], checksum: i64, links: bool, random: &mut ChaCha8Rng) {
+    for index in shuffled(lanes.len(), random) {
+        lanes[index].attempt(|lane| lane.time_build(checksum, links));
+    }
 }
 
 /// What intervals are taken against: the first lane that has times or, for a lane alone, a constant.

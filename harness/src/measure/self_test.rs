@@ -16,14 +16,14 @@ use super::lab::Subject;
 use super::sampler::Sampler;
 use super::toolchain::Rejection;
 
-pub const COMPARISONS: u64 = 100;
+pub const TRIALS: u64 = 100;
 const MOST_FALSE_ALARMS: usize = 10;
 const LEAST_DETECTIONS: usize = 90;
 const TRUE_RATIO: RangeInclusive<f64> = 1.04..=1.06;
 /// The slowed worker makes one uncounted call for every this many.
 const CALLS_PER_EXTRA: u64 = 20;
-/// Keeps all comparisons within ten minutes.
-const TIME_PER_COMPARISON: Duration = Duration::from_millis(2500);
+/// Keeps all trials within ten minutes.
+const TIME_PER_TRIAL: Duration = Duration::from_millis(2500);
 
 /// The ratios that the comparisons gave.
 #[derive(Default)]
@@ -33,14 +33,16 @@ pub struct SelfTest {
 }
 
 impl SelfTest {
-    /// `step` is called after each comparison, and may stop the test.
+    /// `step` is called after each trial, and may stop the test.
     pub fn run(
         subject: &Subject,
         contestant: &Contestant,
         (seed, effort): (u64, Effort),
         step: impl FnMut() -> Result<()>,
     ) -> Result<SelfTest> {
-        let effort = Effort { compile_rounds: 0, warns: false, time_limit: TIME_PER_COMPARISON, ..effort };
+        // With fewer calls, some rounds would have an extra one and others none.
+        let calls_per_turn = CALLS_PER_EXTRA / 2;
+        let effort = Effort { calls_per_turn, compile_rounds: 0, warns: false, time_limit: TIME_PER_TRIAL, ..effort };
         let sampler = Sampler { n: subject.n, seed, effort };
         Self::of(&*subject.entrant(contestant, false)?, &subject.reference(None), sampler, step)
     }
@@ -51,20 +53,20 @@ impl SelfTest {
         mut sampler: Sampler,
         mut step: impl FnMut() -> Result<()>,
     ) -> Result<SelfTest> {
-        let mut compare = |other: &dyn Entrant| {
+        let mut test = SelfTest::default();
+        // One trial gives a comparison of each kind, over one baseline.
+        let entrants = [("baseline", entrant), ("same", entrant), ("slowed", &Slowed(entrant))];
+        for _ in 0..TRIALS {
             sampler.seed = sampler.seed.wrapping_add(1);
-            let cells = sampler.sample(&[("first", entrant), ("second", other)], || reference.clone()).cells;
+            let cells = sampler.sample(&entrants, || reference.clone()).cells;
             step()?;
             if let Some(cell) = cells.iter().find(|cell| cell.status != Status::Ok) {
                 bail!("the self-test's workload does not run: {}", cell.reason);
             }
-            stats::paired_ratio(cells[1].rounds(Metric::RunTime), cells[0].rounds(Metric::RunTime))
-                .context("the self-test's workload is too short for the clock")
-        };
-        let mut test = SelfTest::default();
-        for _ in 0..COMPARISONS {
-            test.same.push(compare(entrant)?);
-            test.slowed.push(compare(&Slowed(entrant))?);
+            for (ratios, cell) in [(&mut test.same, &cells[1]), (&mut test.slowed, &cells[2])] {
+                let ratio = stats::paired_ratio(cell.rounds(Metric::RunTime), cells[0].rounds(Metric::RunTime));
+                ratios.push(ratio.context("the self-test's workload is too short for the clock")?);
+            }
         }
         Ok(test)
     }
@@ -78,7 +80,7 @@ impl SelfTest {
         let (alarms, detections) = (different(&self.same), different(&self.slowed));
         let mean = self.slowed.iter().map(|ratio| ratio.value).sum::<f64>() / self.slowed.len() as f64;
         let (low, high) = TRUE_RATIO.into_inner();
-        let of = format!("of {COMPARISONS} are called different");
+        let of = format!("of {TRIALS} are called different");
         [
             (alarms <= MOST_FALSE_ALARMS, format!("against itself: {alarms} {of} (at most {MOST_FALSE_ALARMS})")),
             (
@@ -127,9 +129,18 @@ impl Entrant for Slowed<'_> {
 }
 
 impl Worker for SlowedWorker {
-    fn call(&mut self, calls: u64) -> Result<Answer, String> {
-        let owed = self.owed + calls;
-        self.owed = owed % CALLS_PER_EXTRA;
-        self.worker.call(calls + owed / CALLS_PER_EXTRA)
+    fn pin(&mut self, core: usize) {
+        self.worker.pin(core);
+    }
+
+    fn call_in_a_row(&mut self, requests: &[u64]) -> Result<Vec<Answer>, String> {
+        // The last request is the one that is timed.
+        let mut slowed = requests.to_vec();
+        if let Some(calls) = slowed.last_mut() {
+            let owed = self.owed + *calls;
+            self.owed = owed % CALLS_PER_EXTRA;
+            *calls += owed / CALLS_PER_EXTRA;
+        }
+        self.worker.call_in_a_row(&slowed)
     }
 }

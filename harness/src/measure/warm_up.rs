@@ -1,103 +1,160 @@
-//! Detects when a worker has stopped getting faster, and decides how many calls make a turn.
+//! Runs a worker in short, untimed batches, and detects when it has stopped getting faster.
+//!
+//! Invariant: a request is sized by the one before it, and adds at most half to the calls so far. So neither a clock
+//! that shows no time nor a function that slows down can make one run away.
 
+use super::collector::Collections;
 use super::effort::Effort;
 use super::entrant::Worker;
 
 /// A batch that beats the best so far by less than this is no progress.
 const PROGRESS: f64 = 0.97;
-/// A round, which is two turns, spans this many collections.
-const COLLECTIONS_PER_ROUND: f64 = 3.0;
-/// How long a worker runs to show whether it collects.
-const COLLECTION_WAIT_NS: f64 = 60e6;
 /// Bounds the requests to a worker whose clock stands still.
-const MOST_CALLS: f64 = 1e8;
+const MOST_CALLS: u64 = 100_000_000;
 const MOST_BATCHES: u32 = 400;
+const STEPS_PER_BATCH: f64 = 2.0;
 
 /// How long a worker must make no progress to count as steady.
+#[derive(Clone, Copy)]
 pub struct Patience {
-    batch_ns: f64,
+    pub batch_ns: f64,
     quiet_batches: u32,
     limit_ns: f64,
-    /// Its turns are this many times the usual length.
-    turn_factor: f64,
+    pub turn_ns: f64,
+    clock_step_ns: f64,
 }
 
 impl Patience {
     /// A virtual machine compiles in tiers, with long pauses between them, and has a large nursery.
-    pub fn of(is_managed: bool) -> Patience {
-        match is_managed {
-            true => Patience { batch_ns: 50e6, quiet_batches: 12, limit_ns: 10e9, turn_factor: 10.0 },
-            false => Patience { batch_ns: 2e6, quiet_batches: 1, limit_ns: 2e9, turn_factor: 1.0 },
+    pub fn of(is_managed: bool, effort: &Effort) -> Patience {
+        let (batch_ns, quiet_batches, limit_ns, turn_factor) =
+            if is_managed { (50e6, 12, 10e9, 10.0) } else { (2e6, 1, 2e9, 1.0) };
+        let clock_step_ns = effort.clock_step_ns;
+        Patience {
+            batch_ns: f64::max(batch_ns, STEPS_PER_BATCH * clock_step_ns),
+            quiet_batches,
+            limit_ns,
+            turn_ns: f64::max(effort.turn_ns * turn_factor, effort.steps_per_turn * clock_step_ns),
+            clock_step_ns,
         }
     }
 }
 
-/// What warming up has seen.
-#[derive(Debug, Default)]
-pub struct Warmth {
-    /// The fastest batch's time per call.
-    pub call_ns: f64,
+/// A worker that has been warmed up, and what it has shown so far.
+pub struct Warm {
+    pub worker: Box<dyn Worker>,
+    pub patience: Patience,
+    /// Whether it stopped getting faster before its warm-up ended.
     pub is_steady: bool,
-    calls: u64,
-    /// Absent if the worker does not tell.
-    collections: Option<u64>,
+    /// In its first batch.
+    pub early_call_ns: f64,
+    pub fastest: Batch,
+    pub calls: u64,
+    spent_ns: f64,
+    pub collections: Collections,
+    latest_call_ns: f64,
 }
 
-pub fn warm_up(worker: &mut dyn Worker, patience: &Patience) -> Result<Warmth, String> {
-    let mut warmth = Warmth { call_ns: f64::INFINITY, ..Warmth::default() };
-    let (mut to_beat, mut quiet, mut spent) = (f64::INFINITY, 0, 0.0);
-    for batch in 0..MOST_BATCHES {
-        let calls = calls_for(patience.batch_ns, warmth.call_ns);
-        let ns = warmth.run(worker, calls)?;
-        let call_ns = ns / calls as f64;
-        warmth.call_ns = warmth.call_ns.min(call_ns);
-        if call_ns < to_beat {
-            (to_beat, quiet) = (call_ns * PROGRESS, 0);
-        } else {
-            quiet += 1;
+/// The times of one call in a batch.
+#[derive(Clone, Copy)]
+pub struct Batch {
+    pub call_ns: f64,
+    /// Without the collector.
+    pub mutator_ns: f64,
+}
+
+impl Warm {
+    pub fn up(worker: Box<dyn Worker>, patience: Patience) -> Result<Warm, String> {
+        let mut warm = Warm {
+            worker,
+            patience,
+            is_steady: false,
+            fastest: Batch { call_ns: f64::INFINITY, mutator_ns: f64::INFINITY },
+            early_call_ns: f64::INFINITY,
+            calls: 0,
+            spent_ns: 0.0,
+            collections: Collections::default(),
+            latest_call_ns: f64::INFINITY,
+        };
+        let (mut to_beat, mut quiet) = (f64::INFINITY, 0);
+        for index in 0..MOST_BATCHES {
+            let batch = warm.batch()?;
+            if index == 0 {
+                warm.early_call_ns = batch.call_ns;
+            }
+            if batch.call_ns < to_beat {
+                (to_beat, quiet) = (batch.call_ns * PROGRESS, 0);
+            } else {
+                quiet += 1;
+            }
+            warm.is_steady = quiet >= patience.quiet_batches;
+            // However slow its calls are, a worker gets enough batches to show that it is steady.
+            if warm.is_steady || warm.spent_ns > patience.limit_ns && index > patience.quiet_batches + 2 {
+                break;
+            }
         }
-        spent += ns;
-        warmth.is_steady = quiet >= patience.quiet_batches;
-        // However slow its calls are, a worker gets enough batches to show that it is steady.
-        if warmth.is_steady || spent > patience.limit_ns && batch > patience.quiet_batches + 2 {
-            break;
+        Ok(warm)
+    }
+
+    /// Makes requests until one is long enough to be timed.
+    pub fn batch(&mut self) -> Result<Batch, String> {
+        loop {
+            let calls = self.next_calls();
+            let batch = self.request(calls)?;
+            if batch.call_ns * calls as f64 >= 0.75 * self.patience.batch_ns || calls == MOST_CALLS {
+                if batch.call_ns < self.fastest.call_ns {
+                    self.fastest = batch;
+                }
+                return Ok(batch);
+            }
         }
     }
-    Ok(warmth)
-}
 
-impl Warmth {
-    /// Gives the time of the calls.
-    fn run(&mut self, worker: &mut dyn Worker, calls: u64) -> Result<f64, String> {
-        let answer = worker.call(calls)?;
+    /// Runs batches until `is_done`, or for `limit_ns`.
+    pub fn run_until(&mut self, limit_ns: f64, is_done: impl Fn(&Warm) -> bool) -> Result<(), String> {
+        let end_ns = self.spent_ns + limit_ns;
+        // Counting the batches ends this under a clock that stands still.
+        for _ in 0..(2.0 * limit_ns / self.patience.batch_ns).ceil() as u64 {
+            if self.spent_ns >= end_ns || is_done(self) {
+                break;
+            }
+            self.batch()?;
+        }
+        Ok(())
+    }
+
+    /// Goes on until it has made `total` calls.
+    pub fn run_to(&mut self, total: u64) -> Result<(), String> {
+        while self.calls < total {
+            self.request(self.next_calls().min(total - self.calls))?;
+        }
+        Ok(())
+    }
+
+    /// How many calls take at least `ns`.
+    pub fn calls_in(&self, ns: f64) -> u64 {
+        calls_for(ns, self.fastest.call_ns)
+    }
+
+    fn next_calls(&self) -> u64 {
+        calls_for(self.patience.batch_ns, self.latest_call_ns).min(self.calls / 2 + 1)
+    }
+
+    fn request(&mut self, calls: u64) -> Result<Batch, String> {
+        let answer = self.worker.call(calls)?;
+        let step = self.patience.clock_step_ns;
+        // A CPU clock may be a step behind, and the wall clock is right unless the worker had to wait.
+        let ns = f64::min(answer.cpu_ns as f64 + step, answer.wall_ns as f64).max(1.0);
+        let collector = answer.collector.unwrap_or_default();
+        let collector_ns = (collector.ns as f64 - step).clamp(0.0, ns - 1.0);
         self.calls += calls;
-        self.collections = answer.collector.map(|_| self.collections.unwrap_or(0) + answer.collections());
-        Ok(answer.cpu_ns.min(answer.wall_ns).max(1) as f64)
-    }
-
-    /// The calls in a turn that is long enough for the clock.
-    pub fn shortest_turn(&self, patience: &Patience, effort: &Effort) -> u64 {
-        calls_for(effort.turn_ns * patience.turn_factor, self.call_ns)
-    }
-
-    /// The calls in a turn for a round to span several collections. A worker that does not collect once while it is
-    /// waited for spends too little in the collector to be worth a longer turn.
-    pub fn collecting_turn(
-        mut self,
-        worker: &mut dyn Worker,
-        patience: &Patience,
-        effort: &Effort,
-    ) -> Result<u64, String> {
-        let (shortest, wait) = (self.shortest_turn(patience, effort), calls_for(COLLECTION_WAIT_NS, self.call_ns));
-        while self.collections.is_some_and(|seen| seen < 2) && self.calls < wait {
-            self.run(worker, shortest)?;
-        }
-        let Some(collections @ 1..) = self.collections else { return Ok(0) };
-        let calls_per_collection = self.calls as f64 / collections as f64;
-        Ok((calls_per_collection * COLLECTIONS_PER_ROUND / 2.0).ceil() as u64)
+        self.spent_ns += ns;
+        self.latest_call_ns = ns / calls as f64;
+        self.collections.add(self.calls, collector);
+        Ok(Batch { call_ns: self.latest_call_ns, mutator_ns: (ns - collector_ns) / calls as f64 })
     }
 }
 
 fn calls_for(ns: f64, call_ns: f64) -> u64 {
-    (ns / call_ns).ceil().clamp(1.0, MOST_CALLS) as u64
+    ((ns / call_ns).ceil() as u64).clamp(1, MOST_CALLS)
 }

@@ -21,6 +21,10 @@ pub enum Warning {
     BusyMachine,
     #[error("a worker was still getting faster when its warm-up ended; lower n, so that it makes more calls")]
     NotSteady,
+    #[error(
+        "a worker allocates but did not collect in 5 s, so its time leaves the collector out; use a smaller nursery"
+    )]
+    NoCollection,
     #[error("the time limit came before the precision that was asked for; raise --time-limit")]
     TimeLimit,
     #[error(

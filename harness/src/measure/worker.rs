@@ -7,15 +7,15 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use monobox_lang::interp::{Interpreter, Stop};
 use monobox_lang::tree::Program;
-use monobox_pipeline::{self as pipeline, Action, Clock, Compiled, RunOptions, Strategy, Threads};
+use monobox_pipeline::{self as pipeline, Action, Compiled, RunOptions, Strategy, Threads};
 use monobox_reports::{GenericUse, Metric, Source};
 use serde::{Deserialize, Serialize};
 
 use super::checksum::Reference;
 use super::entrant::Figures;
-use super::listings;
 use super::toolchain::Rejection;
-use crate::{Outcome, bundle, files, os};
+use super::{clock, listings};
+use crate::{Outcome, bundle, files};
 
 /// The interpreter takes about a second for this many.
 const REFERENCE_STEPS: u64 = 50_000_000;
@@ -39,9 +39,8 @@ pub enum Task {
 impl Task {
     /// The reply, or what is built, goes to `output`.
     pub fn perform(&self, sources: &[Source], n: i64, output: &Path) -> Outcome {
-        let started = cpu_time();
-        let program = &bundle::check(sources)?;
-        let front_end = cpu_time() - started;
+        let (program, front_end) = clock::time(|| bundle::check(sources));
+        let program = &program?;
         let parse = |name: &str| name.parse::<Strategy>();
         match self {
             Task::Reference => reply(output, reference(program, n)),
@@ -63,11 +62,6 @@ impl Task {
             Task::List { strategy } => reply(output, listings::bodies(program, &parse(strategy)?)?),
         }
     }
-}
-
-/// Of this thread, as the times of the phases are.
-fn cpu_time() -> Duration {
-    Duration::from_nanos(Clock::Cpu.nanoseconds())
 }
 
 fn reply(output: &Path, reply: impl Serialize) -> Outcome {
@@ -133,9 +127,8 @@ pub fn counts(pipeline::Outcome { stats, bodies, .. }: &pipeline::Outcome) -> Ve
 }
 
 fn time_build(program: &Program, strategy: &Strategy, n: i64, front_end: Duration, links: bool) -> Result<Figures> {
-    let started = cpu_time();
-    let compiled = pipeline::compile(program, strategy, Threads::One)?;
-    let mut total = front_end + (cpu_time() - started);
+    let (compiled, back_end) = clock::time(|| pipeline::compile(program, strategy, Threads::One));
+    let (compiled, mut total) = (compiled?, front_end + back_end);
     let mut figures = Figures::default();
     figures.add_time(Metric::FrontEndTime, front_end);
     for &(phase, time) in &compiled.phases {
@@ -162,11 +155,10 @@ fn time_build(program: &Program, strategy: &Strategy, n: i64, front_end: Duratio
 
 /// Workers compile in memory, so a machine without a linker can still measure all else.
 fn time_link(compiled: &Compiled, figures: &mut Figures) {
-    let spent = || cpu_time() + os::children_cpu_time();
-    let started = spent();
-    match pipeline::executable(compiled) {
+    let (executable, time) = clock::time(|| pipeline::executable(compiled));
+    match executable {
         Ok(executable) => {
-            figures.add_time(Metric::LinkTime, spent() - started);
+            figures.add_time(Metric::LinkTime, time);
             figures.exact.push((Metric::FileSize, executable.len() as u64));
         }
         Err(error) => figures.warnings.push(format!("there is no link time or file size: {error}")),

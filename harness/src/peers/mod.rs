@@ -132,21 +132,28 @@ mod tests {
         (built, output(executable).unwrap().lines().next().unwrap().into())
     }
 
-    #[test]
-    fn installed_peers_build_programs_and_leave_the_support_code_out_of_their_sizes() {
-        for &peer in all() {
-            if let Err(reason) = peer.describe() {
-                eprintln!("skipped: {reason}");
-                continue;
-            }
-            let (empty, checksum) = build_and_run(peer, "#[bench(n = 1)] fn same(n: i64) -> i64 { n }");
-            assert_eq!(checksum, "5");
-            assert!((1..400).contains(&empty.code) && empty.file > 4000, "{}: {}", peer.name(), empty.code);
+    /// It builds programs, and leaves the support code out of their sizes.
+    fn check(peer: &dyn Toolchain) {
+        peer.describe().unwrap();
+        let (empty, checksum) = build_and_run(peer, "#[bench(n = 1)] fn same(n: i64) -> i64 { n }");
+        assert_eq!(checksum, "5");
+        assert!((1..400).contains(&empty.code) && empty.file > 4000, "{}: {}", peer.name(), empty.code);
 
-            let source = "#[bench(n = 1)] fn long(n: i64) -> i64 { (Array::filled(n, n.to_str())[1] + \"abc\").len() }";
-            let (larger, checksum) = build_and_run(peer, source);
-            assert_eq!(checksum, "4");
-            assert!(larger.code > empty.code && larger.metadata > 0, "{}", peer.name());
-        }
+        let source = "#[bench(n = 1)] fn long(n: i64) -> i64 { (Array::filled(n, n.to_str())[1] + \"abc\").len() }";
+        let (larger, checksum) = build_and_run(peer, source);
+        assert_eq!(checksum, "4");
+        assert!(larger.code > empty.code && larger.metadata > 0, "{}", peer.name());
+    }
+
+    /// Whoever runs this test has it.
+    #[test]
+    fn rustc_builds_programs() {
+        check(&RUSTC);
+    }
+
+    #[test]
+    #[ignore = "needs g++, clang++ and a JDK"]
+    fn every_peer_builds_programs() {
+        all().iter().copied().for_each(check);
     }
 }

@@ -45,7 +45,7 @@ impl SamplingArgs {
             timeout_seconds: self.timeout.unwrap_or(defaults.timeout_seconds),
             precision,
             time_limit_seconds: precision.map(|_| time_limit),
-            shard: defaults.shard,
+            ..defaults.clone()
         }
     }
 }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use monobox_reports::Results;
 
 use crate::files;
+use crate::measure::scratch;
 
 const RUNS: &str = "runs";
 const REPORT: &str = "index.html";
@@ -27,6 +28,7 @@ pub struct Journal {
 impl Journal {
     pub fn create(out: &Path) -> Result<Journal> {
         files::create_folder(&out.join(RUNS))?;
+        runs_in(out).for_each(|run| scratch::remove_abandoned(&run));
         loop {
             let folder = out.join(RUNS).join(jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.3fZ").to_string());
             match fs::create_dir(&folder) {
@@ -55,13 +57,13 @@ impl Journal {
         self.copy(RESULTS)
     }
 
-    /// Writes the whole report, and gives the path of its page.
+    /// Writes the whole report, and gives the path of its own page, which no later run replaces.
     pub fn publish(&mut self, results: &Results) -> Result<PathBuf> {
         let started = Instant::now();
         results.write_report(&self.folder)?;
         COPIED.into_iter().try_for_each(|name| self.copy(name))?;
         self.next_report = Instant::now() + started.elapsed() * REPORT_SHARE;
-        Ok(self.latest.as_ref().unwrap_or(&self.folder).join(REPORT))
+        Ok(self.folder.join(REPORT))
     }
 
     fn copy(&self, name: &str) -> Result<()> {
@@ -70,9 +72,12 @@ impl Journal {
     }
 }
 
+fn runs_in(out: &Path) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(out.join(RUNS)).into_iter().flatten().flatten().map(|run| run.path())
+}
+
 /// The results of the last run in `out`.
 pub fn last_results(out: &Path) -> Result<Results> {
-    let runs = fs::read_dir(out.join(RUNS)).into_iter().flatten().flatten();
-    let last = runs.map(|run| run.path().join(RESULTS)).filter(|results| results.is_file()).max();
+    let last = runs_in(out).map(|run| run.join(RESULTS)).filter(|results| results.is_file()).max();
     Ok(Results::read(&last.with_context(|| format!("{} holds no run to resume", out.display()))?)?)
 }

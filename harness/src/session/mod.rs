@@ -7,7 +7,7 @@ pub mod args;
 mod journal;
 pub mod plan;
 mod progress;
-mod provenance;
+pub mod provenance;
 pub mod rebuilds;
 pub mod resume;
 pub mod sweeps;

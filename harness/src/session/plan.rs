@@ -30,10 +30,22 @@ const WATERFALL: [(&str, &str); 4] = [
 
 /// A plan with no workload yet. A peer that is not installed is left out, with a warning.
 pub fn new(strategies: &[&str], options: Options) -> Result<Results> {
+    of(select(strategies)?.into_iter().map(|contestant| (contestant.to_string(), contestant)).collect(), options)
+}
+
+/// The same with the strategies of `earlier`, spelled as there: a later default may have made a variant plain.
+pub fn as_recorded(earlier: &Results, options: Options) -> Result<Results> {
+    of(
+        earlier.strategies.iter().map(|it| contestant(&it.name).map(|who| (it.name.clone(), who))).try_collect()?,
+        options,
+    )
+}
+
+fn of(contestants: Vec<(String, Contestant)>, options: Options) -> Result<Results> {
     let mut plan =
         Results { provenance: provenance::of_this_run(), options, features: features(), ..Results::default() };
-    for contestant in select(strategies)? {
-        match describe(&contestant) {
+    for (name, contestant) in contestants {
+        match describe(name, &contestant) {
             Ok(strategy) => plan.strategies.push(strategy),
             Err(remedy) => {
                 let warning = format!("skipped: {remedy}");
@@ -76,8 +88,7 @@ fn select(names: &[&str]) -> Result<Vec<Contestant>> {
 }
 
 /// For a peer that is not installed, how to get it.
-fn describe(contestant: &Contestant) -> Result<reports::Strategy, String> {
-    let name = contestant.to_string();
+fn describe(name: String, contestant: &Contestant) -> Result<reports::Strategy, String> {
     Ok(match contestant {
         Contestant::Ours(strategy) => reports::Strategy {
             name,
@@ -116,7 +127,7 @@ pub fn features() -> Vec<reports::Feature> {
 }
 
 /// A program as a workload, at `n` or else at its own.
-fn workload(program: &Program, n: Option<i64>) -> Result<Workload> {
+pub fn workload(program: &Program, n: Option<i64>) -> Result<Workload> {
     let root = &program.units[program.root];
     let bench = program.bench.with_context(|| format!("{} has no #[bench] function to measure", root.path))?;
     let Header { group, description } = Header::parse(&root.text);
@@ -131,19 +142,22 @@ pub fn embedded_workload(embedded: &monobox_suite::Workload, n: Option<i64>) -> 
 
 /// The same for a file, or a name of the suite.
 pub fn named_workload(path: &Path, include: &IncludeArgs, n: Option<i64>) -> Result<Workload> {
+    workload(&named_program(path, include, &[])?, n)
+}
+
+/// An import that is not found is taken from `saved`, as [`IncludeArgs::load_over`] says.
+pub fn named_program(path: &Path, include: &IncludeArgs, saved: &[Workload]) -> Result<Program> {
     let is_bare_name = path.extension().is_none() && path.components().count() == 1 && !path.exists();
     if is_bare_name && source::suite_workload(path).is_none() {
         let name = path.display();
         return Err(exit::usage(format_args!("`{name}` is neither a file nor a workload; `monobox list` names them")));
     }
-    workload(&include.load(path, Default::default())?.program, n)
+    Ok(include.load_over(path, Default::default(), saved)?.program)
 }
 
 /// Puts into the plan those of `workloads` that its shard is to measure.
 pub fn set_workloads(plan: &mut Results, workloads: Vec<Workload>) -> Result<()> {
-    if let Some(name) = workloads.iter().map(|workload| &workload.name).duplicates().next() {
-        return Err(exit::usage(format_args!("two workloads have the name `{name}`; rename one of the files")));
-    }
+    check_names(&workloads)?;
     plan.provenance.suite_hash = provenance::suite_hash(&workloads);
     let total = workloads.len();
     plan.workloads = workloads;
@@ -156,6 +170,13 @@ pub fn set_workloads(plan: &mut Results, workloads: Vec<Workload>) -> Result<()>
         }
     }
     Ok(())
+}
+
+pub fn check_names(workloads: &[Workload]) -> Result<()> {
+    match workloads.iter().map(|workload| &workload.name).duplicates().next() {
+        Some(name) => Err(exit::usage(format_args!("two workloads have the name `{name}`; rename one of the files"))),
+        None => Ok(()),
+    }
 }
 
 pub fn waterfall() -> Vec<Step> {

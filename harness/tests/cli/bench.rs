@@ -21,10 +21,11 @@ fn a_run_leaves_its_files_and_names_no_folder_of_this_machine() {
     let mut bench = folder.command("bench --quick -s mono,erased:casts=on,reified");
     let ran = Ran::of(bench.arg(folder.path("work/sums.gen")).arg("-I").arg(folder.path("lib")));
     assert_eq!(ran.stderr, "[1/1] sums\n");
-    assert!(ran.exits(0).ends_with("Report: monobox-results/index.html\n"));
+    let printed = ran.exits(0);
 
     assert_eq!(folder.names("monobox-results"), ["index.html", "results.csv", "results.json", "runs"]);
     let run = format!("monobox-results/runs/{}", folder.names("monobox-results/runs").concat());
+    assert!(printed.ends_with(&format!("Report: {run}/index.html\n")));
     assert_eq!(
         folder.names(&run),
         ["index.html", "results.csv", "results.json", "samples.csv", "summary.csv", "sweeps.csv"]
@@ -65,6 +66,15 @@ fn a_bad_workload_costs_only_its_own_cells() {
     let results = folder.results();
     assert_eq!(cells(&results), expected);
     assert!(results.workloads[..3].iter().all(|workload| workload.cells[0].samples.is_empty()));
+}
+
+#[test]
+fn a_function_that_grows_a_static_fails_with_that_cause() {
+    let grows = "static calls: i64 = 0;
+        #[bench(n = 1, expect = 1)] fn f(n: i64) -> i64 { calls += 1; for i in 0..1000 * calls { opaque(i); } n }";
+    let folder = Folder::with(&[("grows.gen", grows)]);
+    folder.run("bench grows.gen -s mono").exits(1);
+    assert!(cells(&folder.results())[0].contains("Failed: drift: the bench function gets slower with each call"));
 }
 
 #[test]

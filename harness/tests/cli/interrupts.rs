@@ -62,6 +62,10 @@ fn ctrl_c_keeps_what_is_finished_and_resume_measures_the_rest() {
 fn a_kill_keeps_what_is_finished_and_resume_needs_no_file() {
     let (folder, _) = stopped_by("KILL");
     fs::remove_file(folder.path("hangs.gen")).unwrap();
+    let killed = format!("monobox-results/runs/{}", folder.names("monobox-results/runs")[0]);
+    let has_scratch = || folder.names(&killed).iter().any(|name| name.starts_with(".scratch"));
+    assert!(has_scratch());
     let resumed = folder.run("bench --resume --timeout 0.2");
-    assert_eq!((resumed.status, resumed.stderr.as_str()), (Some(1), "[1/1] hangs\n"));
+    assert!(resumed.status == Some(1) && resumed.stderr.ends_with("\n[1/1] hangs\n"), "{resumed:?}");
+    assert!(!has_scratch());
 }

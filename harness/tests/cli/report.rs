@@ -48,3 +48,10 @@ fn compare_fails_on_a_changed_size() {
     assert!(folder.run("compare results.json results.json").exits(0).contains("and 0 failed"));
     assert!(folder.run("compare results.json other.json").exits(1).contains("and 1 failed"));
 }
+
+#[test]
+fn strict_compare_fails_on_what_is_inconclusive() {
+    let folder = with_other(|_| ());
+    assert!(folder.run("compare results.json results.json --strict").exits(1).contains("every claim must hold"));
+    folder.run("compare results.json results.json --strict --tolerance 1000%").exits(0);
+}

@@ -62,3 +62,17 @@ fn a_strategy_in_the_file_is_only_a_name() {
     });
     ran.fails(1, "unknown strategy `g++ -O3`");
 }
+
+#[test]
+fn results_of_another_commit_say_so_first_and_fail_on_no_count() {
+    let (_, ran) = reproduce(|results| {
+        results.provenance.commit = Some("0123456789ab".into());
+        *results.workloads[0].cells[1].exact.get_mut(&Metric::Boxes).unwrap() += 1;
+        // As an old file spells what has since become the default.
+        results.strategies[1].name = "erased:casts=on".into();
+        results.workloads[0].cells[1].strategy = "erased:casts=on".into();
+    });
+    let printed = ran.exits(0);
+    assert!(printed.lines().next().unwrap().contains("commit 0123456789ab"), "{printed}");
+    assert!(printed.contains("1 not compared"), "{printed}");
+}

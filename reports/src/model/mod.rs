@@ -78,7 +78,7 @@ pub struct Machine {
     pub target: String,
 }
 
-/// The options of the sampler.
+/// The options of the run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Options {
     /// Seeds the order of the workers and the layout of their code.
@@ -94,6 +94,12 @@ pub struct Options {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time_limit_seconds: Option<f64>,
     pub shard: Option<Shard>,
+    /// What `-n` put in place of the bench functions' own arguments.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub n: Option<i64>,
+    /// The groups that `--group` kept.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<String>,
 }
 
 /// Part `index` of `count`, counted from 1.

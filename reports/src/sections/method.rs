@@ -2,7 +2,7 @@
 
 use crate::analysis::Analysis;
 use crate::document::{Block, Entry, Table};
-use crate::text::{NOT_AHEAD_OF_TIME, capitalized, number, sentence};
+use crate::text::{NOT_AHEAD_OF_TIME, capitalized, number, plain, sentence};
 use crate::{Metric, Provenance, Unit};
 
 const DESIGN: &str = "Each workload is one program in the small language Gen. It goes through one front end, one \
@@ -11,9 +11,10 @@ const DESIGN: &str = "Each workload is one program in the small language Gen. It
 
 const MEASURING: [&str; 5] = [
     "A round starts a fresh process for each strategy, with the order and padding of its functions shuffled. After \
-     warm-up they run one at a time, in a seeded order and then in reverse.",
+     warm-up they run one at a time on one core, in a seeded order and then in reverse.",
     "Run time is CPU time: the total over a round's calls, divided by them. No collection is forced and no outlier \
-     is dropped, so the collector's work is included.",
+     is dropped, so the collector's work is included. A process that collects too rarely for a round is charged \
+     its mean share.",
     "A ratio is the geometric mean of the rounds' ratios, with a 95% t-interval on their logarithms. The intervals \
      are not corrected for their number, so about one in twenty misses.",
     "Compile time runs from source text to object bytes, on one thread and without linking. The front end is the same \
@@ -88,6 +89,12 @@ pub(super) fn this_run(analysis: &Analysis) -> Vec<Block> {
 }
 
 impl Provenance {
+    /// The version of monobox and its commit, in a phrase.
+    pub fn maker(&self) -> String {
+        let commit = self.commit.as_ref().map_or("an unknown commit".into(), |commit| format!("commit {commit}"));
+        plain(&format!("monobox {} at {commit}", self.version))
+    }
+
     /// The versions and the machine, each with its name.
     pub(crate) fn facts(&self) -> [(&'static str, String); 9] {
         [

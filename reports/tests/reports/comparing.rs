@@ -14,7 +14,11 @@ fn run(ratio: f64, noise: f64, speed: f64) -> Results {
 }
 
 fn held(old: &Results, new: &Results) -> bool {
-    Comparison::new(old, new, 0.05).held()
+    Comparison::new(old, new, RULES).passed()
+}
+
+fn strictly(old: &Results, new: &Results) -> Comparison {
+    Comparison::new(old, new, Rules { is_strict: true, ..RULES })
 }
 
 #[test]
@@ -25,7 +29,7 @@ fn ratio_fails_only_when_it_surely_left_the_tolerance() {
     assert!(held(&old, &run(2.0, 0.01, 0.1)), "absolute times never fail");
     assert!(!held(&old, &run(2.3, 0.01, 1.0)));
     assert!(!held(&old, &run(1.7, 0.01, 1.0)));
-    assert!(Comparison::new(&old, &run(2.3, 0.01, 1.0), 0.2).held());
+    assert!(Comparison::new(&old, &run(2.3, 0.01, 1.0), Rules { tolerance: 0.2, ..RULES }).passed());
 }
 
 #[test]
@@ -44,22 +48,22 @@ fn another_machine_judges_sizes_but_not_times() {
     new.provenance.machine.cpu = "Another CPU".into();
     assert!(held(&old, &new));
     new.workloads[0].cells[1].exact.insert(Metric::BinarySize, 401);
-    let comparison = Comparison::new(&old, &new, 0.05);
-    assert!(!comparison.held());
+    let comparison = Comparison::new(&old, &new, RULES);
+    assert!(!comparison.passed());
     expect![[r#"
         Claims; a row without a verdict is only reported
 
-        verdict  workload  strategy  claim               old      new      new/old
-        ─────────────────────────────────────────────────────────────────────────────────────
-        held     a                   checksum            7        7
-        held     a         mono      sizes, counts       1 value  equal
-                 a         mono      run_time            1.00 µs  1.00 µs
-                 a         mono      compile_time        1.00 µs  1.00 µs
-        FAILED   a         erased    binary_size         400 B    401 B
-                 a         erased    run_time            2.00 µs  3.00 µs
-                 a         erased    run_time ratio      2.00×    3.00×    1.50× (1.49–1.51)
-                 a         erased    compile_time        1.00 µs  1.00 µs
-                 a         erased    compile_time ratio  1.00×    1.00×    ≈1.00× (1.00–1.00)
+        verdict       workload  strategy  claim               old      new      new/old
+        ──────────────────────────────────────────────────────────────────────────────────────────
+        held          a                   checksum            7        7
+        held          a         mono      sizes, counts       1 value  equal
+                      a         mono      run_time            1.00 µs  1.00 µs
+                      a         mono      compile_time        1.00 µs  1.00 µs
+        FAILED        a         erased    binary_size         400 B    401 B
+                      a         erased    run_time            2.00 µs  3.00 µs
+        not compared  a         erased    run_time ratio      2.00×    3.00×    1.50× (1.49–1.51)
+                      a         erased    compile_time        1.00 µs  1.00 µs
+        not compared  a         erased    compile_time ratio  1.00×    1.00×    ≈1.00× (1.00–1.00)
 
         What failed
 
@@ -69,9 +73,10 @@ fn another_machine_judges_sizes_but_not_times() {
 
         - CPU differs: A CPU, now Another CPU.
         - This is another machine, so times are only reported.
+        - A time ratio holds when its 95% interval of new over old lies inside 5%, and fails when it lies outside after
+          Holm's correction. The intervals above are not corrected.
 
-        2 of 3 claims held, and 1 failed. A time ratio fails when its 95% interval of new over old, Holm-corrected, lies
-        wholly outside 5%; the intervals above are not corrected.
+        2 of 5 claims held, and 1 failed; 0 inconclusive, 2 not compared.
     "#]]
     .assert_eq(&comparison.to_string());
 }
@@ -93,9 +98,75 @@ fn lost_cell_or_checksum_fails() {
 }
 
 #[test]
-fn edited_workload_confirms_nothing() {
+fn an_interval_across_the_tolerance_is_inconclusive() {
+    let old = run(2.0, 0.01, 1.0);
+    assert!(strictly(&old, &run(2.02, 0.01, 1.0)).passed());
+    for new in [run(2.0, 0.5, 1.0), run(2.1, 0.01, 1.0), run(1.9, 0.01, 1.0)] {
+        let comparison = strictly(&old, &new);
+        assert!(held(&old, &new) && !comparison.passed());
+        assert_holds(&shown(&comparison), "inconclusive a erased run_time ratio");
+        assert_holds(&shown(&comparison), "4 of 5 claims held, and 0 failed; 1 inconclusive, 0 not compared.");
+    }
+}
+
+#[test]
+fn an_edited_workload_is_held_to_its_ratios_and_not_to_its_exact_figures() {
+    let edits: [fn(&mut Workload); 2] =
+        [|it| it.n += 1, |it| it.sources.push(Source { text: "// A comment.".into(), ..Source::default() })];
+    for edit in edits {
+        let edited = |ratio| {
+            let mut new = run(ratio, 0.01, 1.0);
+            edit(&mut new.workloads[0]);
+            new
+        };
+        let (old, mut new) = (run(1.87, 0.01, 1.0), edited(1.87));
+        assert!(!held(&old, &edited(1.53)));
+        assert!(strictly(&old, &new).passed());
+        new.workloads[0].checksum = Some(8);
+        new.workloads[0].cells[1].exact.insert(Metric::BinarySize, 401);
+        assert!(held(&old, &new) && !strictly(&old, &new).passed());
+        assert_holds(&shown(strictly(&old, &new)), "not compared a erased binary_size 400 B 401 B");
+        new.workloads[0].cells[1] = Cell::failed("erased", "crashed");
+        assert!(!held(&old, &new));
+    }
+}
+
+#[test]
+fn means_are_compared_over_the_workloads_that_both_have() {
+    let old = two(vec![pair("a", "", 2.0), pair("b", "", 2.0)]);
+    let mut new = two(vec![pair("c", "", 9.0), pair("b", "", 2.0), pair("a", "", 2.0)]);
+    new.workloads[1].n += 1;
+    assert_holds(&shown(strictly(&old, &new)), "held mean of 2 erased run_time ratio 2.00× 2.00×");
+}
+
+#[test]
+fn whatever_cannot_be_compared_is_counted_and_fails_a_strict_comparison() {
+    let changes: [fn(&mut Results, &mut Results); 7] = [
+        |old, _| old.sweeps.push(Sweep { points: vec![SweepPoint::default()], ..Sweep::default() }),
+        |old, _| old.workloads[0].cells[1] = Cell::failed("erased", "crashed"),
+        |old, _| old.workloads[0].cells.truncate(1),
+        |_, new| new.workloads.push(pair("b", "", 2.0)),
+        |_, new| new.workloads[0].cells.push(Cell::new("shape")),
+        |_, new| new.workloads[0].cells[1].samples.get_mut(&Metric::RunTime).unwrap()[0] = 0.0,
+        |old, new| {
+            old.workloads[0].cells[1].samples.remove(&Metric::CompileTime);
+            new.provenance.machine.cores += 1;
+        },
+    ];
+    for change in changes {
+        let (mut old, mut new) = (run(2.0, 0.01, 1.0), run(2.0, 0.01, 1.0));
+        change(&mut old, &mut new);
+        assert!(held(&old, &new) && !strictly(&old, &new).passed());
+        assert_holds(&shown(strictly(&old, &new)), "and 0 failed; 0 inconclusive, 1 not compared.");
+    }
+}
+
+#[test]
+fn another_compiler_may_change_sizes_but_no_checksum() {
     let (old, mut new) = (run(2.0, 0.01, 1.0), run(2.0, 0.01, 1.0));
-    new.workloads[0].n += 1;
-    assert!(!held(&old, &new));
-    assert_holds(&Comparison::new(&old, &new, 0.05).to_string(), "the source or n differs: a.");
+    let passed = |new: &Results| Comparison::new(&old, new, Rules { allows_other_code: true, ..RULES }).passed();
+    new.workloads[0].cells[1].exact.insert(Metric::BinarySize, 401);
+    assert!(passed(&new) && !held(&old, &new));
+    new.workloads[0].checksum = Some(8);
+    assert!(!passed(&new));
 }

@@ -126,7 +126,7 @@ fn terminal_fits_116_columns() {
     let names =
         SEVEN.iter().chain(&["g++", "java", "erased:casts=off+cache=off+dispatch=table"]).copied().collect::<Vec<_>>();
     let all = everything(&names, &AWKWARD);
-    for line in all.terminal().lines().chain(Comparison::new(&all, &all, 0.05).to_string().lines()) {
+    for line in all.terminal().lines().chain(Comparison::new(&all, &all, RULES).to_string().lines()) {
         assert!(line.width() <= 116, "{line}");
     }
     let seven = shown(everything(&SEVEN, &["a", "b", "persistent_map"]).terminal());

@@ -34,6 +34,18 @@ fn stored_sample_of_version_1_still_reads() {
     assert_eq!(serde_json::to_value(sample).unwrap(), serde_json::from_str::<Value>(text).unwrap());
 }
 
+/// It has a peer, a refusal, a failure, a waterfall, a sweep and rebuilds. Like the sample, it is never made again.
+#[test]
+fn results_of_the_first_release_open_whole() {
+    let text = include_str!("../release-0.1.0.json");
+    let results = parse(text).unwrap();
+    assert_eq!(serde_json::to_value(&results).unwrap(), serde_json::from_str::<Value>(text).unwrap());
+    let report = exported(&results, Format::Markdown, "report.md");
+    for heading in ["Summary", "Counts", "Waterfall", "Sweeps", "Rebuilds", "Features", "Gaps and warnings"] {
+        assert_holds(&report, &format!("## {heading}\n"));
+    }
+}
+
 #[test]
 fn file_that_an_editor_saved_again_reads_the_same() {
     let all = everything(&["mono", "erased"], &AWKWARD);
@@ -179,7 +191,7 @@ fn mutated_file_gives_a_report_or_a_message() {
         for format in [Format::Html, Format::Csv, Format::Latex, Format::Markdown] {
             mutated.report(None).unwrap().export(format);
         }
-        let text = mutated.terminal() + &Comparison::new(&original, &mutated, 0.05).to_string();
+        let text = mutated.terminal() + &Comparison::new(&original, &mutated, RULES).to_string();
         assert!(!text.contains("NaN"));
         let _ = Results::merge(vec![mutated, original.clone()]);
     }

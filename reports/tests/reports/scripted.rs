@@ -6,6 +6,8 @@ use rand_chacha::ChaCha8Rng;
 
 pub const SEVEN: [&str; 7] = ["mono", "erased", "witness", "shape", "reified", "guided", "erased:dispatch=table"];
 
+pub const RULES: Rules = Rules { tolerance: 0.05, is_strict: false, allows_other_code: false };
+
 /// Names that mean something in one of the formats.
 pub const AWKWARD: [&str; 9] = [
     "<script>alert(1)</script>",

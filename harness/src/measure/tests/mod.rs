@@ -1,116 +1,23 @@
 //! The sampler against scripted workers: exact numbers, and no waiting.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+mod collector;
+mod drift;
+mod scripted;
+
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use itertools::Itertools;
 use monobox_reports::{Cell, Metric, Options, Status, stats};
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 
+use self::scripted::*;
 use super::checksum::Reference;
 use super::effort::Effort;
-use super::entrant::{Answer, Collector, Entrant, Figures, Worker};
-use super::sampler::{Sampled, Sampler};
+use super::entrant::{Answer, Collector};
+use super::sampler::Sampler;
 use super::self_test::SelfTest;
 use super::toolchain::Rejection;
 use super::warning::Warning;
-
-const N: i64 = 1000;
-const CHECKSUM: i64 = 42;
-const MS: u64 = 1_000_000;
-
-/// What a scripted call can depend on.
-#[derive(Clone, Copy)]
-struct Call {
-    n: i64,
-    /// Counts the entrant's processes at the full `n`, from 0.
-    round: u64,
-    layout: u64,
-    /// The process's calls before this request.
-    made: u64,
-    calls: u64,
-}
-
-type Script = Arc<dyn Fn(Call) -> Result<Answer, String> + Send + Sync>;
-
-struct Scripted {
-    script: Script,
-    survey: Result<i64, Rejection>,
-    is_managed: bool,
-    rounds: AtomicU64,
-}
-
-impl Scripted {
-    fn new(script: impl Fn(Call) -> Result<Answer, String> + Send + Sync + 'static) -> Scripted {
-        Scripted { script: Arc::new(script), survey: Ok(CHECKSUM), is_managed: false, rounds: AtomicU64::new(0) }
-    }
-
-    /// Every call takes `ns` at the full `n`.
-    fn steady(ns: u64) -> Scripted {
-        Scripted::new(move |call| Ok(call.each_taking(ns)))
-    }
-
-    /// Each process is up to `spread` faster or slower.
-    fn noisy(ns: u64, spread: f64) -> Scripted {
-        let luck = move |seed| 1.0 + ChaCha8Rng::seed_from_u64(seed).random_range(-spread..spread);
-        Scripted::new(move |call| Ok(call.each_taking((ns as f64 * luck(call.round + ns)) as u64)))
-    }
-}
-
-impl Call {
-    fn each_taking(self, ns: u64) -> Answer {
-        let total = ns * self.calls * self.n as u64 / N as u64;
-        Answer { checksum: CHECKSUM, cpu_ns: total, wall_ns: total, ..Answer::default() }
-    }
-}
-
-impl Entrant for Scripted {
-    fn is_managed(&self) -> bool {
-        self.is_managed
-    }
-
-    fn survey(&self) -> Result<Figures, Rejection> {
-        let exact = vec![(Metric::Boxes, 7)];
-        Ok(Figures { checksum: Some(self.survey.clone()?), exact, ..Figures::default() })
-    }
-
-    fn time_build(&self, links: bool) -> Result<Figures, String> {
-        let samples = [(Metric::CompileTime, 5e6)].into_iter().chain(links.then_some((Metric::LinkTime, 9e6)));
-        Ok(Figures { samples: samples.collect(), ..Figures::default() })
-    }
-
-    fn start(&self, n: i64, layout: u64) -> Result<Box<dyn Worker>, String> {
-        let round = self.rounds.fetch_add(u64::from(n == N), Ordering::Relaxed);
-        Ok(Box::new((self.script.clone(), Call { n, round, layout, made: 0, calls: 0 })))
-    }
-}
-
-impl Worker for (Script, Call) {
-    fn call(&mut self, calls: u64) -> Result<Answer, String> {
-        let call = Call { calls, ..self.1 };
-        self.1.made += calls;
-        self.0(call)
-    }
-}
-
-fn sampler() -> Sampler {
-    Sampler { n: N, seed: 1, effort: Effort::of(&Options { rounds: 10, ..Options::default() }).least() }
-}
-
-fn sample_with(sampler: &Sampler, reference: Reference, entrants: &[Scripted]) -> Sampled {
-    let named = ["a", "b", "c"].into_iter().zip(entrants.iter().map(|entrant| entrant as &dyn Entrant));
-    sampler.sample(&named.collect_vec(), || reference)
-}
-
-fn sample(entrants: &[Scripted]) -> Vec<Cell> {
-    sample_with(&sampler(), Reference::Checksum(CHECKSUM), entrants).cells
-}
-
-fn ratio(cells: &[Cell]) -> stats::Ratio {
-    stats::paired_ratio(cells[1].rounds(Metric::RunTime), cells[0].rounds(Metric::RunTime)).unwrap()
-}
 
 #[track_caller]
 fn check_warnings(entrant: Scripted, expected: &[Warning]) {
@@ -131,7 +38,7 @@ fn a_round_is_the_time_per_call() {
 
 #[test]
 fn a_quick_run_has_three_rounds() {
-    let effort = Effort::of(&Options { rounds: 3, quick: true, ..Options::default() });
+    let effort = effort(Options { rounds: 3, quick: true, ..Options::default() });
     assert_eq!(sample_with(&Sampler { effort, ..sampler() }, Reference::Unknown, &[Scripted::steady(MS)]).rounds, 3);
 }
 
@@ -147,8 +54,8 @@ fn turns(seed: u64) -> Vec<(usize, u64)> {
     let entrants = [0, 1, 2].map(|index| {
         let log = log.clone();
         Scripted::new(move |call| {
-            // Warm-up asks for fewer calls than a turn does.
-            if call.n == N && call.calls > 2 {
+            // Nothing else asks for as many calls as a turn does.
+            if call.n == N && call.calls == 10 {
                 log.lock().unwrap().push((index, call.layout));
             }
             Ok(call.each_taking(MS))
@@ -170,6 +77,15 @@ fn turns_go_in_a_seeded_order_and_then_in_reverse() {
 }
 
 #[test]
+fn the_turns_of_a_round_share_a_core_unless_a_peer_has_threads_of_its_own() {
+    let by_core = || Scripted::new(|call| Ok(call.each_taking(call.core.map_or(MS, |core| (2 + core as u64) * MS))));
+    let cells = sample(&[by_core(), by_core(), Scripted { is_managed: true, ..by_core() }]);
+    assert_eq!(ratio(&cells).interval, Some((1.0, 1.0)));
+    assert!(cells[0].value(Metric::RunTime) >= Some(2e6));
+    assert_eq!(cells[2].value(Metric::RunTime), Some(1e6));
+}
+
+#[test]
 fn warm_up_lasts_as_long_as_the_worker_gets_faster() {
     let warming = Scripted::new(|call| Ok(call.each_taking(3 * MS + MS * 20u64.saturating_sub(call.made))));
     assert_eq!(sample(&[warming])[0].rounds(Metric::RunTime), [3e6; 10]);
@@ -187,20 +103,31 @@ fn a_managed_peer_waits_out_a_plateau_and_is_credited_with_its_lower_clock() {
 }
 
 #[test]
-fn a_round_spans_several_collections_and_pays_for_them() {
-    for (call_ns, calls_per_collection) in [(MS, 25), (MS, 59), (3 * MS, 17), (100 * MS, 2)] {
-        let collecting = Scripted::new(move |call| {
-            let collections = (call.made + call.calls) / calls_per_collection - call.made / calls_per_collection;
-            let (ns, collector) =
-                (call.each_taking(call_ns).cpu_ns + collections * MS, Collector { ns: collections * MS, collections });
-            Ok(Answer { checksum: CHECKSUM, cpu_ns: ns, wall_ns: ns, collector: Some(collector), arena_bytes: None })
+fn a_turn_does_not_pay_for_what_a_wait_made_the_processor_forget() {
+    for (call_ns, slow_calls) in [(MS, 2), (MS / 100, 150), (MS / 15, 150)] {
+        let forgetful = Scripted::new(move |call| {
+            let cold_calls = (call.woke_at + slow_calls).saturating_sub(call.made).min(call.calls);
+            let ns = (call.calls + 2 * cold_calls) * call_ns;
+            Ok(Answer { cpu_ns: ns, wall_ns: ns, ..call.each_taking(0) })
         });
-        let cell = &sample(&[collecting])[0];
-        assert!(cell.rounds(Metric::RoundCollections).iter().all(|&collections| collections >= 3.0), "{cell:?}");
-        for (run, collector) in cell.rounds(Metric::RunTime).iter().zip(cell.rounds(Metric::GcTime)) {
-            let paid = collector * calls_per_collection as f64 / MS as f64;
-            assert!((run - collector - call_ns as f64).abs() < 1.0 && (0.75..=1.34).contains(&paid), "{run} {paid}");
-        }
+        assert_eq!(sample(&[forgetful])[0].rounds(Metric::RunTime), [call_ns as f64; 10]);
+    }
+}
+
+#[test]
+fn turns_are_sized_by_a_clock_that_ticks_every_10_ms() {
+    const TICK: u64 = 10 * MS;
+    for (call_ns, wall_tick) in [(9_000, 1), (3 * MS, 1), (9_000, TICK), (3 * MS, TICK)] {
+        let ticking = Scripted::new(move |call| {
+            assert!(call.calls * call_ns < 40 * TICK, "{} calls of {call_ns} ns are asked for", call.calls);
+            let [start, end] = [call.made, call.made + call.calls].map(|calls| call.layout % TICK + calls * call_ns);
+            let read = |tick| (end / tick - start / tick) * tick;
+            Ok(Answer { cpu_ns: read(TICK), wall_ns: read(wall_tick), ..call.each_taking(0) })
+        });
+        let effort = Effort { clock_step_ns: TICK as f64, ..sampler().effort };
+        let cells = sample_with(&Sampler { effort, ..sampler() }, Reference::Unknown, &[ticking]).cells;
+        let error = cells[0].value(Metric::RunTime).unwrap() / call_ns as f64 - 1.0;
+        assert!(error.abs() < 0.03, "{error} for calls of {call_ns} ns");
     }
 }
 
@@ -243,7 +170,7 @@ fn precision_adds_rounds_until_it_is_reached_or_time_is_up() {
         let options =
             Options { rounds: 10, precision: Some(0.01), time_limit_seconds: Some(seconds), ..Options::default() };
         let entrants = [Scripted::noisy(MS, 0.1), Scripted::noisy(2 * MS, 0.1)];
-        sample_with(&Sampler { effort: Effort::of(&options), ..sampler() }, Reference::Unknown, &entrants)
+        sample_with(&Sampler { effort: effort(options), ..sampler() }, Reference::Unknown, &entrants)
     };
     let reached = with_limit(1e6);
     assert!(reached.is_precise && reached.rounds > 100 && ratio(&reached.cells).half_width() <= 0.01);
