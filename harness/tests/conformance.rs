@@ -17,6 +17,8 @@ const MONOBOX: &str = env!("CARGO_BIN_EXE_monobox");
 
 /// These allocate too much, or on too deep a stack, to collect at every allocation.
 const TOO_LARGE_FOR_STRESS: [&str; 3] = ["garbage", "deep_recursion", "panic_stack_overflow"];
+/// The evaluator frees nothing.
+const TOO_LARGE_TO_EVALUATE: [&str; 1] = ["garbage"];
 /// The workloads that need a feature.
 const FEATURE_WORKLOADS: [(&str, &str); 3] = [
     ("specialization", "specialize"),
@@ -33,6 +35,8 @@ enum Way {
     Units,
     /// The same under `-T linkonce`.
     LinkOnce,
+    /// Its optimized IR runs in the evaluator, which checks every access to memory.
+    Evaluated,
 }
 
 const WAYS: [Way; 3] = [Way::Run, Way::Executable, Way::Stress];
@@ -124,6 +128,11 @@ impl Program {
             return all;
         }
         let is_small = !TOO_LARGE_FOR_STRESS.contains(&self.name.as_str());
+        if !TOO_LARGE_TO_EVALUATE.contains(&self.name.as_str()) {
+            let is_usual = |position| !self.name.starts_with("suite::") || position == turn % STRATEGIES.len();
+            let strategies = STRATEGIES.iter().enumerate();
+            all.extend(strategies.map(|(position, (name, _))| (name.to_string(), Way::Evaluated, is_usual(position))));
+        }
         let ways = WAYS.into_iter().filter(|&way| is_small || way != Way::Stress).collect_vec();
         let in_turn = |offset: usize, way: Way| ways[(turn + offset) % ways.len()] == way;
         all.extend(iproduct!(STRATEGIES, &ways).map(|((name, _), &way)| (name.to_owned(), way, true)));
@@ -154,7 +163,8 @@ impl Program {
             }
             Kind::Workload { answers } => {
                 let name = self.name.trim_start_matches("suite::");
-                let (answer, fraction) = if way == Way::Stress { (&answers[1], 400) } else { (&answers[0], 40) };
+                let (answer, fraction) =
+                    if matches!(way, Way::Stress | Way::Evaluated) { (&answers[1], 400) } else { (&answers[0], 40) };
                 let &(n, checksum) = answer.get_or_init(|| interpret(name, fraction));
                 let mut ran = Ran::of(execute(Path::new(name), Some(n), strategy, way));
                 if way == Way::Executable {
@@ -185,6 +195,12 @@ fn interpret(name: &str, fraction: i64) -> (i64, i64) {
 }
 
 fn execute(file: &Path, n: Option<i64>, strategy: &str, way: Way) -> Output {
+    if way == Way::Evaluated {
+        let mut program = monobox::source::IncludeArgs::default().load(file, Default::default()).unwrap().program;
+        program.bench.iter_mut().zip(n).for_each(|(bench, n)| bench.n = n);
+        let ran = monobox_differential::evaluated(&program, strategy);
+        return Output { status: ran.status, stdout: ran.stdout.into(), stderr: ran.stderr.into() };
+    }
     let monobox = |verb: &str| {
         let mut command = bounded(Path::new(MONOBOX));
         command.arg(verb).arg(file).args(["-s", strategy]);

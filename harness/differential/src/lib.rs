@@ -1,9 +1,12 @@
-//! Runs random programs through a `monobox` executable, and compares each way with the reference interpreter.
+//! Runs random programs through a `monobox` executable and through the evaluator of the IR, and compares each run with
+//! the reference interpreter's.
 //!
-//! It links no part of the compiler: a fault there can only end a child process.
+//! Machine code runs only in child processes, so a fault in it cannot end this one.
 
+mod evaluation;
 mod process;
 pub mod specification;
+mod trial;
 mod way;
 
 use std::io::ErrorKind;
@@ -12,10 +15,12 @@ use std::process::Command;
 use std::{fmt, fs};
 
 use anyhow::{Context, Result, bail};
+pub use evaluation::evaluated;
 use monobox_random::{Answer, NoAnswer, Sample};
-use process::Ran;
+pub use process::Ran;
 use tempfile::TempDir;
-use way::{MONOBOX, Way};
+use trial::Trial;
+use way::MONOBOX;
 
 /// What became of the seeds that found nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,7 +38,7 @@ pub struct Tally {
 
 pub struct Mismatch {
     seed: u64,
-    way: Way,
+    trial: Trial,
     sample: Sample,
     expected: Ran,
     got: Ran,
@@ -48,7 +53,7 @@ enum Verdict {
 
 pub struct Tester {
     monobox: PathBuf,
-    /// Only the ways whose commands hold this text are tried.
+    /// Only the runs whose commands hold this text are tried.
     pub only: String,
 }
 
@@ -72,16 +77,16 @@ impl Tester {
 
     pub fn test(&self, seed: u64) -> Result<Result<Tally, Box<Mismatch>>> {
         let (sample, answer, dropped) = program_of(seed)?;
-        let (folder, expected) = (write(&sample)?, Ran::expected(&answer));
+        let folder = write(&sample)?;
         let mut tally = Tally { programs: 1, panicking: answer.panic.iter().len() as u64, dropped, ..Tally::default() };
-        let mut ways = Way::all_for(seed);
-        ways.retain(|way| way.commands(&sample).iter().any(|command| command.contains(&self.only)));
-        for way in ways {
-            match self.judge(&way, &sample, folder.path(), &expected)? {
+        for trial in Trial::all_for(seed).into_iter().filter(|trial| trial.describe(&sample).contains(&self.only)) {
+            match self.judge(&trial, &sample, &answer, folder.path())? {
                 Verdict::Agrees => tally.agreements += 1,
                 Verdict::Refuses => tally.refusals += 1,
                 Verdict::LacksToolchain => tally.skipped += 1,
-                Verdict::Differs(got) => return Ok(Err(Box::new(Mismatch { seed, way, sample, expected, got }))),
+                Verdict::Differs(got) => {
+                    return Ok(Err(Box::new(Mismatch { seed, trial, sample, expected: Ran::expected(&answer), got })));
+                }
             }
         }
         Ok(Ok(tally))
@@ -89,18 +94,31 @@ impl Tester {
 
     pub fn shrink(&self, mut mismatch: Mismatch) -> Mismatch {
         mismatch.sample = monobox_random::shrink(mismatch.sample.clone(), |sample, answer| {
-            let expected = Ran::expected(answer);
-            let verdict = write(sample).and_then(|folder| self.judge(&mismatch.way, sample, folder.path(), &expected));
+            let verdict = write(sample).and_then(|folder| self.judge(&mismatch.trial, sample, answer, folder.path()));
             let Ok(Verdict::Differs(got)) = verdict else { return false };
-            (mismatch.expected, mismatch.got) = (expected, got);
+            (mismatch.expected, mismatch.got) = (Ran::expected(answer), got);
             true
         });
         mismatch
     }
 
-    fn judge(&self, way: &Way, sample: &Sample, folder: &Path, expected: &Ran) -> Result<Verdict> {
-        let mut commands = way.commands(sample).into_iter().peekable();
-        while let Some(command) = commands.next() {
+    fn judge(&self, trial: &Trial, sample: &Sample, answer: &Answer, folder: &Path) -> Result<Verdict> {
+        let ran = match trial {
+            Trial::Evaluation(strategy) => Some(evaluated(&answer.program, strategy)),
+            Trial::Commands(way) => self.run(&way.commands(sample), folder)?,
+        };
+        let Some(ran) = ran else { return Ok(Verdict::LacksToolchain) };
+        let is_allowed = |feature| trial.may_refuse(feature) && specification::names_feature(&ran.stderr, feature);
+        if ran.status.code() == Some(3) && ran.stdout.is_empty() && sample.needs.is_some_and(is_allowed) {
+            return Ok(Verdict::Refuses);
+        }
+        Ok(if ran == Ran::expected(answer) { Verdict::Agrees } else { Verdict::Differs(ran) })
+    }
+
+    /// The outcome of the first command that fails, or else of the last. `None` if a toolchain is missing.
+    fn run(&self, commands: &[String], folder: &Path) -> Result<Option<Ran>> {
+        let mut last = None;
+        for command in commands {
             let mut words = command.split(' ');
             let program = match words.next().unwrap_or_default() {
                 MONOBOX => self.monobox.clone(),
@@ -108,21 +126,14 @@ impl Tester {
                 toolchain => toolchain.into(),
             };
             let ran = match Ran::of(Command::new(&program).args(words).current_dir(folder)) {
-                Err(error) if error.kind() == ErrorKind::NotFound && program.is_relative() => {
-                    return Ok(Verdict::LacksToolchain);
-                }
+                Err(error) if error.kind() == ErrorKind::NotFound && program.is_relative() => return Ok(None),
                 ran => ran.with_context(|| format!("cannot run `{command}`"))?,
             };
-            let is_allowed = |feature| way.may_refuse(feature) && specification::names_feature(&ran.stderr, feature);
-            if ran.status.code() == Some(3) && ran.stdout.is_empty() && sample.needs.is_some_and(is_allowed) {
-                return Ok(Verdict::Refuses);
-            }
-            let is_right = if commands.peek().is_some() { ran.status.success() } else { ran == *expected };
-            if !is_right {
-                return Ok(Verdict::Differs(ran));
+            if !last.insert(ran).status.success() {
+                break;
             }
         }
-        Ok(Verdict::Agrees)
+        Ok(last)
     }
 }
 
@@ -156,8 +167,8 @@ impl fmt::Display for Tally {
 impl Mismatch {
     /// The seed, the commands and both outcomes, without the program.
     pub fn summary(&self) -> String {
-        let Mismatch { seed, way, sample, expected, got } = self;
-        format!("seed {seed}: {}\n  expected {expected}\n  got {got}", way.commands(sample).join(" && "))
+        let Mismatch { seed, trial, sample, expected, got } = self;
+        format!("seed {seed}: {}\n  expected {expected}\n  got {got}", trial.describe(sample))
     }
 }
 

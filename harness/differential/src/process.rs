@@ -34,11 +34,20 @@ impl Ran {
         Ok(Ran { status, stdout: stdout?, stderr: stderr? })
     }
 
-    /// How a right run of the program ends.
+    pub fn exited(code: i32, stdout: String, stderr: String) -> Ran {
+        Ran { status: ExitStatus::from_raw(code << 8), stdout, stderr }
+    }
+
+    /// How a program ends that prints this, and then returns or panics.
+    pub fn ended(output: String, panic: Option<&str>) -> Ran {
+        match panic {
+            Some(cause) => Ran::exited(101, output, format!("panic: {cause}\n")),
+            None => Ran::exited(0, output, String::new()),
+        }
+    }
+
     pub fn expected(answer: &Answer) -> Ran {
-        let (code, stderr) =
-            answer.panic.as_ref().map_or((0, String::new()), |cause| (101, format!("panic: {cause}\n")));
-        Ran { status: ExitStatus::from_raw(code << 8), stdout: answer.output.clone(), stderr }
+        Ran::ended(answer.output.clone(), answer.panic.as_deref())
     }
 }
 

@@ -17,7 +17,7 @@ pub use cfg::Cfg;
 pub use function::*;
 pub use module::*;
 pub use op::*;
-pub use optimize::{Loops, Optimizer, OptimizerOptions};
+pub use optimize::{Loops, Optimizer, OptimizerOptions, compute};
 pub use query::reachable;
 pub use safety::Safety;
 pub use source::*;

@@ -2,6 +2,7 @@
 
 mod census;
 mod compile;
+mod flat;
 mod image;
 mod listing;
 mod middle;
@@ -10,6 +11,7 @@ pub mod separate;
 
 pub use census::{Census, GenericUse, census};
 pub use compile::{Compiled, Threads, compile, executable};
+pub use flat::with_flat_ir;
 pub use image::read_image;
 pub use listing::{Listed, Stage, listing};
 pub use monobox_backend::{Action, BASELINE_CPU, CRANELIFT_VERSION, Clock, Sizes, Stats, USAGE};

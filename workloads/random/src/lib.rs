@@ -28,8 +28,8 @@ pub struct Sample {
 }
 
 /// What a program does, by the reference interpreter.
-#[derive(Clone, Debug, PartialEq)]
 pub struct Answer {
+    pub program: Program,
     pub output: String,
     pub panic: Option<String>,
 }
@@ -67,7 +67,7 @@ impl Sample {
             Err(Stop::Panic(cause)) if cause != "stack overflow" && cause != "out of memory" => Some(cause),
             Err(_) => return Err(NoAnswer::TooLong),
         };
-        Ok(Answer { output: String::from_utf8_lossy(&output).into_owned(), panic })
+        Ok(Answer { program, output: String::from_utf8_lossy(&output).into_owned(), panic })
     }
 }
 

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 pub use self::analysis::Loops;
 use self::context::{Context, Library};
+pub use self::passes::simplify::evaluate as compute;
 use crate::{Data, DataId, FuncId, Function, Inlining, Signature, Source, Symbol};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

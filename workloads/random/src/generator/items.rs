@@ -141,7 +141,16 @@ impl Generator<'_> {
             body += &self.statements(self.dice.range(0..=1), 2);
             calls += &self.declare_part(body);
         }
-        if self.dice.percent(45) {
+        for _ in 0..self.dice.pick(&[0, 1, 2, 2]) {
+            calls += &self.declare_guarded_loop();
+        }
+        if self.dice.percent(10) {
+            calls += &self.declare_large_frames();
+        }
+        calls += "print(trace);\n";
+        if let Some(finale) = self.dice.recent(&self.finales) {
+            calls += finale;
+        } else if self.dice.percent(45) {
             self.enter(Vec::new());
             self.scope.hazard = 50;
             let body = self.statements(self.dice.range(0..=1), 1) + &self.array_statement(2);

@@ -25,6 +25,11 @@ impl Generator<'_> {
         self.looping(&Span { ty, first, end }, |this, _| this.plain_block(depth))
     }
 
+    /// A loop from 0 up to a variable.
+    pub(super) fn loop_to(&mut self, end: &str, body: impl FnOnce(&mut Self, &str) -> String) -> String {
+        self.looping(&Span { ty: I64, first: "0i64".to_owned(), end: end.to_owned() }, body)
+    }
+
     /// Writes one of the loops that go over the span, with the block that `body` writes for the counter.
     fn looping(&mut self, span: &Span, body: impl FnOnce(&mut Self, &str) -> String) -> String {
         self.nested(|this| {

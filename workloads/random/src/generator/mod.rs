@@ -6,12 +6,15 @@
 mod calls;
 mod drills;
 mod expressions;
+mod frames;
+mod guards;
 mod items;
 mod loops;
 mod numbers;
 mod observe;
 mod scope;
 mod statements;
+mod subjects;
 mod traits;
 mod types;
 
@@ -36,6 +39,7 @@ const POLYMORPHIC_RECURSION: &str = "polymorphic-recursion";
 const PRELUDE: &str = "\
 static trace: i64 = 0;
 fn note(x: i64) { trace = trace * 31 + x; }
+fn require(holds: bool) { if !holds { panic(\"required\"); } }
 fn churn() { for i in 0..2100 { opaque([0u64; 255]); } }
 #[noinline]
 fn put<T>(a: Array<T>, i: i64, x: T) { a[i] = x; }
@@ -56,6 +60,8 @@ struct Generator<'a> {
     globals: Vec<Place>,
     /// The last is the one being written.
     units: Vec<String>,
+    /// Statements that panic, of which one may end the program.
+    finales: Vec<String>,
     scope: Scope,
     names: usize,
 }
@@ -74,6 +80,7 @@ pub fn generate(dice: &Dice) -> Sample {
         callables: Vec::new(),
         globals: Vec::new(),
         units: vec![PRELUDE.to_owned()],
+        finales: Vec::new(),
         scope: Scope::default(),
         names: 0,
     };

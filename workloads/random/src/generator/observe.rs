@@ -42,7 +42,7 @@ impl Generator<'_> {
     }
 
     /// An `i64` that depends on as much of the value as `levels` of code can reach.
-    fn sum(&mut self, place: &str, ty: &Ty, depth: &str, levels: u32) -> String {
+    pub(super) fn sum(&mut self, place: &str, ty: &Ty, depth: &str, levels: u32) -> String {
         let is_plain = matches!(ty.head, Head::Prim(_));
         if !is_plain && self.implementation(ty, SUM.of).is_some() {
             format!("{place}.sum({depth})")

@@ -6,7 +6,7 @@ use super::Generator;
 use crate::ty::{Head, I64, STR, Ty, UNIT, angled, substitute_all};
 
 /// `D0<T>` is every program's `Option<T>`.
-const OPTION: Head = Head::Named(0);
+pub const OPTION: Head = Head::Named(0);
 /// The most scalars in a chosen type. A parameter counts as several, since instances multiply it.
 const MAX_WEIGHT: usize = 40;
 const PARAM_WEIGHT: usize = 7;
@@ -65,7 +65,7 @@ impl Generator<'_> {
         self.add_type(kind, params, variants);
     }
 
-    fn add_type(&mut self, kind: Kind, params: usize, variants: Vec<Vec<Ty>>) {
+    pub(super) fn add_type(&mut self, kind: Kind, params: usize, variants: Vec<Vec<Ty>>) -> Ty {
         let itself = Ty { head: Head::Named(self.named.len()), args: Ty::params(params) };
         let mut members = if kind == Kind::Enum {
             variants.iter().enumerate().map(|(index, fields)| variant(index, fields)).collect_vec()
@@ -86,6 +86,7 @@ impl Generator<'_> {
                 self.implement(index, &itself);
             }
         }
+        itself
     }
 
     pub(super) fn kind(&self, ty: &Ty) -> Option<Kind> {

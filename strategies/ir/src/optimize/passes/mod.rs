@@ -16,7 +16,7 @@ mod ranges;
 mod rotate;
 mod select;
 mod share;
-mod simplify;
+pub mod simplify;
 mod sink;
 mod strides;
 mod tail_calls;
