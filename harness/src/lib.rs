@@ -3,6 +3,7 @@
 //! This is the only crate that prints, reads the command line or starts a worker.
 
 mod bundle;
+mod census;
 pub mod commands;
 pub mod criterion_arguments;
 pub mod exit;

@@ -4,6 +4,14 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::Context;
+use itertools::Itertools;
+use tabled::builder::Builder;
+use tabled::settings::formatting::{AlignmentStrategy, TrimStrategy};
+use tabled::settings::object::Columns;
+use tabled::settings::{Style, Width};
+
+/// The last column of a table is wrapped at this width.
+const TEXT_WIDTH: usize = 60;
 
 /// Writes a result to standard output, as it is.
 pub fn print(text: impl Display) -> anyhow::Result<()> {
@@ -32,4 +40,12 @@ pub fn warn(line: impl Display) {
 /// Whether what goes to `stream` may be coloured.
 pub fn has_colour(stream: impl IsTerminal) -> bool {
     stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// The first row is the headings.
+pub fn table(rows: Builder) -> String {
+    let mut table = rows.build();
+    table.modify(Columns::last(), Width::wrap(TEXT_WIDTH).keep_words(true));
+    table.with(Style::psql()).with(AlignmentStrategy::PerLine).with(TrimStrategy::Horizontal);
+    table.to_string().lines().map(str::trim_end).join("\n")
 }

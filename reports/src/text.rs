@@ -63,7 +63,7 @@ impl Unit {
     }
 
     /// A measured value, such as `2.50 ms`.
-    pub(crate) fn show(self, value: f64) -> String {
+    pub fn show(self, value: f64) -> String {
         let (scaled, symbol) = self.scaled(value);
         let is_whole = scaled == value && value.fract() == 0.0;
         (if is_whole { grouped(value) } else { significant(scaled) }) + symbol

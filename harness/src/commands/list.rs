@@ -6,9 +6,6 @@ use clap::ValueEnum;
 use itertools::Itertools;
 use monobox_pipeline::{COMMON_OPTIONS, Choice, STRATEGIES};
 use tabled::builder::Builder;
-use tabled::settings::formatting::{AlignmentStrategy, TrimStrategy};
-use tabled::settings::object::Columns;
-use tabled::settings::{Style, Width};
 
 use crate::session::{plan, sweeps};
 use crate::{Outcome, peers, terminal};
@@ -17,9 +14,6 @@ const EXAMPLES: &str = "\
 Examples:
   monobox list
   monobox list options";
-
-/// The last column of a table is wrapped at this width.
-const TEXT_WIDTH: usize = 60;
 
 /// List the workloads, the strategies with their options and features, the sweeps and the peers
 #[derive(clap::Args)]
@@ -92,9 +86,6 @@ impl Topic {
                 }
             }
         }
-        let mut table = rows.build();
-        table.modify(Columns::last(), Width::wrap(TEXT_WIDTH).keep_words(true));
-        table.with(Style::psql()).with(AlignmentStrategy::PerLine).with(TrimStrategy::Horizontal);
-        table.to_string().lines().map(str::trim_end).join("\n")
+        terminal::table(rows)
     }
 }

@@ -3,6 +3,7 @@
 mod args;
 mod bench;
 mod build;
+mod census;
 mod check;
 mod compare;
 mod compile;
@@ -53,6 +54,7 @@ enum Command {
     List(list::Args),
     Bench(bench::Args),
     Explain(explain::Args),
+    Census(census::Args),
     Sweep(sweep::Args),
     Report(report::Args),
     Compare(compare::Args),
@@ -78,6 +80,7 @@ impl Cli {
             Command::List(args) => list::run(args),
             Command::Bench(args) => bench::run(args),
             Command::Explain(args) => explain::run(args),
+            Command::Census(args) => census::run(args),
             Command::Sweep(args) => sweep::run(args),
             Command::Report(args) => report::run(args),
             Command::Compare(args) => compare::run(args),

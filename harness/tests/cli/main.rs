@@ -1,6 +1,7 @@
 //! The `monobox` command, as a user meets it.
 
 mod bench;
+mod census;
 mod commands;
 mod differential;
 mod files;
