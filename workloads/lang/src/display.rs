@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use crate::tree::{FnId, Instance, Program, TraitId, TraitRef, TypeParam};
+use crate::tree::{AdtOrigin, FnId, FnOrigin, Instance, ParamKind, Program, TraitId, TraitOrigin, TraitRef, TypeParam};
 use crate::types::{Head, Ty, Types};
 
 /// How many type constructors one name spells out.
@@ -32,9 +32,25 @@ impl<'a, T: Copy> Namer<'a, T> {
         Namer { program, shape, constructors_left: MAX_CONSTRUCTORS, text: String::new() }
     }
 
-    pub(crate) fn trait_ref(&mut self, id: TraitId, args: &[T]) {
-        self.text += &self.program.traits[id].name;
-        self.arguments("<", args);
+    /// A bound as it is written, with those of its associated types that `shows` accepts.
+    pub(crate) fn trait_ref(&mut self, id: TraitId, args: &[T], shows: impl Fn(T) -> bool) {
+        let of = &self.program.traits[id];
+        if of.origin == TraitOrigin::Fn {
+            return self.function_type("Fn(", args);
+        }
+        self.text += &of.name;
+        let mut separator = "<";
+        for (param, &arg) in of.generics[1..].iter().zip(args) {
+            let associated = param.associated_name().filter(|_| shows(arg));
+            if param.kind == ParamKind::Named || associated.is_some() {
+                self.text += std::mem::replace(&mut separator, ", ");
+                self.text.extend(associated.map(|name| format!("{name} = ")));
+                self.ty(arg);
+            }
+        }
+        if separator != "<" {
+            self.text += ">";
+        }
     }
 
     pub(crate) fn ty(&mut self, ty: T) {
@@ -82,20 +98,35 @@ impl<'a, T: Copy> Namer<'a, T> {
             Head::Prim(prim) => self.text += prim.name(),
             Head::Unit => self.text += "()",
             Head::Str => self.text += "str",
-            Head::Adt(id) => self.text += &self.program.adts[id].name,
+            Head::Adt(id) => match self.program.adts[id].origin {
+                AdtOrigin::Written => self.text += &self.program.adts[id].name,
+                AdtOrigin::Tuple => {
+                    self.text += "(";
+                    self.list(args);
+                    return self.text.push(')');
+                }
+                AdtOrigin::Closure { function, index } => {
+                    let function = &self.program.functions[function];
+                    self.text += &format!("{}::{{closure#{index}}}", function.name);
+                    return self.arguments("<", &written(&function.generics, args).copied().collect_vec());
+                }
+            },
             Head::Array => self.text += "Array",
             Head::PrimArray(prim) => self.text += &format!("[{}]", prim.name()),
             Head::Param(index) => self.text += &format!("T{index}"),
             Head::Opaque(_) => self.text += "_",
-            Head::Dyn(id) => self.text += &format!("dyn {}", self.program.traits[id].name),
-            Head::Fn => return self.function_type(args),
+            Head::Dyn(id) => {
+                self.text += "dyn ";
+                return self.trait_ref(id, args, |_| true);
+            }
+            Head::Fn => return self.function_type("fn(", args),
         }
         self.arguments(open, args);
     }
 
-    fn function_type(&mut self, args: &[T]) {
+    fn function_type(&mut self, open: &str, args: &[T]) {
         let (&result, params) = args.split_last().expect("a function type has a result");
-        self.text += "fn(";
+        self.text += open;
         self.list(params);
         self.text += ")";
         if !matches!((self.shape)(result), Shape::Applied(Head::Unit, _)) {
@@ -103,6 +134,11 @@ impl<'a, T: Copy> Namer<'a, T> {
             self.ty(result);
         }
     }
+}
+
+/// The arguments that a program could write: not those that stand for associated types.
+fn written<'a, T>(generics: &[TypeParam], args: &'a [T]) -> impl Iterator<Item = &'a T> {
+    args.iter().zip(generics).filter(|(_, param)| param.kind != ParamKind::Associated).map(|(arg, _)| arg)
 }
 
 fn shape_in<'a>(types: &'a Types, ty: Ty, params: &'a [impl AsRef<str>]) -> Shape<'a, Ty> {
@@ -140,25 +176,42 @@ impl Program {
         }
         let shape = |ty| shape_in(&self.types, ty, args);
         let mut namer = Namer::new(self, &shape);
-        let mut own_args = args;
-        if let Some(owner) = function.owner.map(|owner| &self.impls[owner]) {
-            own_args = &args[owner.generics.len()..];
-            match &owner.of_trait {
-                Some(TraitRef { id, args }) => {
-                    namer.text += "<";
-                    namer.ty(owner.self_ty);
-                    namer.text += " as ";
-                    namer.trait_ref(*id, args);
-                    namer.text += ">";
-                }
-                None => namer.applied(owner.self_ty, "::<"),
+        let owner = match (function.origin, function.owner) {
+            (FnOrigin::Provided(of), _) => {
+                let generics = &self.traits[of].generics;
+                Some((generics.len(), None, generics[0].bounds.first()))
+            }
+            (_, Some(owner)) => {
+                let owner = &self.impls[owner];
+                Some((owner.generics.len(), Some(owner.self_ty), owner.of_trait.as_ref()))
+            }
+            _ => None,
+        };
+        if let Some((_, self_ty, of_trait)) = owner {
+            namer.text.extend(of_trait.map(|_| '<'));
+            match self_ty {
+                Some(ty) => namer.applied(ty, if of_trait.is_some() { "<" } else { "::<" }),
+                None => namer.text += args[0].as_ref(),
+            }
+            if let Some(TraitRef { id, args }) = of_trait {
+                namer.text += " as ";
+                namer.trait_ref(*id, args, |_| false);
+                namer.text += ">";
             }
             namer.text += "::";
         }
-        match own_args {
-            [] => namer.text + &function.name,
-            _ => format!("{}{}::<{}>", namer.text, function.name, own_args.iter().map(AsRef::as_ref).format(", ")),
+        let outer = owner.map_or(0, |(count, ..)| count);
+        match written(&function.generics[outer..], &args[outer..]).map(AsRef::as_ref).join(", ").as_str() {
+            "" => namer.text + &function.name,
+            own => format!("{}{}::<{own}>", namer.text, function.name),
         }
+    }
+}
+
+impl TypeParam {
+    /// `Item` for a trait's parameter that stands for `Self::Item`, but nothing for `Self::Item::Part`.
+    pub fn associated_name(&self) -> Option<&str> {
+        self.name.strip_prefix("Self::").filter(|name| !name.contains("::"))
     }
 }
 

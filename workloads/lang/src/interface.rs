@@ -17,9 +17,9 @@ pub fn interface(program: &Program, unit: UnitId) -> String {
     let mut printer = Printer::default();
     for token in tokens.into_iter().filter(|token| token.kind != Kind::End) {
         match omissions.peek() {
-            Some(&(omitted, is_body)) if token.at.start >= omitted.start => {
-                if omissions.next_if(|_| token.at.end == omitted.end).is_some() && is_body {
-                    printer.print(Token { kind: Kind::Semicolon, ..token }, ";");
+            Some(&(omitted, stand_in)) if token.at.start >= omitted.start => {
+                if omissions.next_if(|_| token.at.end == omitted.end).is_some() {
+                    stand_in.iter().for_each(|&(kind, text)| printer.print(Token { kind, ..token }, text));
                 }
             }
             _ => printer.print(token, token.at.of(&source.text)),
@@ -28,13 +28,22 @@ pub fn interface(program: &Program, unit: UnitId) -> String {
     printer.text + "\n"
 }
 
-/// What is left out, in source order, and whether each is a body.
-fn omissions(unit: &ast::Unit) -> Vec<(Extent, bool)> {
+type StandIn = &'static [(Kind, &'static str)];
+
+const BODY: StandIn = &[(Kind::Semicolon, ";")];
+/// A `;` would say that the trait gives its method no body.
+const PROVIDED_BODY: StandIn = &[(Kind::OpenBrace, "{"), (Kind::DotDot, ".."), (Kind::CloseBrace, "}")];
+
+/// What is left out, in source order, and what is printed for each.
+fn omissions(unit: &ast::Unit) -> Vec<(Extent, StandIn)> {
     let members = unit.impls.iter().flat_map(|item| &item.functions);
-    let functions = unit.functions.iter().chain(&unit.specializations).chain(members);
-    let bodies = functions.filter(|function| function.inline != Inline::Always).filter_map(|function| function.body);
-    let directives = unit.directives.iter().map(|directive| (directive.at, false));
-    let mut omissions: Vec<_> = bodies.map(|body| (unit.nodes[body].at, true)).chain(directives).collect();
+    let methods = unit.traits.iter().flat_map(|item| &item.methods);
+    let functions = unit.functions.iter().chain(&unit.specializations).chain(members).chain(methods);
+    let bodies = functions.filter(|function| function.inline != Inline::Always).filter_map(|function| {
+        Some((unit.nodes[function.body?].at, if function.is_provided { PROVIDED_BODY } else { BODY }))
+    });
+    let directives = unit.directives.iter().map(|directive| (directive.at, StandIn::default()));
+    let mut omissions: Vec<_> = bodies.chain(directives).collect();
     omissions.sort_by_key(|(omitted, _)| omitted.start);
     omissions
 }
@@ -51,6 +60,8 @@ struct Printer {
 
 impl Printer {
     fn print(&mut self, token: Token, text: &str) {
+        let starts_item = self.open_braces == 0
+            && self.previous.is_none_or(|previous| matches!(previous.kind, Kind::Semicolon | Kind::CloseBrace));
         if let Some(previous) = self.previous.replace(token) {
             self.text += self.separator(previous, token);
         }
@@ -58,7 +69,7 @@ impl Printer {
         match token.kind {
             Kind::OpenBrace => self.open_braces += 1,
             Kind::CloseBrace => self.open_braces -= 1,
-            Kind::Trait | Kind::Impl => self.has_members = true,
+            Kind::Trait | Kind::Impl if starts_item => self.has_members = true,
             _ => {}
         }
         self.has_members &= token.kind != Kind::CloseBrace || self.open_braces > 0;

@@ -147,37 +147,43 @@ impl Index<ExprId> for Body {
     }
 }
 
-impl ExprKind {
-    /// Visits the expression's direct parts in the order written, a closure's body included.
-    pub fn for_each_child(&self, mut visit: impl FnMut(ExprId)) {
+/// Calls `$visit` on a reference to each direct part of `$kind`, which is `mut` if both are.
+macro_rules! visit_children {
+    ($kind:expr, $visit:expr $(, $mutable:tt)?) => {{
         use ExprKind::*;
-        match self {
+        let mut visit = $visit;
+        match $kind {
             Literal(_) | Str(_) | Unit | Local(_) | Static(..) | Function(_) | Declare(_) | Break | Continue => {}
-            Closure(closure) => visit(closure.body),
-            Call(_, args) | CallTrait(_, args) | CallDyn(_, args) | Builtin(_, args) => {
-                args.iter().copied().for_each(visit)
-            }
-            CallValue(callee, args) => [callee].into_iter().chain(args).copied().for_each(visit),
-            Construct { fields, .. } => fields.iter().for_each(|&(_, value)| visit(value)),
-            Field(part, _)
-            | Unary(_, part)
-            | Cast(part)
-            | ToDyn(part)
-            | Let(_, part)
-            | Loop(part)
-            | Labeled(_, part)
-            | Leave(_, part) => visit(*part),
+            Closure(closure) => visit(&$($mutable)? closure.body),
+            Call(_, args) | CallTrait(_, args) | CallDyn(_, args) | Builtin(_, args) => args.into_iter().for_each(visit),
+            CallValue(callee, args) => [callee].into_iter().chain(args).for_each(visit),
+            Construct { fields, .. } => fields.into_iter().for_each(|(_, value)| visit(value)),
+            Field(part, _) | Unary(_, part) | Cast(part) | ToDyn(part) | Let(_, part) => visit(part),
+            Loop(part) | Labeled(_, part) | Leave(_, part) => visit(part),
             Index(first, second)
             | Binary(_, first, second)
             | And(first, second)
             | Or(first, second)
             | Assign { place: first, value: second, .. }
-            | While { condition: first, body: second } => [*first, *second].into_iter().for_each(visit),
-            Block { statements, tail } => statements.iter().chain(tail).copied().for_each(visit),
-            If { condition, then, otherwise } => [*condition, *then].into_iter().chain(*otherwise).for_each(visit),
-            Match(subject, arms) => [*subject].into_iter().chain(arms.iter().map(|arm| arm.body)).for_each(visit),
-            For { start, end, body, .. } => [*start, *end, *body].into_iter().for_each(visit),
-            Return(value) => value.iter().copied().for_each(visit),
+            | While { condition: first, body: second } => [first, second].into_iter().for_each(visit),
+            Block { statements, tail } => statements.into_iter().chain(tail).for_each(visit),
+            If { condition, then, otherwise } => [condition, then].into_iter().chain(otherwise).for_each(visit),
+            Match(subject, arms) => {
+                [subject].into_iter().chain(arms.into_iter().map(|arm| &$($mutable)? arm.body)).for_each(visit)
+            }
+            For { start, end, body, .. } => [start, end, body].into_iter().for_each(visit),
+            Return(value) => value.into_iter().for_each(visit),
         }
+    }};
+}
+
+impl ExprKind {
+    /// Visits the expression's direct parts in the order written, a closure's body included.
+    pub fn for_each_child(&self, mut visit: impl FnMut(ExprId)) {
+        visit_children!(self, |child: &ExprId| visit(*child));
+    }
+
+    pub(crate) fn for_each_child_mut(&mut self, visit: impl FnMut(&mut ExprId)) {
+        visit_children!(self, visit, mut);
     }
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use indexmap::{Equivalent, IndexMap};
+use indexmap::{Equivalent, IndexMap, IndexSet};
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
@@ -179,15 +180,38 @@ impl Types {
 
     /// As [`Types::substitute`], where the table has the result already.
     pub(crate) fn substituted(&self, ty: Ty, args: &[Ty]) -> Ty {
-        match self.head(ty) {
-            Head::Param(index) => args[index as usize],
-            _ if !self.has_params(ty) => ty,
-            head => {
-                let parts: Vec<Ty> =
-                    crate::deep(|| self.args(ty).iter().map(|&it| self.substituted(it, args)).collect());
-                Ty::new(self.table.get_index_of(&BorrowedKey(head, &parts)).expect("the checker has made this type"))
-            }
+        let mut done = FxHashMap::default();
+        // A type is newer than its parts.
+        for part in self.distinct_parts(ty).into_iter().sorted() {
+            let result = match self.head(part) {
+                Head::Param(index) => args[index as usize],
+                head => {
+                    let parts: Vec<Ty> = self.args(part).iter().map(|arg| done[arg]).collect();
+                    Ty::new(
+                        self.table.get_index_of(&BorrowedKey(head, &parts)).expect("the checker has made this type"),
+                    )
+                }
+            };
+            done.insert(part, result);
         }
+        done[&ty]
+    }
+
+    /// `ty` and all types within it.
+    pub fn distinct_parts(&self, ty: Ty) -> IndexSet<Ty, FxBuildHasher> {
+        let mut parts = IndexSet::from_iter([ty]);
+        let mut next = 0;
+        while let Some(&part) = parts.get_index(next) {
+            parts.extend(self.args(part).iter().copied());
+            next += 1;
+        }
+        parts
+    }
+
+    /// The positions of the parameters that `ty` names.
+    pub fn params_in(&self, ty: Ty) -> impl Iterator<Item = u32> {
+        let parts = if self.has_params(ty) { self.distinct_parts(ty) } else { IndexSet::default() };
+        parts.into_iter().filter_map(|part| if let Head::Param(index) = self.head(part) { Some(index) } else { None })
     }
 
     fn substitute_shared(&mut self, ty: Ty, args: &[Ty], done: &mut FxHashMap<Ty, Ty>) -> Ty {

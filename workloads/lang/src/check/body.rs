@@ -1,16 +1,20 @@
 //! One function's body: its locals, the expressions made so far, and the step that closes their types at the end.
 
 use index_vec::{Idx, IndexVec};
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
+use super::closures::OwnClosure;
+use super::loops::OpenLoop;
 use super::operators::Need;
+use super::patterns::Cover;
 use super::terms::{Class, Term, TermList, Unresolved};
 use super::{Checked, Checker};
 use crate::syntax::Extent;
 use crate::syntax::ast::{self, Number};
-use crate::tree::{Body, Expr, ExprId, ExprKind, FnId, Instance, Local, LocalId};
+use crate::tree::{AdtId, Body, Expr, ExprId, ExprKind, FnId, Instance, LabelId, Local, LocalId};
 use crate::types::{Head, Ty, Tys};
 
 /// As large as an [`Expr`], so that closing a body reuses the list.
@@ -33,13 +37,13 @@ pub struct OpenLocal<'s> {
 pub struct Frame {
     pub result: Term,
     pub captures: IndexSet<LocalId, FxBuildHasher>,
-    /// Inside the body of a loop: whether a `break` leaves it.
-    pub loop_breaks: Option<bool>,
+    /// Those around the point being checked, the innermost last.
+    pub loops: Vec<OpenLoop>,
 }
 
 impl Frame {
     pub fn new(result: Term) -> Frame {
-        Frame { result, captures: IndexSet::default(), loop_breaks: None }
+        Frame { result, captures: IndexSet::default(), loops: Vec::new() }
     }
 }
 
@@ -58,12 +62,28 @@ pub struct BodyState<'s> {
     numbers: Vec<(ExprId, Number)>,
     /// What is asked of types that were still open.
     pub needs: Vec<(Term, Need, Extent)>,
+    /// For each operand being checked: its type, and what that is if its operator turns out to be a primitive's.
+    pub hints: Vec<(Term, Term)>,
+    pub covers: Vec<Cover>,
+    pub own_closures: IndexMap<AdtId, OwnClosure, FxBuildHasher>,
+    labels: usize,
+    /// Whether `exprs` may hold one that is unused, used twice or ahead of its parts, so that the body is rebuilt.
+    pub is_tangled: bool,
 }
 
 impl BodyState<'_> {
     /// Gives type arguments to the expression that is pushed next.
     pub fn next_has_args(&mut self, args: &[Term]) {
-        self.type_args.extend(args.iter().map(|&arg| (self.exprs.next_idx(), arg)));
+        self.has_args(self.exprs.next_idx(), args);
+    }
+
+    pub fn has_args(&mut self, id: ExprId, args: &[Term]) {
+        self.type_args.extend(args.iter().map(|&arg| (id, arg)));
+    }
+
+    pub fn new_label(&mut self) -> LabelId {
+        self.labels += 1;
+        LabelId::new(self.labels - 1)
     }
 
     /// The instance that the expression which is pushed next names.
@@ -79,7 +99,7 @@ impl BodyState<'_> {
 
 impl<'s> Checker<'s> {
     pub fn check_body(&mut self, id: FnId) {
-        let source = self.declarations[id].0;
+        let Some(source) = self.source(id) else { return };
         let Some(node) = source.body.filter(|_| !self.diagnostics.is_full()) else { return };
         self.enter_function(id);
         self.reserve_for(node);
@@ -94,14 +114,18 @@ impl<'s> Checker<'s> {
         self.report_unmet_bounds();
         self.check_needs();
         self.read_numbers();
+        self.check_covers();
         // After any error an open type may be its consequence.
         if self.errors == errors {
-            self.program.functions[id].body = self.close(root).ok();
+            self.call_number_methods();
+            let closed = self.close(root).ok();
+            self.program.functions[id].body = closed.map(|body| self.rebuild(id, body));
         }
         let body = &mut self.body;
         body.locals.clear();
         body.exprs.clear();
         body.type_args.clear();
+        (body.own_closures, body.labels, body.is_tangled) = Default::default();
     }
 
     /// A body may fill its unit, and lists of that length that grew by doubling would take three times their size.
@@ -115,9 +139,8 @@ impl<'s> Checker<'s> {
     fn enter_function(&mut self, id: FnId) {
         self.enter_unit(self.program.functions[id].span.unit);
         self.terms.forget_open_terms();
-        self.declarations[id].1.iter().for_each(|name| _ = self.scope.push_param(name));
-        let owner = self.program.functions[id].owner;
-        self.scope.self_ty = owner.map(|owner| self.terms.known(self.program.impls[owner].self_ty));
+        let header = self.declarations[id].as_mut().map(|(_, header)| std::mem::take(header));
+        self.scope.replace_header(header.unwrap_or_default());
         self.scope.function = Some(id);
     }
 
@@ -132,8 +155,15 @@ impl<'s> Checker<'s> {
         self.body.frames.push(Frame::new(result));
         let diverges = self.body.diverges;
         let checked = self.scoped(|this| {
-            let params = params.iter().zip(types).map(|(param, &ty)| this.declare_local(param.name, ty, param.mutable));
-            (params.collect(), this.check(body, result))
+            let locals: Vec<_> =
+                params.iter().zip(types).map(|(param, &ty)| this.local_for(&param.pattern, ty)).collect();
+            let mut statements = ThinVec::new();
+            params
+                .iter()
+                .zip(&locals)
+                .for_each(|(param, &local)| this.take_apart(&param.pattern, local, &mut statements));
+            let body = this.check(body, result);
+            (locals, this.after(statements, body))
         });
         self.body.diverges = diverges;
         checked
@@ -153,10 +183,47 @@ impl<'s> Checker<'s> {
     }
 
     pub fn declare_local(&mut self, name: Extent, ty: Term, mutable: bool) -> LocalId {
-        let (name, body) = (self.text(name), &mut self.body);
-        let id = body.locals.push(OpenLocal { name, ty, mutable, frame: body.frames.len() - 1 });
-        body.shadowed.push((name, body.visible.insert(name, id)));
+        let id = self.hidden_local(self.text(name), ty, mutable);
+        self.reveal(id);
         id
+    }
+
+    /// A local that the source cannot name, or not yet.
+    pub fn hidden_local(&mut self, name: &'s str, ty: Term, mutable: bool) -> LocalId {
+        self.body.locals.push(OpenLocal { name, ty, mutable, frame: self.body.frames.len().saturating_sub(1) })
+    }
+
+    pub fn reveal(&mut self, id: LocalId) {
+        let (name, body) = (self.body.locals[id].name, &mut self.body);
+        body.shadowed.push((name, body.visible.insert(name, id)));
+    }
+
+    /// For a local of the frame at hand.
+    pub fn read_local(&mut self, id: LocalId, at: Extent) -> ExprId {
+        self.push(ExprKind::Local(id), self.body.locals[id].ty, at)
+    }
+
+    pub fn push_let(&mut self, local: LocalId, value: ExprId) -> ExprId {
+        self.push(ExprKind::Let(local, value), self.terms.unit, self.extent(value))
+    }
+
+    /// An expression that may be used many times, and gives what `value` gave where `statements` end.
+    pub fn pinned(&mut self, name: &'s str, value: ExprId, statements: &mut ThinVec<ExprId>) -> ExprId {
+        self.body.is_tangled = true;
+        if matches!(self.body.exprs[value].kind, ExprKind::Local(id) if !self.body.locals[id].mutable) {
+            return value;
+        }
+        let local = self.hidden_local(name, self.type_of(value), false);
+        statements.push(self.push_let(local, value));
+        self.read_local(local, self.extent(value))
+    }
+
+    /// `tail`, after some statements.
+    pub fn after(&mut self, statements: ThinVec<ExprId>, tail: ExprId) -> ExprId {
+        if statements.is_empty() {
+            return tail;
+        }
+        self.push(ExprKind::Block { statements, tail: Some(tail) }, self.type_of(tail), self.extent(tail))
     }
 
     /// The local's type. Each closure between here and its declaration copies it.
@@ -178,6 +245,10 @@ impl<'s> Checker<'s> {
         self.body.exprs.push(OpenExpr { kind, ty, at })
     }
 
+    pub fn type_of(&self, id: ExprId) -> Term {
+        self.body.exprs[id].ty
+    }
+
     pub fn extent(&self, id: ExprId) -> Extent {
         self.body.exprs[id].at
     }
@@ -191,8 +262,19 @@ impl<'s> Checker<'s> {
         // Only the occurs check keeps such a variable from fitting.
         let is_infinite =
             [found, expected].iter().any(|&it| matches!(self.terms.class(it), Some(Class::Any | Class::Diverging)));
+        let is_literal = matches!(self.terms.class(found), Some(Class::Integer | Class::Float));
+        let label = match (self.terms.head(found), self.terms.head(expected)) {
+            (_, Some(head)) if is_literal && self.is_number_param(head) => {
+                format!("a literal is never a {wanted}; cast it with `as`")
+            }
+            (Some(head), Some(Head::Fn)) if self.fn_bound_of(head).is_some() => "wrap it, as in `|x| f(x)`".to_owned(),
+            (Some(head), Some(Head::Dyn(_))) if !matches!(head, Head::Dyn(_)) => {
+                format!("this is {given}; cast it with `as`")
+            }
+            _ => format!("this is {given}"),
+        };
         let fault = if is_infinite { "a type would hold itself" } else { "mismatched types" };
-        self.error(at, format!("{fault}: expected {wanted}, found {given}"), format!("this is {given}"));
+        self.error(at, format!("{fault}: expected {wanted}, found {given}"), label);
         self.terms.poison(found, Class::Diverging);
         self.terms.poison(expected, Class::Diverging);
         self.solve();
@@ -201,18 +283,31 @@ impl<'s> Checker<'s> {
 
     /// The constructor of an expression's type, which must be known by now.
     pub fn known_head(&mut self, id: ExprId, role: &str) -> Checked<Head> {
-        let term = self.body.exprs[id].ty;
+        self.head_by_now(self.type_of(id), self.extent(id), role)
+    }
+
+    pub fn head_by_now(&mut self, term: Term, at: Extent, role: &str) -> Checked<Head> {
+        if self.terms.class(term).is_some() {
+            self.take_hints(term);
+        }
         while self.terms.class(term) == Some(Class::Any) && self.settle_informative() {}
         self.settle(term);
         if self.terms.class(term).is_some() {
             self.unify(term, Term::Error);
-            return Err(self.error(
-                self.extent(id),
-                format!("the type of {role} must be known here"),
-                "write its type",
-            ));
+            return Err(self.error(at, format!("the type of {role} must be known here"), "write its type"));
         }
         self.terms.head(term).ok_or_else(|| self.hidden_error())
+    }
+
+    /// Takes each operator for a primitive's whose operand's type is still open, if that may fix `wanted`.
+    fn take_hints(&mut self, wanted: Term) {
+        for index in (0..self.body.hints.len()).rev() {
+            let (operand, hint) = self.body.hints[index];
+            let bears_on_it = self.terms.find(operand) == self.terms.find(wanted) || self.terms.is_awaited(operand);
+            if bears_on_it && self.terms.class(operand).is_some() {
+                self.unify(operand, hint);
+            }
+        }
     }
 
     fn settle_all(&mut self) {
@@ -236,7 +331,11 @@ impl<'s> Checker<'s> {
 
     fn close(&mut self, root: ExprId) -> Checked<Body> {
         for id in self.body.exprs.indices() {
-            self.body.exprs[id].ty = Term::Known(self.resolve(self.body.exprs[id].ty, id)?);
+            let ty = self.resolve(self.body.exprs[id].ty, id)?;
+            self.body.exprs[id].ty = Term::Known(ty);
+            if let ExprKind::ToDyn(_) = self.body.exprs[id].kind {
+                self.intern_supertraits(ty);
+            }
         }
         for args in std::mem::take(&mut self.body.type_args).chunk_by(|a, b| a.0 == b.0) {
             let id = args[0].0;
@@ -245,9 +344,19 @@ impl<'s> Checker<'s> {
             match &mut self.body.exprs[id].kind {
                 ExprKind::Static(_, args) => *args = resolved[..].into(),
                 ExprKind::Function(instance) | ExprKind::Call(instance, _) => instance.args = resolved[..].into(),
-                ExprKind::CallTrait(method, _) => method.args = resolved[..].into(),
+                ExprKind::CallTrait(method, args) => {
+                    method.args = resolved[..].into();
+                    let is_object = matches!(self.terms.types.head(method.self_ty()), Head::Dyn(_));
+                    if is_object && self.program.traits[method.of].methods[method.index as usize].in_object {
+                        self.body.exprs[id].kind = ExprKind::CallDyn(method.clone(), std::mem::take(args));
+                    }
+                }
                 other => unreachable!("{other:?} has no type arguments"),
             }
+        }
+        for index in 0..self.body.own_closures.len() {
+            let OwnClosure { signature, expr, .. } = self.body.own_closures[index].clone();
+            signature.into_iter().try_for_each(|term| self.resolve(term, expr).map(drop))?;
         }
         let mut locals = IndexVec::with_capacity(self.body.locals.len());
         for id in self.body.locals.indices() {

@@ -1,17 +1,16 @@
-//! Checks blocks, branches and loops, and tracks which of them cannot reach their end.
+//! Checks blocks, branches and returns, and tracks which of them cannot reach their end.
 
-use thin_vec::ThinVec;
+use thin_vec::{ThinVec, thin_vec};
 
 use super::Checker;
 use super::expressions::Typed;
-use super::operators::Need;
 use super::terms::{Class, Term};
 use crate::syntax::Extent;
-use crate::syntax::ast::{Binding, For, NodeId, Statement};
-use crate::tree::{ExprId, ExprKind};
-use crate::types::Prim;
+use crate::syntax::ast::{NodeId, NodeKind, Pattern, Statement};
+use crate::tree::{AdtId, Arm, ExprId, ExprKind};
+use crate::types::{Head, Prim};
 
-impl Checker<'_> {
+impl<'s> Checker<'s> {
     /// Notes that the expression at hand never ends, and so has whatever type is `expected`.
     pub fn diverge(&mut self, expected: Term) -> Term {
         self.body.diverges = true;
@@ -29,9 +28,11 @@ impl Checker<'_> {
         let ((statements, tail), diverges) = self.branch(|this| {
             this.scoped(|this| {
                 let mut checked = ThinVec::with_capacity(statements.len());
-                checked.extend(
-                    statements.iter().map_while(|it| (!this.diagnostics.is_full()).then(|| this.statement(it))),
-                );
+                for statement in statements {
+                    if !this.diagnostics.is_full() {
+                        this.statement(statement, &mut checked);
+                    }
+                }
                 (checked, tail.map(|tail| this.check(tail, expected)))
             })
         });
@@ -48,17 +49,12 @@ impl Checker<'_> {
         Ok((ExprKind::Block { statements, tail }, ty))
     }
 
-    fn statement(&mut self, statement: &Statement) -> ExprId {
+    fn statement(&mut self, statement: &Statement, checked: &mut ThinVec<ExprId>) {
         match *statement {
-            Statement::Discarded(node) => self.infer(node).0,
-            Statement::BlockLike(node) => self.check(node, self.terms.unit),
+            Statement::Let(ref parts) => self.let_statement(parts, checked),
+            Statement::Discarded(node) => checked.push(self.infer(node).0),
+            Statement::BlockLike(node) => checked.push(self.check(node, self.terms.unit)),
         }
-    }
-
-    pub fn let_statement(&mut self, binding: &Binding, value: NodeId) -> (ExprKind, Term) {
-        let ty = self.written_or_fresh(binding.ty.as_ref());
-        let value = self.check(value, ty);
-        (ExprKind::Let(self.declare_local(binding.name, ty, binding.mutable), value), self.terms.unit)
     }
 
     pub fn if_else(
@@ -68,62 +64,74 @@ impl Checker<'_> {
         otherwise: Option<NodeId>,
         expected: Term,
     ) -> (ExprKind, Term) {
-        let condition = self.check_prim(condition, Prim::Bool);
+        let (pattern, condition) = self.condition(condition);
         let (ty, branch_ty) = match otherwise {
             Some(_) => (expected, expected),
             None if self.unify(self.terms.unit, expected) => (self.terms.unit, self.terms.unit),
             // The missing `else` is the error, not the value of the other branch.
             None => (self.terms.unit, Term::Error),
         };
-        let (then, then_diverges) = self.branch(|this| this.check(then, branch_ty));
+        let ((pattern, then), then_diverges) = self.branch(|this| {
+            this.scoped(|this| (pattern.map(|it| this.tested_pattern(it, condition)), this.check(then, branch_ty)))
+        });
         let (otherwise, otherwise_diverges) = self.branch(|this| otherwise.map(|node| this.check(node, branch_ty)));
         self.body.diverges |= then_diverges && otherwise_diverges;
-        (ExprKind::If { condition, then, otherwise }, ty)
+        let Some(pattern) = pattern else { return (ExprKind::If { condition, then, otherwise }, ty) };
+        let otherwise = otherwise.unwrap_or_else(|| self.push(ExprKind::Unit, ty, self.extent(then)));
+        (self.test(condition, pattern, [then, otherwise], ty), ty)
     }
 
-    /// Runs `check` with `state` for the innermost loop, and returns what becomes of that.
-    fn with_loop<T>(&mut self, state: Option<bool>, check: impl FnOnce(&mut Self) -> T) -> (T, Option<bool>) {
-        let outer = std::mem::replace(&mut self.current_frame().loop_breaks, state);
-        (check(self), std::mem::replace(&mut self.current_frame().loop_breaks, outer))
+    /// A `bool`, or the pattern and the value of a `let`.
+    pub fn condition(&mut self, condition: NodeId) -> (Option<&'s Pattern>, ExprId) {
+        match &self.node(condition).kind {
+            NodeKind::Test(pattern, subject) => (Some(pattern), self.infer(*subject).0),
+            _ => (None, self.check_prim(condition, Prim::Bool)),
+        }
     }
 
-    /// The body, and whether a `break` leaves it.
-    fn loop_body(&mut self, body: NodeId) -> (ExprId, bool) {
-        let (body, breaks) =
-            self.with_loop(Some(false), |this| this.branch(|this| this.check(body, this.terms.unit)).0);
-        (body, breaks == Some(true))
+    /// The positions of the variant that `e?` or `for` goes on with, and of the other one.
+    pub fn outcomes(&self, head: Head, [good, bad]: [&str; 2]) -> Option<(AdtId, [u32; 2])> {
+        let ((adt, good), (_, bad_index)) = (self.variant_named(head, good)?, self.variant_named(head, bad)?);
+        let variants = &self.program.adts[adt].variants;
+        let counts = [good, bad_index].map(|index| variants[index as usize].fields.len());
+        (variants.len() == 2 && counts == [1, usize::from(bad == "Err")]).then_some((adt, [good, bad_index]))
     }
 
-    pub fn while_loop(&mut self, condition: NodeId, body: NodeId) -> (ExprKind, Term) {
-        // As in Rust, a `break` in the condition belongs to no loop.
-        let (condition, _) = self.with_loop(None, |this| this.check_prim(condition, Prim::Bool));
-        (ExprKind::While { condition, body: self.loop_body(body).0 }, self.terms.unit)
-    }
-
-    pub fn endless_loop(&mut self, body: NodeId, expected: Term) -> (ExprKind, Term) {
-        let (body, breaks) = self.loop_body(body);
-        (ExprKind::Loop(body), if breaks { self.terms.unit } else { self.diverge(expected) })
-    }
-
-    pub fn for_loop(&mut self, &For { counter, start, end, body }: &For) -> (ExprKind, Term) {
-        let (start, ty) = self.infer(start);
-        let ty = self.require(ty, Need::Counter, self.extent(start)).map_or(Term::Error, |()| ty);
-        let end = self.check(end, ty);
-        let (counter, (body, _)) = self.scoped(|this| (this.declare_local(counter, ty, false), this.loop_body(body)));
-        (ExprKind::For { counter, start, end, body }, self.terms.unit)
-    }
-
-    /// `break` or `continue`.
-    pub fn leave_turn(&mut self, kind: ExprKind, at: Extent, expected: Term) -> Typed {
-        let Some(breaks) = &mut self.current_frame().loop_breaks else {
-            return Err(self.error(
-                at,
-                format!("`{}` stands outside the body of a loop", self.text(at)),
-                "no loop to leave",
-            ));
+    /// `e?`.
+    pub fn early_exit(&mut self, operand: NodeId, at: Extent) -> Typed {
+        let (value, ty) = self.infer(operand);
+        let (head, mark) = (self.known_head(value, "the operand of `?`")?, Extent { start: at.end - 1, ..at });
+        let Some((adt, [good, bad])) = self.outcomes(head, ["Some", "None"]).or(self.outcomes(head, ["Ok", "Err"]))
+        else {
+            let label = "it takes an enum of `Some(x)` and `None`, or of `Ok(x)` and `Err(e)`";
+            return Err(self.error(mark, format!("`?` does not apply to {}", self.describe(ty)), label));
         };
-        *breaks |= matches!(kind, ExprKind::Break);
-        Ok((kind, self.diverge(expected)))
+        let (args, result_args) = (self.terms.args(ty), self.terms.fresh_list(self.arity(head)));
+        let (returned, result) = (self.terms.apply(head, &result_args), self.current_frame().result);
+        if !self.unify(returned, result) {
+            let message =
+                format!("`?` on {} stands in a function that returns {}", self.describe(ty), self.describe(result));
+            return Err(self.error(mark, message, format!("that must be {} too", self.describe(returned))));
+        }
+        let (mut bindings, mut fields) = (Vec::new(), ThinVec::new());
+        if !self.program.adts[adt].variants[bad as usize].fields.is_empty() {
+            let (found, wanted) = (self.field_type(adt, bad, 0, &args), self.field_type(adt, bad, 0, &result_args));
+            if !self.unify(found, wanted) {
+                let message =
+                    format!("`?` passes on an `Err` of {}, not of {}", self.describe(found), self.describe(wanted));
+                return Err(self.error(mark, message, "it converts nothing"));
+            }
+            let error = self.hidden_local("error", found, false);
+            bindings.push(Some(error));
+            fields.push((0, self.read_local(error, mark)));
+        }
+        let item_ty = self.field_type(adt, good, 0, &args);
+        let failure = self.push(ExprKind::Construct { variant: bad, fields }, returned, mark);
+        let exit =
+            Arm { variant: Some(bad), bindings, body: self.push(ExprKind::Return(Some(failure)), item_ty, mark) };
+        let item = self.hidden_local("value", item_ty, false);
+        let success = Arm { variant: Some(good), bindings: vec![Some(item)], body: self.read_local(item, mark) };
+        Ok((ExprKind::Match(value, thin_vec![success, exit]), item_ty))
     }
 
     pub fn return_value(&mut self, value: Option<NodeId>, at: Extent, expected: Term) -> (ExprKind, Term) {

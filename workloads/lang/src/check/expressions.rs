@@ -5,12 +5,14 @@
 use smallvec::{SmallVec, smallvec};
 use thin_vec::{ThinVec, thin_vec};
 
-use super::terms::{Class, PRIM_ARRAY, Term, TermList};
+use super::calls::Arg;
+use super::loops::Jump;
+use super::terms::{Class, PRIM_ARRAY, Term};
 use super::written::Omitted;
 use super::{Checked, Checker, Reported};
 use crate::syntax::Extent;
 use crate::syntax::ast::{self, Infix, Literal, LiteralKind, NodeId, NodeKind, Segment};
-use crate::tree::{AdtId, AdtKind, Builtin, Closure, ExprId, ExprKind};
+use crate::tree::{AdtId, AdtKind, Builtin, ExprId, ExprKind};
 use crate::types::{Head, Prim};
 
 /// An expression whose parts have been pushed, and its type.
@@ -23,30 +25,38 @@ impl<'s> Checker<'s> {
 
     pub fn check(&mut self, id: NodeId, expected: Term) -> ExprId {
         let node = self.node(id);
-        let (kind, found) = self.check_or_error(node, expected);
-        let ty = self.fit(found, expected, node.at);
-        self.push(kind, ty, node.at)
+        let checked = crate::deep(|| self.check_node(node, expected));
+        self.push_typed(checked, expected, node.at)
+    }
+
+    /// Pushes an expression whose parts have been checked, and unifies its type with `expected`.
+    pub fn push_typed(&mut self, checked: Typed, expected: Term, at: Extent) -> ExprId {
+        let (kind, found) = self.or_error(checked);
+        let ty = self.fit(found, expected, at);
+        self.push(kind, ty, at)
+    }
+
+    /// Whether an expression is one of the commonest forms, which learn nothing from an open expected type.
+    pub fn ignores_expectation(&self, id: NodeId) -> bool {
+        use NodeKind::{Field, Literal, Name};
+        matches!(self.node(id).kind, Literal(_) | Name | Field(..) | NodeKind::Infix { operator: Infix::Assign(_), .. })
     }
 
     pub fn infer(&mut self, id: NodeId) -> (ExprId, Term) {
-        use NodeKind::{Field, Let, Literal, Name};
-        let node = self.node(id);
-        // The commonest forms learn nothing from an open expected type, and so need no variable for it.
-        let checked =
-            if let Literal(_) | Name | Field(..) | Let(..) | NodeKind::Infix { operator: Infix::Assign(_), .. } =
-                node.kind
-            {
-                let (kind, ty) = self.check_or_error(node, Term::Error);
-                self.push(kind, ty, node.at)
-            } else {
-                let open = self.terms.fresh();
-                self.check(id, open)
-            };
-        (checked, self.body.exprs[checked].ty)
+        let checked = if self.ignores_expectation(id) {
+            let node = self.node(id);
+            let checked = crate::deep(|| self.check_node(node, Term::Error));
+            let (kind, ty) = self.or_error(checked);
+            self.push(kind, ty, node.at)
+        } else {
+            let open = self.terms.fresh();
+            self.check(id, open)
+        };
+        (checked, self.type_of(checked))
     }
 
-    fn check_or_error(&mut self, node: &'s ast::Node, expected: Term) -> (ExprKind, Term) {
-        crate::deep(|| self.check_node(node, expected)).unwrap_or_else(|Reported| {
+    fn or_error(&mut self, checked: Typed) -> (ExprKind, Term) {
+        checked.unwrap_or_else(|Reported| {
             // It might have diverged, and then its block needs no tail.
             self.body.diverges = true;
             self.hidden_error();
@@ -72,11 +82,12 @@ impl<'s> Checker<'s> {
             NodeKind::Name => self.path_value(&at.into()),
             NodeKind::Path(ref path) => self.path_value(path),
             NodeKind::Record(ref record) => self.record(&record.name, &record.list, expected),
+            NodeKind::Tuple(ref fields) => Ok(self.tuple_value(fields, at, expected)),
             NodeKind::Closure(ref closure) => Ok(self.closure(closure, at, expected)),
             NodeKind::Call(callee, ref args) => self.call(callee, args, expected),
             NodeKind::MethodCall(receiver, ref call) => self.method_call(receiver, &call.name, &call.list, expected),
             NodeKind::Field(base, name) => self.field(base, name),
-            NodeKind::Index(base, index) => self.index(base, index),
+            NodeKind::Index(base, index) => self.index(base, index, expected),
             NodeKind::Repeat(element, length) => self.repeat(element, length, expected),
             NodeKind::Unary(op, operand) => self.unary(op, operand, at, expected),
             NodeKind::Infix { operator, operator_start: start, operator_len, left, right } => {
@@ -84,22 +95,22 @@ impl<'s> Checker<'s> {
                 self.infix(operator, operator_at, [left, right], expected)
             }
             NodeKind::Cast(operand, ref ty) => self.cast(operand, ty),
-            NodeKind::Let(ref binding, value) => Ok(self.let_statement(binding, value)),
+            NodeKind::Try(operand) => self.early_exit(operand, at),
+            NodeKind::Test(..) => unreachable!("the `if` or `while` around it checks it"),
             NodeKind::Block(ref statements, tail) => self.block(statements, tail, at, expected),
             NodeKind::If { condition, then, otherwise } => Ok(self.if_else(condition, then, otherwise, expected)),
-            NodeKind::Match(subject, ref arms) => self.match_arms(subject, arms, at, expected),
-            NodeKind::While { condition, body } => Ok(self.while_loop(condition, body)),
-            NodeKind::Loop(body) => Ok(self.endless_loop(body, expected)),
-            NodeKind::For(ref parts) => Ok(self.for_loop(parts)),
-            NodeKind::Break => self.leave_turn(ExprKind::Break, at, expected),
-            NodeKind::Continue => self.leave_turn(ExprKind::Continue, at, expected),
+            NodeKind::Match(subject, ref arms) => Ok(self.match_arms(subject, arms, at, expected)),
+            NodeKind::Loop(ref parts) => Ok(self.any_loop(parts, at, expected)),
+            NodeKind::Break(label) => self.jump(Jump::Break, label, at, expected),
+            NodeKind::Continue(label) => self.jump(Jump::Continue, label, at, expected),
             NodeKind::Return(value) => Ok(self.return_value(value, at, expected)),
         }
     }
 
-    fn literal(&mut self, literal: Literal, expected: Term) -> (ExprKind, Term) {
+    pub fn literal(&mut self, literal: Literal, expected: Term) -> (ExprKind, Term) {
         let kind = match literal.kind {
             LiteralKind::Bool(value) => ExprKind::Literal(value.into()),
+            LiteralKind::Byte(value) => ExprKind::Literal(value.into()),
             LiteralKind::Str => self.string(literal),
             LiteralKind::Number(number) => {
                 self.body.next_is_number(number);
@@ -112,6 +123,7 @@ impl<'s> Checker<'s> {
     pub fn literal_type(&mut self, literal: Literal, expected: Term) -> Term {
         let number = match literal.kind {
             LiteralKind::Bool(_) => return self.terms.prim(Prim::Bool),
+            LiteralKind::Byte(_) => return self.terms.prim(Prim::U8),
             LiteralKind::Str => return self.terms.str,
             LiteralKind::Number(number) => number,
         };
@@ -133,12 +145,16 @@ impl<'s> Checker<'s> {
         self.terms.instantiate(self.program.adts[adt].variants[variant as usize].fields[field].ty, args)
     }
 
+    /// The struct or class that stands before `{ ... }`.
+    pub fn record_type(&mut self, name: &Segment) -> Checked<(Term, AdtId)> {
+        let ty = self.named_type(name, Omitted::Inferred)?;
+        let adt = self.record_adt(self.terms.head(ty).ok_or(Reported)?);
+        let message = |this: &Self| format!("{} is not a struct or class", this.describe(ty));
+        Ok((ty, adt.ok_or_else(|| self.error(name.name, message(self), "it has no named fields"))?))
+    }
+
     fn record(&mut self, name: &Segment, fields: &[(Extent, NodeId)], expected: Term) -> Typed {
-        let named = self.named_type(name, Omitted::Inferred).and_then(|ty| {
-            let adt = self.record_adt(self.terms.head(ty).ok_or(Reported)?);
-            let message = |this: &Self| format!("{} is not a struct or class", this.describe(ty));
-            Ok((ty, adt.ok_or_else(|| self.error(name.name, message(self), "it has no named fields"))?))
-        });
+        let named = self.record_type(name);
         let (ty, adt) = named.map_err(|_| self.check_leftovers(fields.iter().map(|&(_, value)| value)))?;
         let args = self.terms.args(ty);
         let fitted = self.fit(ty, expected, name.name);
@@ -170,7 +186,7 @@ impl<'s> Checker<'s> {
         Ok((ExprKind::Construct { variant: 0, fields: values }, fitted))
     }
 
-    fn field_index(&mut self, ty: Term, adt: Option<AdtId>, name: Extent) -> Checked<u32> {
+    pub fn field_index(&mut self, ty: Term, adt: Option<AdtId>, name: Extent) -> Checked<u32> {
         let text = self.text(name);
         adt.and_then(|adt| self.names.parts.get(&(adt, text)).copied()).ok_or_else(|| {
             let is_method = adt.is_some_and(|adt| self.names.members.contains_key(&(Head::Adt(adt), text)));
@@ -188,17 +204,37 @@ impl<'s> Checker<'s> {
         Ok((ExprKind::Field(base, index), self.field_type(adt.ok_or(Reported)?, 0, index as usize, &args)))
     }
 
-    fn index(&mut self, base: NodeId, index: NodeId) -> Typed {
-        let (base, ty) = self.infer(base);
-        let element = self.known_head(base, "an indexed value").and_then(|head| match head {
-            Head::Array | PRIM_ARRAY => Ok(self.terms.args(ty)[0]),
-            Head::Str => Ok(self.terms.prim(Prim::U8)),
+    fn index(&mut self, base: NodeId, index: NodeId, expected: Term) -> Typed {
+        let (base, _) = self.infer(base);
+        if self.indexes_by_methods(base).map_err(|_| self.check_leftovers([index]))? {
+            return self.call_get(base, Arg::Written(index), expected);
+        }
+        self.element(base, index)
+    }
+
+    /// An element of an array or a byte of a `str`. The constructor of `base`'s type is known.
+    pub fn element(&mut self, base: ExprId, index: NodeId) -> Typed {
+        let ty = self.type_of(base);
+        let element = match self.terms.head(ty) {
+            Some(Head::Array | PRIM_ARRAY) => Ok(self.terms.args(ty)[0]),
+            Some(Head::Str) => Ok(self.terms.prim(Prim::U8)),
             _ => {
                 let message = format!("{} cannot be indexed", self.describe(ty));
                 Err(self.error(self.extent(base), message, "not an array or a `str`"))
             }
-        });
+        };
         Ok((ExprKind::Index(base, self.check_prim(index, Prim::I64)), element?))
+    }
+
+    fn tuple_value(&mut self, fields: &[NodeId], at: Extent, expected: Term) -> (ExprKind, Term) {
+        let types = self.terms.fresh_list(fields.len());
+        let ty = self.tuple(&types, at);
+        // A mismatch is reported once the fields' types are known.
+        if self.terms.head(expected).is_none_or(|head| Some(head) == self.terms.head(ty)) {
+            self.unify(ty, expected);
+        }
+        let fields = (0..).zip(fields).zip(types).map(|((index, &field), ty)| (index, self.check(field, ty)));
+        (ExprKind::Construct { variant: 0, fields: fields.collect() }, ty)
     }
 
     fn repeat(&mut self, element: NodeId, length: NodeId, expected: Term) -> Typed {
@@ -216,20 +252,5 @@ impl<'s> Checker<'s> {
             Some(ty) => self.written_type(ty),
             None => self.terms.fresh(),
         }
-    }
-
-    fn closure(&mut self, closure: &ast::Closure, at: Extent, expected: Term) -> (ExprKind, Term) {
-        self.refuse_repeats("parameter", closure.params.iter().map(|param| param.name));
-        let written = closure.params.iter().map(|param| &param.ty).chain([&closure.result]);
-        let signature: TermList = written.map(|ty| self.written_or_fresh(ty.as_ref())).collect();
-        let ty = self.terms.apply(Head::Fn, &signature);
-        let ty = self.fit(ty, expected, at);
-        let (&result, params) = signature.split_last().expect("a signature has a result");
-        if ty == Term::Error {
-            params.iter().for_each(|&param| self.terms.poison(param, Class::Any));
-        }
-        let (params, body) = self.frame(&closure.params, params, result, closure.body);
-        let captures = self.body.frames.pop().into_iter().flat_map(|frame| frame.captures).collect();
-        (ExprKind::Closure(Box::new(Closure { params, captures, body })), ty)
     }
 }

@@ -1,9 +1,10 @@
 //! Refuses a struct or enum that holds itself by value, and so would have no finite size.
 
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashSet;
 
 use super::Checker;
-use crate::tree::{Adt, AdtId, AdtKind};
+use crate::tree::{Adt, AdtId, AdtKind, AdtOrigin};
 use crate::types::{Head, Ty, Types};
 
 #[derive(Clone)]
@@ -31,7 +32,8 @@ impl Search<'_> {
                 let adt = &self.adts[id];
                 let mut stored = vec![false; adt.params.len()];
                 if adt.kind != AdtKind::Class {
-                    adt.variants.iter().flat_map(|it| &it.fields).for_each(|field| self.hold(field.ty, &mut stored));
+                    let (fields, seen) = (adt.variants.iter().flat_map(|it| &it.fields), &mut FxHashSet::default());
+                    fields.for_each(|field| self.hold(field.ty, &mut stored, seen));
                 }
                 self.visits[id] = Visit::Done(stored);
             }
@@ -39,14 +41,14 @@ impl Search<'_> {
     }
 
     /// Follows a type that is held by value, and marks the parameters that it holds so in turn.
-    fn hold(&mut self, ty: Ty, stored: &mut [bool]) {
+    fn hold(&mut self, ty: Ty, stored: &mut [bool], seen: &mut FxHashSet<Ty>) {
         match self.types.head(ty) {
             Head::Param(index) => stored[index as usize] = true,
-            Head::Adt(id) => crate::deep(|| {
+            Head::Adt(id) if seen.insert(ty) => crate::deep(|| {
                 self.visit(id);
                 for (index, &arg) in self.types.args(ty).iter().enumerate() {
                     if matches!(&self.visits[id], Visit::Done(by_value) if by_value[index]) {
-                        self.hold(arg, stored);
+                        self.hold(arg, stored, seen);
                     }
                 }
             }),
@@ -65,9 +67,10 @@ impl Checker<'_> {
         found.sort_unstable();
         found.dedup();
         for id in found {
-            self.enter_unit(self.program.adts[id].span.unit);
-            let message = format!("`{}` holds itself by value", self.program.adts[id].name);
-            self.error(self.names.adts[id].name, message, "a class, an array or a function type would break the cycle");
+            let adt = &self.program.adts[id];
+            let name = if adt.origin == AdtOrigin::Written { format!("`{}`", adt.name) } else { "this closure".into() };
+            let label = "a class, an array or a function type would break the cycle";
+            self.error_at(adt.span, format!("{name} holds itself by value"), label);
         }
     }
 }

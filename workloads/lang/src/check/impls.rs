@@ -1,79 +1,75 @@
-//! Declares impls and their members, and enforces the rules that keep a constructor to one impl of a trait.
-
-use std::collections::hash_map::Entry;
+//! Declares the headers of impls, and enforces the rules that keep a constructor to one impl of a trait.
+//!
+//! A signature may name an impl's associated type, so every impl has its place before any is read, and each is read
+//! when it is first needed.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
-use super::names::Item;
-use super::terms::{Term, TermList};
+use super::bounds::Obligation;
+use super::terms::Term;
+use super::written::Omitted;
 use super::{Checked, Checker, Reported};
-use crate::syntax::Extent;
-use crate::syntax::ast::{self, TypeKind};
-use crate::tree::{FnId, Impl, ImplId, Program, TraitRef, UnitId};
-use crate::types::{Head, Ty};
+use crate::syntax::{Extent, ast};
+use crate::tree::{AdtOrigin, ImplId, Program, TraitId, TraitOrigin, TraitRef, UnitId};
+use crate::types::{Head, Tys};
 
 impl<'s> Checker<'s> {
-    pub fn declare_impls(&mut self) {
-        self.for_each(|unit| &unit.impls, |this, item| this.names.lacks_impl |= this.declare_impl(item).is_err());
+    pub fn place_impls(&mut self) {
+        self.for_each(|unit| &unit.impls, |this, item| this.names.lacks_impl |= this.place_impl(item).is_err());
         let Program { adts, impls, .. } = &mut self.program;
         for adt in adts {
             adt.impls.sort_by_key(|&id| &self.units[impls[id].span.unit].source.name);
         }
     }
 
-    fn declare_impl(&mut self, item: &'s ast::Impl) -> Checked<()> {
-        let in_order = self.generics_in_order(item);
-        self.declare_params(in_order.iter().map(|param| param.name));
-        let self_term = self.written_type(&item.self_ty);
-        let head = self.impl_head(item, self_term)?;
-        self.scope.self_ty = Some(self_term);
-        let generics = in_order.into_iter().map(|param| self.bounded(param)).collect();
-        let of_trait = item.of_trait.as_ref().map(|segment| self.trait_ref(segment)).transpose()?;
-        self.check_place(item, head, of_trait.as_ref())?;
-
-        let (span, self_ty) = (self.span(item.header), self.terms.closed(self_term));
-        let declared = Impl { span, generics, self_ty, of_trait: of_trait.clone(), functions: vec![], statics: vec![] };
-        let id = self.program.impls.push(declared);
-        if let Head::Adt(adt) = head {
-            self.program.adts[adt].impls.push(id);
+    fn place_impl(&mut self, item: &'s ast::Impl) -> Checked<()> {
+        let errors = self.errors;
+        self.declare_params(item.generics.iter().map(|param| param.name));
+        let written = self.written_type(&item.self_ty);
+        if self.errors > errors {
+            return Err(Reported);
         }
-        match of_trait {
-            Some(of_trait) => self.declare_trait_members(item, id, head, &of_trait),
-            None => self.declare_inherent_members(item, id, head),
-        }
+        let (head, in_order) = self.impl_head(item, written)?;
+        let of_trait = item.of_trait.as_ref().map(|bound| self.trait_of(bound)).transpose()?;
+        self.check_place(item, head, of_trait)?;
+        let self_ty = self.at_own_params(head);
+        let (self_ty, of_trait) =
+            (self.terms.closed(self_ty), of_trait.map(|id| TraitRef { id, args: Tys::default() }));
+        let id = self.add_impl(Vec::new(), self_ty, of_trait, item.header);
+        self.names.impls.push((id, item));
+        self.names.unread_impls.insert(id, Some((item, in_order)));
         Ok(())
     }
 
-    /// The impl's parameters in the order in which its type lists them.
-    fn generics_in_order(&self, item: &'s ast::Impl) -> Vec<&'s ast::TypeParam> {
-        let args = if let TypeKind::Named(segment) = &item.self_ty.kind { &segment.args[..] } else { &[] };
-        let positions: FxHashMap<&str, usize> = (args.iter().enumerate())
-            .filter_map(
-                |(at, arg)| if let TypeKind::Named(it) = &arg.kind { Some((self.text(it.name), at)) } else { None },
-            )
-            .collect();
-        item.generics.iter().sorted_by_key(|param| positions.get(self.text(param.name))).collect()
-    }
-
-    fn impl_head(&mut self, item: &ast::Impl, self_ty: Term) -> Checked<Head> {
+    /// The constructor, and the impl's parameters with those first that the type lists, in its order.
+    fn impl_head(&mut self, item: &'s ast::Impl, self_ty: Term) -> Checked<(Head, Vec<&'s ast::TypeParam>)> {
         let head = self.terms.head(self_ty).ok_or(Reported)?;
         if !matches!(head, Head::Prim(_) | Head::Str | Head::Adt(_)) {
-            let message = "an impl is for a primitive, `str`, or a struct, enum or class";
+            let message = "an impl is for a primitive, `str`, a tuple, or a struct, enum or class";
             return Err(self.error(item.self_ty.at, message, "none of those"));
         }
-        if self.arity(head) != item.generics.len() || self_ty != self.at_own_params(head) {
-            let message = "an impl's type is applied to exactly the impl's parameters, each once";
+        let mut others = item.generics.iter().map(Some).collect_vec();
+        let listed = self.terms.args(self_ty).into_iter().map(|arg| match self.terms.head(arg) {
+            Some(Head::Param(index)) => others[index as usize].take(),
+            _ => None,
+        });
+        let Some(mut in_order) = listed.collect::<Option<Vec<_>>>() else {
+            let message = "an impl's type is applied to the impl's parameters, each once";
             return Err(self.error(item.self_ty.at, message, "an impl serves every instance of its type"));
-        }
-        Ok(head)
+        };
+        in_order.extend(others.into_iter().flatten());
+        Ok((head, in_order))
     }
 
-    fn check_place(&mut self, item: &ast::Impl, head: Head, of_trait: Option<&TraitRef>) -> Checked<()> {
+    fn check_place(&mut self, item: &ast::Impl, head: Head, of_trait: Option<TraitId>) -> Checked<()> {
         let here = |unit: UnitId| unit == self.scope.unit_id;
-        let owns_type = matches!(head, Head::Adt(id) if here(self.program.adts[id].span.unit));
-        let (message, label) = match of_trait.map(|of_trait| &self.program.traits[of_trait.id]) {
+        let adt = if let Head::Adt(id) = head { Some(&self.program.adts[id]) } else { None };
+        let owns_type = adt.is_some_and(|adt| adt.origin == AdtOrigin::Written && here(adt.span.unit));
+        let (message, label) = match of_trait.map(|id| &self.program.traits[id]) {
             None if !owns_type => ("an inherent impl stands in its type's unit".into(), "implement a trait instead"),
+            Some(it) if it.origin != TraitOrigin::Written => {
+                (format!("a program cannot implement `{}`", it.name), "write the methods `add`, `less` and so on")
+            }
             Some(it) if !owns_type && !here(it.span.unit) => {
                 ("a trait impl stands in the type's unit or the trait's".into(), "this unit defines neither")
             }
@@ -85,73 +81,121 @@ impl<'s> Checker<'s> {
         Err(self.error(item.header, message, label))
     }
 
-    fn declare_inherent_members(&mut self, item: &'s ast::Impl, id: ImplId, head: Head) {
-        for member in &item.statics {
-            let declared = self.declare_static(member, Some(id));
-            self.program.impls[id].statics.push(declared);
-            self.declare_member(head, member.name, Item::Static(declared));
-        }
-        for member in &item.functions {
-            let declared = self.declare_function(member, Some(id));
-            self.program.impls[id].functions.push(declared);
-            self.declare_member(head, member.name.name, Item::Function(declared));
-        }
+    /// Makes sure that an impl, which is needed at `at`, has its generics and its trait's arguments.
+    pub fn read_impl(&mut self, id: ImplId, at: Extent) -> Checked<()> {
+        let Some(unread) = self.names.unread_impls.get_mut(&id) else { return Ok(()) };
+        let Some((item, in_order)) = unread.take() else {
+            self.names.lacks_impl = true;
+            return Err(self.error(at, "an impl's header is defined in terms of itself", "this needs that impl"));
+        };
+        self.aside(self.program.impls[id].span.unit, |this| this.declare_impl_header(id, item, &in_order));
+        self.names.unread_impls.remove(&id);
+        Ok(())
     }
 
-    fn declare_member(&mut self, head: Head, name: Extent, member: Item) {
-        match self.names.members.entry((head, self.text(name))) {
-            Entry::Vacant(entry) => _ = entry.insert(member),
-            Entry::Occupied(_) => _ = self.duplicate("member", name),
-        }
-    }
-
-    fn declare_trait_members(&mut self, item: &'s ast::Impl, id: ImplId, head: Head, of_trait: &TraitRef) {
-        self.program.traits[of_trait.id].impls.insert(head, id);
-        for member in &item.statics {
-            self.error(member.name, "a trait impl holds no statics", "move it to an inherent impl");
-        }
-        let trait_name = self.program.traits[of_trait.id].name.clone();
-        let mut functions = vec![None; self.program.traits[of_trait.id].methods.len()];
-        for member in &item.functions {
-            let (at, name) = (member.name.name, self.text(member.name.name));
-            let function = self.declare_function(member, Some(id));
-            match self.names.trait_methods.get(&(of_trait.id, name)) {
-                None => _ = self.missing(at, format!("`{trait_name}` has no method `{name}`"), "not in the trait"),
-                Some(&index) if functions[index as usize].is_some() => _ = self.duplicate("method", at),
-                Some(&index) => {
-                    functions[index as usize] = Some(function);
-                    self.names.implemented.entry((head, name)).or_default().push((of_trait.id, index));
-                    self.compare_signatures(function, at, of_trait, index);
+    fn declare_impl_header(&mut self, id: ImplId, item: &'s ast::Impl, in_order: &[&'s ast::TypeParam]) {
+        let self_ty = Term::Known(self.program.impls[id].self_ty);
+        self.declare_params(in_order.iter().map(|param| param.name));
+        self.scope.self_ty = Some(self_ty);
+        let bounded = in_order.iter().map(|param| &param.bounds[..]).enumerate().collect_vec();
+        self.declare_bounds(&bounded, &item.predicates, item.header);
+        self.program.impls[id].generics = self.generics_in_scope();
+        self.check_fixed(id, in_order);
+        match (&item.of_trait, self.program.impls[id].of_trait.as_ref()) {
+            (Some(bound), Some(&TraitRef { id: of, .. })) => self.declare_trait_args(id, of, item, bound),
+            _ => {
+                for member in &item.associated {
+                    self.error(member.name, "an inherent impl has no associated types", "write an alias beside it");
                 }
             }
         }
-        if let Some(index) = functions.iter().position(Option::is_none) {
-            let name = &self.program.traits[of_trait.id].methods[index].name;
-            self.error(item.header, format!("this impl of `{trait_name}` lacks the method `{name}`"), "incomplete");
-            self.names.lacks_impl = true;
-        }
-        self.program.impls[id].functions = functions.into_iter().flatten().collect();
+        self.names.impl_headers.insert(id, self.scope.header());
     }
 
-    fn compare_signatures(&mut self, id: FnId, at: Extent, of_trait: &TraitRef, method: u32) {
-        let mut trait_args: TermList = self.scope.self_ty.into_iter().collect();
-        trait_args.extend(of_trait.args.iter().map(|&arg| self.terms.known(arg)));
-        let signature = self.method_signature(of_trait.id, method, &trait_args);
-        let wanted = self.terms.apply(Head::Fn, &signature);
-
-        let (function, source) = (&self.program.functions[id], self.declarations[id].0);
-        let tys: Vec<Ty> = function.params.iter().copied().chain([function.result]).collect();
-        let found = self.terms.types.apply(Head::Fn, &tys);
-        let label = if !source.generics.is_empty() {
-            "the trait's has no type parameters".to_owned()
-        } else if !source.has_self {
-            "the trait's takes `self`".to_owned()
-        } else if !self.terms.unify(self.terms.known(found), wanted) {
-            format!("expected {}, found {}", self.describe(wanted), self.describe(Term::Known(found)))
-        } else {
+    /// Each parameter is an argument of the type, or of a bound of a parameter that is fixed in turn.
+    fn check_fixed(&mut self, id: ImplId, in_order: &[&ast::TypeParam]) {
+        let (types, generics) = (&self.terms.types, &self.program.impls[id].generics);
+        let mut pending = (0..types.args(self.program.impls[id].self_ty).len()).collect_vec();
+        if pending.len() == generics.len() {
             return;
-        };
-        self.error(at, format!("`{}` differs from the trait's method", self.text(at)), label);
+        }
+        let mut is_fixed = vec![false; generics.len()];
+        while let Some(index) = pending.pop() {
+            if !std::mem::replace(&mut is_fixed[index], true) {
+                let args = generics[index].bounds.iter().flat_map(|bound| bound.args.iter());
+                pending.extend(args.flat_map(|&arg| types.params_in(arg)).map(|index| index as usize));
+            }
+        }
+        if let Some((param, _)) = in_order.iter().zip(&is_fixed).find(|&(_, &is_fixed)| !is_fixed) {
+            let message = format!("nothing fixes the impl's parameter `{}`", self.text(param.name));
+            self.missing(param.name, message, "neither its type nor a bound of another parameter has it");
+        }
+        self.names.lacks_impl |= is_fixed.contains(&false);
+    }
+
+    fn declare_trait_args(&mut self, id: ImplId, of: TraitId, item: &'s ast::Impl, bound: &ast::Bound) {
+        if self.read_trait(of, bound.of.name).is_err() {
+            return;
+        }
+        let args = self.open_trait_args(of, Term::Known(self.program.impls[id].self_ty));
+        self.scope.implementing = Some((of, args.clone()));
+        self.names.lacks_impl |= self.fit_trait_args(of, &args, &bound.of, Omitted::Refused).is_err();
+        self.define_associated(of, &args, item);
+        // The other associated types, such as a supertrait's, are those of the impls that these bounds ask for.
+        self.require_implied(of, &args, item.header, |implied| !implied.args.is_empty());
+        let errors = self.errors;
+        self.report_unmet_bounds();
+        if self.errors == errors && args.iter().any(|&arg| self.terms.resolve(arg).is_err()) {
+            self.missing(item.header, "an associated type is defined in terms of itself".into(), "in this impl");
+        }
+        self.program.impls[id].of_trait = Some(TraitRef { id: of, args: self.terms.closed_all(&args[1..]) });
+        self.scope.implementing = Some((of, args.iter().map(|&arg| self.terms.lasting(arg)).collect()));
+    }
+
+    fn define_associated(&mut self, of: TraitId, args: &[Term], item: &'s ast::Impl) {
+        let trait_name = self.program.traits[of].name.clone();
+        let mut is_given = vec![false; args.len()];
+        for member in &item.associated {
+            let name = self.text(member.name);
+            match self.names.associated.get(&(of, name)) {
+                None => {
+                    let message = format!("`{trait_name}` has no associated type `{name}`");
+                    self.error(member.name, message, "not declared in the trait");
+                }
+                Some(&position) if std::mem::replace(&mut is_given[position], true) => {
+                    self.duplicate("associated type", member.name);
+                }
+                Some(&position) if !member.params.is_empty() => {
+                    self.error(member.params[0], "an associated type has no parameters", "not allowed here");
+                    self.terms.unify(args[position], Term::Error);
+                }
+                Some(&position) => {
+                    let ty = self.defined_type(member);
+                    self.fit(ty, args[position], member.ty.at);
+                }
+            }
+        }
+        for position in (0..args.len()).filter(|&position| !is_given[position]) {
+            let param = &self.program.traits[of].generics[position];
+            let name = param.associated_name().unwrap_or_default();
+            if self.names.associated.get(&(of, name)) == Some(&position) {
+                let message = format!("this impl of `{trait_name}` lacks the type `{name}`");
+                self.error(item.header, message, format!("add `type {name} = ...;`"));
+                self.terms.unify(args[position], Term::Error);
+            }
+        }
+    }
+
+    /// Asks for those of the supertraits and of the associated types' bounds that `selects` accepts.
+    pub fn require_implied(&mut self, of: TraitId, args: &[Term], at: Extent, selects: fn(&TraitRef) -> bool) {
+        for (index, &subject) in args.iter().enumerate() {
+            let bounds = &self.program.traits[of].generics[index].bounds[usize::from(index == 0)..];
+            for implied in bounds.iter().filter(|implied| selects(implied)).cloned().collect_vec() {
+                let mut implied_args = self.terms.instantiate_all(&implied.args, args);
+                implied_args.insert(0, subject);
+                self.oblige(Obligation::new(implied.id, &implied_args, at));
+            }
+        }
     }
 
     /// Reports that a member or an impl does not exist, unless that may be because one was dropped.

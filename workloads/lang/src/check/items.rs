@@ -1,34 +1,39 @@
-//! Declares the items that have a name: types, traits, constants, statics and functions.
+//! Declares the items that have a name: types, constants, statics and functions.
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use itertools::Itertools;
 use smallvec::SmallVec;
 
+use super::aliases::{Alias, AliasState};
 use super::names::Item;
+use super::scope::Header;
 use super::terms::Term;
 use super::{Checked, Checker, Reported};
 use crate::syntax::Extent;
-use crate::syntax::ast::{self, LiteralKind, Number};
+use crate::syntax::ast::{self, LiteralKind, Number, TypeKind};
 use crate::tree::{
-    Adt, AdtId, AdtKind, ExprKind, Field, FnId, Function, ImplId, Static, StaticId, Trait, TraitId, TraitMethod,
-    TraitRef, TypeParam, Variant,
+    Adt, AdtId, AdtKind, AdtOrigin, ExprKind, Field, FnId, FnOrigin, Function, ImplId, ParamKind, Static, StaticId,
+    Variant,
 };
 use crate::types::{Head, Prim, Ty};
 
 impl<'s> Checker<'s> {
     /// Items stand in any order, so all have their names and ids before any signature is read.
-    pub fn declare_items(&mut self) {
+    pub fn name_items(&mut self) {
         self.for_each(|unit| &unit.adts, Self::name_adt);
+        self.for_each(|unit| &unit.aliases, Self::name_alias);
         self.for_each(|unit| &unit.traits, Self::name_trait);
         self.numbered(|unit| &unit.consts, |this, index, item| this.define(item.name, Item::Const(index)));
         self.numbered(|unit| &unit.statics, |this, index, item| this.define(item.name, Item::Static(index.into())));
-        self.numbered(|unit| &unit.functions, |this, id, item| this.define(item.name.name, Item::Function(id.into())));
+        self.numbered(|unit| &unit.functions, |this, id, item| this.define(item.name, Item::Function(id.into())));
+    }
 
+    pub fn declare_items(&mut self) {
+        self.numbered(|unit| &unit.aliases, |this, index, item| _ = this.aliased_type(index, item.name));
         self.numbered(|unit| &unit.adts, |this, index, item| this.declare_variants(index.into(), item));
-        self.numbered(|unit| &unit.traits, |this, index, item| this.declare_methods(index.into(), item));
         self.for_each(|unit| &unit.consts, Self::declare_const);
         self.for_each(|unit| &unit.statics, |this, item| _ = this.declare_static(item, None));
-        self.for_each(|unit| &unit.functions, |this, item| _ = this.declare_function(item, None));
+        self.for_each(|unit| &unit.functions, |this, item| _ = this.declare_function(item, None, FnOrigin::Written));
+        self.numbered(|unit| &unit.traits, |this, index, item| this.declare_methods(index.into(), item));
     }
 
     fn numbered<T: 's>(&mut self, items: fn(&ast::Unit) -> &Vec<T>, declare: fn(&mut Self, usize, &'s T)) {
@@ -49,7 +54,7 @@ impl<'s> Checker<'s> {
             name,
             span,
             kind: adt.kind,
-            origin: crate::tree::AdtOrigin::Written,
+            origin: AdtOrigin::Written,
             params,
             variants: vec![],
             impls: vec![],
@@ -58,28 +63,15 @@ impl<'s> Checker<'s> {
         self.define(adt.name, Item::Type(Head::Adt(id)));
     }
 
-    fn name_trait(&mut self, item: &ast::Trait) {
-        let (name, span, params) = (self.text(item.name).into(), self.span(item.name), self.owned(&item.params));
-        let names = ["Self".to_owned()].into_iter().chain(params);
-        let mut generics: Vec<_> =
-            names.map(|name| TypeParam { name, kind: crate::tree::ParamKind::Named, bounds: vec![] }).collect();
-        let args = (1..generics.len() as u32).map(|index| self.terms.types.leaf(Head::Param(index))).collect();
-        generics[0].bounds.push(TraitRef { id: self.program.traits.next_idx(), args });
-        let origin = crate::tree::TraitOrigin::Written;
-        let id = self.program.traits.push(Trait {
-            name,
-            span,
-            origin,
-            generics,
-            methods: vec![],
-            impls: Default::default(),
-        });
-        self.define(item.name, Item::Trait(id));
+    fn name_alias(&mut self, source: &'s ast::Alias) {
+        self.define(source.name, Item::Alias(self.names.aliases.len()));
+        self.names.aliases.push(Alias { unit: self.scope.unit_id, source, state: AliasState::Unread });
     }
 
     fn declare_variants(&mut self, id: AdtId, adt: &ast::Adt) {
         self.declare_params(adt.params.iter().copied());
         self.scope.self_ty = Some(self.at_own_params(Head::Adt(id)));
+        self.scope.in_field = true;
         for (index, variant) in (0..).zip(&adt.variants) {
             let name = self.text(variant.name);
             if adt.kind == AdtKind::Enum && self.declare_part(id, "variant", variant.name, index) {
@@ -106,46 +98,46 @@ impl<'s> Checker<'s> {
         is_new
     }
 
-    fn declare_methods(&mut self, id: TraitId, item: &ast::Trait) {
-        self.scope.push_param("Self");
-        self.scope.self_ty = Some(self.terms.apply(Head::Param(0), &[]));
-        self.declare_params(item.params.iter().copied());
-        for method in &item.methods {
-            let (at, name) = (method.name.name, self.text(method.name.name));
-            let fault = if !method.has_self {
-                Some(self.error(at, "a trait's method takes `self`", "add `self` as its first parameter"))
-            } else if let [first, ..] = &method.generics[..] {
-                Some(self.error(first.name, "a trait's method has no type parameters", "move this to the trait"))
-            } else {
-                self.names.trait_methods.contains_key(&(id, name)).then(|| self.duplicate("method", at))
+    /// The function's own parameters are in scope.
+    pub fn signature(&mut self, function: &ast::Function) -> (Vec<Ty>, Ty) {
+        self.refuse_repeated_params(&function.params);
+        let mut next_anonymous = self.scope.params.iter().take_while(|it| it.kind != ParamKind::Anonymous).count();
+        let params = function.params.iter().map(|param| {
+            let term = match &param.ty {
+                Some(ast::Type { kind: TypeKind::Impl(_), .. }) => {
+                    next_anonymous += 1;
+                    self.param(next_anonymous - 1)
+                }
+                Some(ty) => self.written_type(ty),
+                None => self.scope.self_ty.unwrap_or(Term::Error),
             };
-            if fault.is_some() {
-                self.names.lacks_impl = true;
-                continue;
+            self.terms.closed(term)
+        });
+        let params = params.collect();
+        let result = match &function.result {
+            Some(ast::Type { at, kind: TypeKind::Impl(_) }) => {
+                let label = "write the type itself, `dyn Trait`, or `fn(A) -> R` for a closure";
+                self.error(*at, "Gen has no `-> impl Trait`", label);
+                Term::Error
             }
-            let (types, result) = self.signature(method);
-            let params = method.params.iter().map(|param| self.text(param.name).into()).zip(types).collect();
-            let methods = &mut self.program.traits[id].methods;
-            self.names.trait_methods.insert((id, name), methods.len() as u32);
-            methods.push(TraitMethod {
-                name: name.into(),
-                has_self: true,
-                generics: vec![],
-                params,
-                result,
-                in_object: false,
-            });
-        }
+            Some(ty) => self.written_type(ty),
+            None => self.terms.unit,
+        };
+        (params, self.terms.closed(result))
     }
 
-    fn signature(&mut self, function: &ast::Function) -> (Vec<Ty>, Ty) {
-        self.refuse_repeats("parameter", function.params.iter().map(|param| param.name));
-        let (self_ty, unit) = (self.scope.self_ty.unwrap_or(Term::Error), self.terms.unit);
-        let mut type_or = |ty: &Option<ast::Type>, default| match ty {
-            Some(ty) => self.signature_type(ty),
-            None => self.terms.closed(default),
-        };
-        (function.params.iter().map(|param| type_or(&param.ty, self_ty)).collect(), type_or(&function.result, unit))
+    pub fn refuse_repeated_params(&mut self, params: &[ast::Binding]) {
+        let mut names = SmallVec::<[Extent; 8]>::new();
+        for param in params {
+            let first = names.len();
+            param.pattern.for_each_name(&mut |name| names.push(name));
+            // A pattern's own names are compared when it is checked, and some may be variants.
+            if names.len() > first + 1 {
+                let distinct: Vec<_> = names.drain(first..).unique_by(|&name| self.text(name)).collect();
+                names.extend(distinct);
+            }
+        }
+        self.refuse_repeats("parameter", names.into_iter());
     }
 
     /// Reports each name but `_` that stands twice.
@@ -157,42 +149,34 @@ impl<'s> Checker<'s> {
         }
     }
 
-    /// The bounds of parameters that are in scope already.
-    pub fn bounded(&mut self, param: &ast::TypeParam) -> TypeParam {
-        let mut bounds = IndexMap::<TraitId, TraitRef, FxBuildHasher>::default();
-        for segment in &param.bounds {
-            let Ok(bound) = self.trait_ref(segment) else {
-                self.names.lacks_impl = true;
-                continue;
-            };
-            if *bounds.entry(bound.id).or_insert_with(|| bound.clone()) != bound {
-                self.error(segment.name, "a type implements a trait at most once", "a second bound of it");
-            }
-        }
-        TypeParam {
-            name: self.text(param.name).into(),
-            kind: crate::tree::ParamKind::Named,
-            bounds: bounds.into_values().collect(),
-        }
+    /// The scope is the unit's, or that of the impl or trait around the function.
+    pub fn declare_function(&mut self, function: &'s ast::Function, owner: Option<ImplId>, origin: FnOrigin) -> FnId {
+        let outer = self.scope.header();
+        let bounded = self.declare_own_params(function);
+        self.declare_bounds(&bounded, &function.predicates, function.name);
+        self.add_function(function, owner, origin, outer)
     }
 
-    /// The scope is the unit's, or that of the impl `owner`.
-    pub fn declare_function(&mut self, function: &'s ast::Function, owner: Option<ImplId>) -> FnId {
-        let mut generics = owner.map(|owner| self.program.impls[owner].generics.clone()).unwrap_or_default();
-        let outer_params = generics.len();
-        self.declare_params(function.generics.iter().map(|param| param.name));
-        generics.extend(function.generics.iter().map(|param| self.bounded(param)));
+    /// For a function whose own parameters are in scope. The scope goes back to `outer`.
+    pub fn add_function(
+        &mut self,
+        function: &'s ast::Function,
+        owner: Option<ImplId>,
+        origin: FnOrigin,
+        outer: Header<'s>,
+    ) -> FnId {
         let (params, result) = self.signature(function);
-        self.declarations.push((function, self.scope.params.clone()));
-        self.scope.truncate_params(outer_params);
-        let (name, span) = (self.text(function.name.name).into(), self.span(function.at));
+        self.report_unmet_bounds();
+        let generics = self.generics_in_scope();
+        self.declarations.push(Some((function, self.scope.replace_header(outer))));
+        let (name, span) = (self.text(function.name).into(), self.span(function.at));
         self.program.functions.push(Function {
             name,
             span,
-            origin: crate::tree::FnOrigin::Written,
+            origin,
             owner,
             generics,
-            has_self: function.has_self,
+            has_self: function.has_self && owner.is_some(),
             params,
             result,
             inline: function.inline,
@@ -243,6 +227,7 @@ impl<'s> Checker<'s> {
         self.literal_of_type(literal, self.terms.prim(prim))?;
         match literal.kind {
             LiteralKind::Number(number) => self.number_bits(number, prim, literal.at),
+            LiteralKind::Byte(byte) => Ok(byte.into()),
             other => Ok(u64::from(matches!(other, LiteralKind::Bool(true)))),
         }
     }

@@ -2,21 +2,36 @@
 //!
 //! Invariant: what has an error gets the type [`Term::Error`], which fits everything, so one mistake is reported once.
 
+mod aliases;
+mod associated;
 mod body;
 mod bounds;
+mod built_in;
 mod calls;
+mod closures;
 mod control;
+mod derived;
 mod entry;
 mod expressions;
+mod generics;
 mod holding;
 mod impls;
 mod instances;
 mod items;
-mod matches;
+mod loops;
+mod members;
+mod methods;
 mod names;
+mod numbers;
+mod objects;
 mod operators;
+mod overloads;
 mod paths;
+mod patterns;
+mod rebuild;
+mod scope;
 mod terms;
+mod traits;
 mod written;
 
 use index_vec::IndexVec;
@@ -26,7 +41,7 @@ use crate::diagnostics::Diagnostics;
 use crate::display::{Namer, Shape};
 use crate::imports::ParsedUnit;
 use crate::syntax::{Extent, ast};
-use crate::tree::{FnId, Program, Span, TraitId, Unit, UnitId};
+use crate::tree::{FnId, ParamKind, Program, Span, TraitId, Unit, UnitId};
 use crate::types::Head;
 use terms::{Class, PRIM_ARRAY, Term, Terms};
 
@@ -45,11 +60,12 @@ struct Checker<'s> {
     program: Program,
     terms: Terms,
     names: names::Names<'s>,
-    scope: names::Scope<'s>,
+    scope: scope::Scope<'s>,
     solver: bounds::Solver,
     body: body::BodyState<'s>,
-    /// The source of each function, and the names of its generics.
-    declarations: IndexVec<FnId, (&'s ast::Function, Vec<&'s str>)>,
+    built_ins: built_in::BuiltIns,
+    /// The source of each function that has one, and what its body may name.
+    declarations: IndexVec<FnId, Option<(&'s ast::Function, scope::Header<'s>)>>,
 }
 
 pub fn check_units(
@@ -59,8 +75,9 @@ pub fn check_units(
     diagnostics: Diagnostics,
 ) -> Result<Program, Diagnostics> {
     let mut checker = Checker::new(&units, root, diagnostics);
+    checker.name_items();
+    checker.place_impls();
     checker.declare_items();
-    checker.check_holding();
     checker.declare_impls();
     checker.declare_specializations();
     checker.declare_directives();
@@ -69,6 +86,11 @@ pub fn check_units(
     }
     for function in checker.program.functions.indices() {
         checker.check_body(function);
+    }
+    checker.check_holding();
+    checker.check_objects();
+    if checker.diagnostics.is_empty() {
+        checker.derive_built_in_members();
     }
 
     let Checker { mut program, terms, diagnostics, errors, .. } = checker;
@@ -101,9 +123,9 @@ impl<'s> Checker<'s> {
             main,
             bench,
         };
-        let (names, solver, body, declarations) = Default::default();
-        let (terms, scope) = (Terms::new(), names::Scope::new(root, &units[root]));
-        Checker { units, diagnostics, errors: 0, program, terms, names, scope, solver, body, declarations }
+        let (names, solver, body, built_ins, declarations) = Default::default();
+        let (terms, scope) = (Terms::new(), scope::Scope::new(root, &units[root]));
+        Checker { units, diagnostics, errors: 0, program, terms, names, scope, solver, body, built_ins, declarations }
     }
 
     /// Runs `declare` on each item of one kind, with the item's unit as the scope.
@@ -112,8 +134,23 @@ impl<'s> Checker<'s> {
             for item in items(&unit.ast) {
                 self.enter_unit(id);
                 declare(self, item);
+                self.report_unmet_bounds();
             }
         }
+    }
+
+    /// Reads an item that the one at hand depends on, in the scope of its own unit.
+    fn aside<T>(&mut self, unit: UnitId, read: impl FnOnce(&mut Self) -> T) -> T {
+        let scope = std::mem::replace(&mut self.scope, scope::Scope::new(unit, &self.units[unit]));
+        let (solver, woken) = (std::mem::take(&mut self.solver), std::mem::take(&mut self.terms.woken));
+        let result = crate::deep(|| read(self));
+        self.report_unmet_bounds();
+        (self.scope, self.solver, self.terms.woken) = (scope, solver, woken);
+        result
+    }
+
+    fn source(&self, function: FnId) -> Option<&'s ast::Function> {
+        self.declarations[function].as_ref().map(|&(source, _)| source)
     }
 
     fn text(&self, at: Extent) -> &'s str {
@@ -130,6 +167,12 @@ impl<'s> Checker<'s> {
         self.hidden_error()
     }
 
+    /// An error in another item than the one at hand, which is not checked any further.
+    fn error_at(&mut self, span: Span, message: impl AsRef<str>, label: impl AsRef<str>) {
+        self.enter_unit(span.unit);
+        self.error(Extent { start: span.start, end: span.end }, message, label);
+    }
+
     /// Counts an error that follows from one that has been shown.
     fn hidden_error(&mut self) -> Reported {
         self.errors += 1;
@@ -142,7 +185,11 @@ impl<'s> Checker<'s> {
     }
 
     fn describe_trait(&self, id: TraitId, args: &[Term]) -> String {
-        self.quote(|namer| namer.trait_ref(id, args))
+        let says_something = |arg| match self.terms.head(arg) {
+            Some(Head::Param(index)) => self.scope.params[index as usize].kind != ParamKind::Associated,
+            head => head.is_some(),
+        };
+        self.quote(|namer| namer.trait_ref(id, args, says_something))
     }
 
     fn quote(&self, write: impl FnOnce(&mut Namer<Term>)) -> String {
@@ -150,7 +197,7 @@ impl<'s> Checker<'s> {
             return String::new();
         }
         let shape = |term| match (self.terms.head(term), self.terms.class(term)) {
-            (Some(Head::Param(index)), _) => Shape::Text(self.scope.params[index as usize]),
+            (Some(Head::Param(index)), _) => Shape::Text(&self.scope.params[index as usize].name),
             (Some(PRIM_ARRAY), _) => Shape::Elements(self.terms.args(term)[0]),
             (Some(head), _) => Shape::Applied(head, self.terms.args(term).to_vec()),
             (_, Some(Class::Integer)) => Shape::Text("{integer}"),

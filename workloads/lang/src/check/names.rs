@@ -1,21 +1,23 @@
-//! What a name means where it stands: the items of all units, and the scope of the item at hand.
+//! What a name means where it stands: the items of all units.
 
 use index_vec::IndexVec;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::aliases::Alias;
+use super::scope::Header;
 use super::terms::Term;
 use super::{Checked, Checker, Reported};
-use crate::imports::ParsedUnit;
 use crate::syntax::{Extent, ast};
-use crate::tree::{AdtId, Builtin, ExprKind, FnId, StaticId, TraitId, UnitId};
+use crate::tree::{AdtId, Builtin, ExprKind, FnId, ImplId, Span, StaticId, TraitId, UnitId};
 use crate::types::{Head, Prim};
 
 #[derive(Clone, Copy)]
 pub enum Item {
     /// A primitive, `str`, `Array`, or a struct, enum or class.
     Type(Head),
+    Alias(usize),
     Trait(TraitId),
     Function(FnId),
     Static(StaticId),
@@ -26,7 +28,7 @@ pub enum Item {
 impl Item {
     pub fn noun(self) -> &'static str {
         match self {
-            Item::Type(_) => "a type",
+            Item::Type(_) | Item::Alias(_) => "a type",
             Item::Trait(_) => "a trait",
             Item::Function(_) => "a function",
             Item::Static(_) => "a static",
@@ -47,7 +49,16 @@ impl Item {
     }
 }
 
-type Few<T> = SmallVec<[T; 1]>;
+pub type Few<T> = SmallVec<[T; 1]>;
+
+/// What a method of a trait is.
+#[derive(Clone, Copy)]
+pub enum Member {
+    /// One that impls give, by its position.
+    Method(u32),
+    /// One that no impl can replace.
+    Function(FnId),
+}
 
 #[derive(Default)]
 pub struct Names<'s> {
@@ -59,10 +70,25 @@ pub struct Names<'s> {
     pub parts: FxHashMap<(AdtId, &'s str), u32>,
     /// The functions and statics of a type's inherent impls.
     pub members: FxHashMap<(Head, &'s str), Item>,
-    pub trait_methods: FxHashMap<(TraitId, &'s str), u32>,
+    pub trait_methods: FxHashMap<(TraitId, &'s str), Member>,
+    /// The bodies that serve the impls which give none.
+    pub provided: FxHashMap<(TraitId, u32), FnId>,
+    /// The position of a trait's own associated type among its generics.
+    pub associated: FxHashMap<(TraitId, &'s str), usize>,
+    /// The traits that declare an associated type of each name.
+    pub associating: FxHashMap<&'s str, Few<TraitId>>,
     /// The methods that a type constructor has through its trait impls.
-    pub implemented: FxHashMap<(Head, &'s str), Few<(TraitId, u32)>>,
+    pub implemented: FxHashMap<(Head, &'s str), Few<(TraitId, Member)>>,
     pub adts: IndexVec<AdtId, &'s ast::Adt>,
+    pub aliases: Vec<Alias<'s>>,
+    pub trait_headers: FxHashMap<TraitId, Header<'s>>,
+    /// The traits and impls whose headers have not been read. One that is being read has no source.
+    pub unread_traits: FxHashMap<TraitId, Option<&'s ast::Trait>>,
+    pub unread_impls: FxHashMap<ImplId, Option<(&'s ast::Impl, Vec<&'s ast::TypeParam>)>>,
+    pub impl_headers: FxHashMap<ImplId, Header<'s>>,
+    pub impls: Vec<(ImplId, &'s ast::Impl)>,
+    /// Each place that writes a `dyn` type.
+    pub objects: Vec<(Span, TraitId)>,
     pub consts: Vec<Checked<(ExprKind, Term)>>,
     /// The types of statics, of which a wrong one has no place in the typed tree.
     pub static_types: IndexVec<StaticId, Term>,
@@ -70,51 +96,7 @@ pub struct Names<'s> {
     pub lacks_impl: bool,
 }
 
-pub struct Scope<'s> {
-    pub unit_id: UnitId,
-    pub unit: &'s ParsedUnit,
-    /// The names of `Param(0)`, `Param(1)`, ...
-    pub params: Vec<&'s str>,
-    pub param_indices: FxHashMap<&'s str, u32>,
-    pub self_ty: Option<Term>,
-    /// The function whose body is being checked.
-    pub function: Option<FnId>,
-}
-
-impl<'s> Scope<'s> {
-    pub fn new(unit_id: UnitId, unit: &'s ParsedUnit) -> Self {
-        let (params, param_indices) = Default::default();
-        Scope { unit_id, unit, params, param_indices, self_ty: None, function: None }
-    }
-
-    /// Whether the name is new.
-    pub fn push_param(&mut self, name: &'s str) -> bool {
-        self.params.push(name);
-        self.param_indices.insert(name, self.params.len() as u32 - 1).is_none()
-    }
-
-    pub fn truncate_params(&mut self, count: usize) {
-        for name in self.params.drain(count..) {
-            self.param_indices.remove(name);
-        }
-    }
-}
-
 impl<'s> Checker<'s> {
-    pub fn enter_unit(&mut self, id: UnitId) {
-        let scope = &mut self.scope;
-        scope.truncate_params(0);
-        (scope.unit_id, scope.unit, scope.self_ty, scope.function) = (id, &self.units[id], None, None);
-    }
-
-    pub fn declare_params(&mut self, names: impl IntoIterator<Item = Extent>) {
-        for name in names {
-            if !self.scope.push_param(self.text(name)) {
-                self.duplicate("type parameter", name);
-            }
-        }
-    }
-
     pub fn define(&mut self, at: Extent, item: Item) {
         let (unit, name) = (self.scope.unit_id, self.text(at));
         let Some((other, other_at)) = self.names.own.insert((unit, name), (item, at)) else {
@@ -169,14 +151,25 @@ impl<'s> Checker<'s> {
         self.find_item(at)?.ok_or_else(|| self.unknown(at, what))
     }
 
-    /// The variant that a name means where no item has it.
-    pub fn bare_variant(&mut self, at: Extent) -> Checked<(AdtId, u32)> {
-        let name = self.text(at);
+    pub fn is_constant(&self, name: &str) -> bool {
+        let mut imported = self.names.everywhere.get(name).into_iter().flatten().filter(|&&(unit, _)| self.sees(unit));
+        let item = self.own_item(name).or_else(|| imported.next().map(|&(_, item)| item));
+        matches!(item, Some(Item::Const(_)))
+    }
+
+    /// The first two that have this name.
+    pub fn variants_in_scope(&self, name: &str) -> Few<(AdtId, u32)> {
         let in_scope = self.names.variants.get(name).into_iter().flatten().copied().filter(|&(id, _)| {
             let adt = &self.program.adts[id];
             self.sees(adt.span.unit) && !self.hides(adt.span.unit, &adt.name)
         });
-        match in_scope.take(2).collect::<Few<_>>()[..] {
+        in_scope.take(2).collect()
+    }
+
+    /// The variant that a name means where no item has it.
+    pub fn bare_variant(&mut self, at: Extent) -> Checked<(AdtId, u32)> {
+        let name = self.text(at);
+        match self.variants_in_scope(name)[..] {
             [] => Err(self.unknown(at, "name")),
             [variant] => Ok(variant),
             ref several => {
@@ -187,13 +180,25 @@ impl<'s> Checker<'s> {
         }
     }
 
-    fn unknown(&mut self, at: Extent, what: &str) -> Reported {
+    pub fn unknown(&mut self, at: Extent, what: &str) -> Reported {
         let name = self.text(at);
+        if name == "Box" {
+            let label = "write the type or value alone; a `class` or a `dyn Trait` is on the heap already";
+            return self.error(at, "Gen has no `Box`", label);
+        }
         let as_item = self.names.everywhere.get(name).map(|definitions| definitions[0].0);
         let as_variant = self.names.variants.get(name).map(|variants| self.program.adts[variants[0].0].span.unit);
         let label = match as_item.or(as_variant).filter(|&unit| !self.sees(unit)) {
             Some(unit) => format!("`use {};` would bring it into scope", self.units[unit].source.name),
-            None => "not in scope".to_owned(),
+            None => match name {
+                "String" => "text is a `str`",
+                "usize" | "isize" => "lengths and indices are `i64`",
+                "char" => "a `str` holds bytes, which are `u8`",
+                "FnMut" | "FnOnce" => "the bound for closures is `Fn`",
+                "Copy" | "Clone" | "Sized" => "every type is copied and sized without a bound",
+                _ => "not in scope",
+            }
+            .to_owned(),
         };
         self.error(at, format!("unknown {what} `{name}`"), label)
     }

@@ -1,15 +1,16 @@
 //! What a path means in an expression.
 
+use smallvec::smallvec;
 use thin_vec::ThinVec;
 
 use super::expressions::Typed;
 use super::names::Item;
 use super::terms::{Term, TermList};
 use super::written::Omitted;
-use super::{Checked, Checker, Reported};
-use crate::syntax::ast::{Path, Segment};
-use crate::tree::{AdtId, AdtKind, Builtin, ExprKind, FnId, LocalId, StaticId};
-use crate::types::{Head, Tys};
+use super::{Checked, Checker};
+use crate::syntax::ast::{Owner, Path, Segment, TypeKind};
+use crate::tree::{AdtId, AdtKind, Builtin, ExprKind, FnId, LocalId, ParamKind, StaticId, TraitId, TypeParam};
+use crate::types::{Head, Prim, Tys};
 
 /// Each `TermList` holds the type arguments of what it stands with.
 pub enum Meaning {
@@ -17,8 +18,14 @@ pub enum Meaning {
     Const(usize),
     Static(StaticId, TermList),
     Function(FnId, TermList),
+    Method(TraitId, u32, TermList),
     Builtin(Builtin, TermList),
     Variant(AdtId, u32, TermList),
+}
+
+/// How many of an item's generics `::<...>` lists.
+pub fn count_named(generics: &[TypeParam]) -> usize {
+    generics.iter().filter(|param| param.kind == ParamKind::Named).count()
 }
 
 impl Checker<'_> {
@@ -32,7 +39,9 @@ impl Checker<'_> {
             return self.type_arguments(last, 0, Omitted::Refused).map(|_| Meaning::Local(local));
         }
         match self.find_item(last.name)? {
-            Some(item @ (Item::Type(_) | Item::Trait(_))) if self.names.variants.contains_key(name) => {
+            Some(item @ (Item::Type(_) | Item::Alias(_) | Item::Trait(_)))
+                if self.names.variants.contains_key(name) =>
+            {
                 let label = format!("the variant of that name is written `Enum::{name}`");
                 Err(self.error(last.name, format!("`{name}` is {}, not a value", item.noun()), label))
             }
@@ -53,32 +62,76 @@ impl Checker<'_> {
         let mut own = |count| self.type_arguments(name, count, Omitted::Inferred);
         Ok(match item {
             Item::Const(index) => own(0).map(|_| Meaning::Const(index))?,
-            Item::Static(id) => own(0).map(|_| Meaning::Static(id, outer))?,
+            Item::Static(id) => {
+                let count = self.program.statics[id].owner.map_or(0, |owner| self.program.impls[owner].generics.len());
+                Meaning::Static(id, self.with_own_args(outer, name, 0, count)?)
+            }
             Item::Builtin(builtin @ (Builtin::Print | Builtin::Opaque)) => Meaning::Builtin(builtin, own(1)?),
             Item::Builtin(builtin) => own(0).map(|_| Meaning::Builtin(builtin, outer))?,
-            Item::Function(id) => Meaning::Function(id, self.function_args(id, &outer, name, Omitted::Inferred)?),
-            Item::Type(_) | Item::Trait(_) => return Err(self.wrong_kind(name.name, item.noun(), "a value")),
+            Item::Function(id) => Meaning::Function(id, self.function_args(id, outer, name)?),
+            Item::Type(_) | Item::Alias(_) | Item::Trait(_) => {
+                return Err(self.wrong_kind(name.name, item.noun(), "a value"));
+            }
         })
     }
 
-    fn member_meaning(&mut self, owner: &Segment, last: &Segment) -> Checked<Meaning> {
-        let ty = self.named_type(owner, Omitted::Inferred)?;
-        let (head, args, name) = (self.terms.head(ty).ok_or(Reported)?, self.terms.args(ty), self.text(last.name));
+    fn member_meaning(&mut self, owner: &Owner, last: &Segment) -> Checked<Meaning> {
+        let name = self.text(last.name);
+        if let Some((of, args)) = self.owning_trait(owner)? {
+            let Some(&member) = self.names.trait_methods.get(&(of, name)) else {
+                let message = format!("`{}` has no method `{name}`", self.program.traits[of].name);
+                return Err(self.missing(last.name, message, "not in the trait"));
+            };
+            return self.trait_member_meaning(of, member, args, last);
+        }
+        let ty = self.owner_type(owner)?;
+        let head = self.head_by_now(ty, owner.ty.at, "a path")?;
+        let args = self.terms.args(ty);
         if let Some((adt, variant)) = self.variant_named(head, name) {
             self.fit_variant_args(last, ty)?;
             return Ok(Meaning::Variant(adt, variant, args));
         }
         let member = match (head, name) {
-            (Head::Array, "filled") => Some(Item::Builtin(Builtin::ArrayFilled)),
-            (Head::Array, "empty") => Some(Item::Builtin(Builtin::ArrayEmpty)),
-            _ => self.names.members.get(&(head, name)).copied(),
+            (Head::Array, "filled") => Some((Item::Builtin(Builtin::ArrayFilled), args)),
+            (Head::Array, "empty") => Some((Item::Builtin(Builtin::ArrayEmpty), args)),
+            (Head::Str, "from_bytes") => {
+                Some((Item::Builtin(Builtin::Slice), smallvec![self.terms.apply(Head::PrimArray(Prim::U8), &[])]))
+            }
+            _ => self.names.members.get(&(head, name)).map(|&member| (member, args)),
         };
-        let Some(member) = member else {
-            let is_method = self.names.implemented.contains_key(&(head, name)) || matches!(head, Head::Param(_));
-            let label = if is_method { "a trait's method is called as `x.m(...)`" } else { "unknown member" };
-            return Err(self.missing(last.name, format!("`{}` has no member `{name}`", self.text(owner.name)), label));
+        if let Some((member, args)) = member {
+            return self.item_meaning(member, args, last);
+        }
+        let Some((of, member)) = self.only_member(ty, self.trait_members(head, name), name, last.name)? else {
+            let label = match head {
+                Head::Param(_) => "a type parameter has only the methods of its bounds".into(),
+                _ => self.unseen_trait(head, name).unwrap_or_else(|| "unknown member".into()),
+            };
+            return Err(self.missing(
+                last.name,
+                format!("`{}` has no member `{name}`", self.text(owner.ty.at)),
+                &label,
+            ));
         };
-        self.item_meaning(member, args, last)
+        let args = self.open_trait_args(of, ty);
+        self.trait_member_meaning(of, member, args, last)
+    }
+
+    /// The trait of `Trait::method` or `<Type as Trait>::method`, with an argument for each of its generics.
+    fn owning_trait(&mut self, owner: &Owner) -> Checked<Option<(TraitId, TermList)>> {
+        if let Some(bound) = &owner.as_trait {
+            let (ty, of) = (self.owner_type(owner)?, self.read_trait_of(bound)?);
+            let args = self.open_trait_args(of, ty);
+            return self.fit_bound(of, &args, bound, Omitted::Inferred).map(|_| Some((of, args)));
+        }
+        if let TypeKind::Named(segment) = &owner.ty.kind
+            && !self.scope.param_indices.contains_key(self.text(segment.name))
+            && let Some(Item::Trait(of)) = self.find_item(segment.name)?
+        {
+            let args = self.terms.fresh_list(self.program.traits[of].generics.len());
+            return self.fit_trait_args(of, &args, segment, Omitted::Inferred).map(|()| Some((of, args)));
+        }
+        Ok(None)
     }
 
     /// As in Rust, the arguments of the enum `ty` may also be written after its variant.
@@ -104,10 +157,20 @@ impl Checker<'_> {
         self.names.adts[adt].variants[variant as usize].has_parentheses
     }
 
-    /// The arguments of a function's impl, and then its own, which follow `name`.
-    pub fn function_args(&mut self, id: FnId, outer: &[Term], name: &Segment, omitted: Omitted) -> Checked<TermList> {
-        let mut args = self.type_arguments(name, self.program.functions[id].generics.len() - outer.len(), omitted)?;
-        args.insert_from_slice(0, outer);
+    /// All of a function's arguments. `outer` has those of its trait or of its impl's type, and its own follow `name`.
+    pub fn function_args(&mut self, id: FnId, mut outer: TermList, name: &Segment) -> Checked<TermList> {
+        let function = &self.program.functions[id];
+        if let Some(owner) = function.owner {
+            outer.extend(self.terms.fresh_list(self.program.impls[owner].generics.len() - outer.len()));
+        }
+        let named = count_named(&function.generics[outer.len()..]);
+        self.with_own_args(outer, name, named, function.generics.len())
+    }
+
+    /// Adds the `named` arguments that may follow `name`, and then variables until there are `all`.
+    pub fn with_own_args(&mut self, mut args: TermList, name: &Segment, named: usize, all: usize) -> Checked<TermList> {
+        args.extend(self.type_arguments(name, named, Omitted::Inferred)?);
+        args.extend(self.terms.fresh_list(all - args.len()));
         Ok(args)
     }
 
@@ -134,8 +197,11 @@ impl Checker<'_> {
             Meaning::Variant(adt, variant, args) if !self.has_parentheses(adt, variant) => {
                 Ok((ExprKind::Construct { variant, fields: ThinVec::new() }, self.terms.apply(Head::Adt(adt), &args)))
             }
-            Meaning::Function(..) | Meaning::Builtin(..) | Meaning::Variant(..) => {
-                let message = format!("`{}` must be called: only a free function is a value", self.text(at));
+            Meaning::Function(..) | Meaning::Method(..) | Meaning::Variant(..) => {
+                self.function_as_closure(meaning, path, at)
+            }
+            Meaning::Builtin(..) => {
+                let message = format!("`{}` must be called: a built-in function is not a value", self.text(at));
                 Err(self.error(at, message, "call it, or wrap the call in a closure"))
             }
         }

@@ -4,10 +4,11 @@
 //! The occurs check looks only a short way, or a body's cost would be quadratic; [`Terms::resolve`] finds the rest.
 
 use index_vec::{IndexVec, define_index_type};
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use thin_vec::ThinVec;
 
-use crate::types::{Head, Prim, Ty, Types};
+use crate::types::{Head, Prim, Ty, Types, Tys};
 
 define_index_type! { pub struct OpenId = u32; }
 define_index_type! { pub struct ObligationId = u32; }
@@ -98,12 +99,23 @@ impl Terms {
         if self.types.has_opaque(ty) { Term::Error } else { Term::Known(ty) }
     }
 
-    /// The inverse of [`Terms::known`], for a term that was written in full.
+    pub fn fresh_list(&mut self, count: usize) -> TermList {
+        (0..count).map(|_| self.fresh()).collect()
+    }
+
+    /// The inverse of [`Terms::known`], for a term that is open only after an error.
     pub fn closed(&mut self, term: Term) -> Ty {
-        match term {
-            Term::Known(ty) => ty,
-            _ => self.types.leaf(ERROR),
-        }
+        self.resolve(term).unwrap_or_else(|_| self.types.leaf(ERROR))
+    }
+
+    pub fn closed_all(&mut self, terms: &[Term]) -> Tys {
+        terms.iter().map(|&term| self.closed(term)).collect()
+    }
+
+    /// The same type without variables or links, so that it outlasts the open terms.
+    pub fn lasting(&mut self, term: Term) -> Term {
+        let ty = self.closed(term);
+        self.known(ty)
     }
 
     pub fn apply(&mut self, head: Head, args: &[Term]) -> Term {
@@ -127,18 +139,32 @@ impl Terms {
 
     /// A type from a signature, with `args` for its parameters.
     pub fn instantiate(&mut self, ty: Ty, args: &[Term]) -> Term {
-        match self.types.head(ty) {
-            _ if !self.types.has_params(ty) => self.known(ty),
-            Head::Param(index) => args[index as usize],
-            head => {
-                let parts = self.instantiate_all(&self.types.args(ty).clone(), args);
-                self.apply(head, &parts)
-            }
-        }
+        self.instantiate_shared(ty, args, &mut FxHashMap::default())
     }
 
     pub fn instantiate_all(&mut self, tys: &[Ty], args: &[Term]) -> TermList {
-        crate::deep(|| tys.iter().map(|&ty| self.instantiate(ty, args)).collect())
+        tys.iter().map(|&ty| self.instantiate(ty, args)).collect()
+    }
+
+    fn instantiate_shared(&mut self, ty: Ty, args: &[Term], done: &mut FxHashMap<Ty, Term>) -> Term {
+        if !self.types.has_params(ty) {
+            return self.known(ty);
+        }
+        let head = self.types.head(ty);
+        if let Head::Param(index) = head {
+            return args[index as usize];
+        }
+        if let Some(&term) = done.get(&ty) {
+            return term;
+        }
+        let parts = self.types.args(ty).clone();
+        let parts: TermList = crate::deep(|| parts.iter().map(|&it| self.instantiate_shared(it, args, done)).collect());
+        let term = self.apply(head, &parts);
+        // An alias lets a signature repeat a part many times over. A shallow one is cheaper to walk again.
+        if self.types.depth(ty) > 2 {
+            done.insert(ty, term);
+        }
+        term
     }
 
     fn root(&self, mut term: Term) -> Term {
@@ -202,6 +228,11 @@ impl Terms {
         {
             waiting.push(obligation);
         }
+    }
+
+    /// Whether `term` is a variable for which an obligation waits.
+    pub fn is_awaited(&self, term: Term) -> bool {
+        matches!(self.node(self.root(term)), Some(Node::Variable(_, waiting)) if !waiting.is_empty())
     }
 
     /// Makes two terms equal if it can. What it did before it failed stays done, so a failure is final.
@@ -329,7 +360,8 @@ impl Terms {
     pub fn resolve(&mut self, term: Term) -> Result<Ty, Unresolved> {
         let id = match self.find(term) {
             Term::Open(id) => id,
-            closed => return Ok(self.closed(closed)),
+            Term::Known(ty) => return Ok(ty),
+            Term::Error => return Ok(self.types.leaf(ERROR)),
         };
         let node = std::mem::replace(&mut self.nodes[id], Node::Resolving);
         let resolved = match &node {

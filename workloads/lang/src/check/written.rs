@@ -1,12 +1,11 @@
-//! Gives meaning to the types, traits and type arguments that the source writes out.
+//! Gives meaning to the types and type arguments that the source writes out.
 
 use super::names::Item;
 use super::operators::Need;
 use super::terms::{PRIM_ARRAY, Term, TermList};
 use super::{Checked, Checker, counted};
 use crate::syntax::Extent;
-use crate::syntax::ast::{Segment, Type, TypeKind};
-use crate::tree::TraitRef;
+use crate::syntax::ast::{Owner, Segment, Type, TypeKind};
 use crate::types::{Head, Ty};
 
 /// Whether type arguments may be left out altogether, as in `Stack::new()`.
@@ -30,6 +29,16 @@ impl Checker<'_> {
     fn try_written_type(&mut self, ty: &Type) -> Checked<Term> {
         match &ty.kind {
             TypeKind::Named(segment) => self.named_type(segment, Omitted::Refused),
+            TypeKind::Associated(owner, name) => self.associated_type(owner, *name),
+            TypeKind::Tuple(fields) => {
+                let fields: TermList = fields.iter().map(|field| self.written_type(field)).collect();
+                Ok(self.tuple(&fields, ty.at))
+            }
+            TypeKind::Dyn(bound) => self.object_type(bound, ty.at),
+            TypeKind::Impl(_) => {
+                let message = "`impl Trait` stands only as the whole type of a function's parameter";
+                Err(self.error(ty.at, message, "name a type parameter, or write `dyn Trait`"))
+            }
             TypeKind::Unit => Ok(self.terms.unit),
             TypeKind::Inferred if self.scope.function.is_some() => Ok(self.terms.fresh()),
             TypeKind::Inferred => Err(self.error(ty.at, "`_` stands for a type only inside a body", "write the type")),
@@ -47,8 +56,19 @@ impl Checker<'_> {
 
     /// `[element]`.
     pub fn prim_array(&mut self, element: Term, at: Extent) -> Checked<Term> {
+        if self.scope.function.is_none() && self.terms.class(element).is_some() {
+            return Err(self.error(at, "`[P]` holds a primitive, not an associated type", "`Array<T>` holds any type"));
+        }
         self.require(element, Need::Element, at)?;
         Ok(self.terms.apply(PRIM_ARRAY, &[element]))
+    }
+
+    /// The type before a `::` in an expression or pattern, whose arguments may be left out.
+    pub fn owner_type(&mut self, owner: &Owner) -> Checked<Term> {
+        match &owner.ty.kind {
+            TypeKind::Named(segment) => self.named_type(segment, Omitted::Inferred),
+            _ => self.try_written_type(&owner.ty),
+        }
     }
 
     pub fn named_type(&mut self, segment: &Segment, omitted: Omitted) -> Checked<Term> {
@@ -62,6 +82,15 @@ impl Checker<'_> {
             Some(&index) => Head::Param(index),
             None => match self.item(segment.name, "type")? {
                 Item::Type(head) => head,
+                Item::Alias(index) => {
+                    let ty = self.aliased_type(index, segment.name)?;
+                    let args = self.type_arguments(segment, self.names.aliases[index].source.params.len(), omitted)?;
+                    return Ok(self.terms.instantiate(ty, &args));
+                }
+                Item::Trait(_) => {
+                    let label = format!("write `dyn {name}`, or `impl {name}` for a parameter");
+                    return Err(self.error(segment.name, format!("`{name}` is a trait, not a type"), label));
+                }
                 other => return Err(self.wrong_kind(segment.name, other.noun(), "a type")),
             },
         };
@@ -72,6 +101,7 @@ impl Checker<'_> {
     pub fn arity(&self, head: Head) -> usize {
         match head {
             Head::Adt(id) => self.program.adts[id].params.len(),
+            Head::Dyn(id) => self.program.traits[id].generics.len() - 1,
             _ => usize::from(head == Head::Array),
         }
     }
@@ -79,7 +109,7 @@ impl Checker<'_> {
     /// The `count` arguments that follow a name.
     pub fn type_arguments(&mut self, segment: &Segment, count: usize, omitted: Omitted) -> Checked<TermList> {
         match segment.args.len() {
-            0 if omitted == Omitted::Inferred => Ok((0..count).map(|_| self.terms.fresh()).collect()),
+            0 if omitted == Omitted::Inferred => Ok(self.terms.fresh_list(count)),
             given if given == count => Ok(segment.args.iter().map(|arg| self.written_type(arg)).collect()),
             given => {
                 let message = format!("`{}` takes {}", self.text(segment.name), counted(count, "type argument"));
@@ -88,19 +118,9 @@ impl Checker<'_> {
         }
     }
 
-    pub fn trait_ref(&mut self, segment: &Segment) -> Checked<TraitRef> {
-        let id = match self.item(segment.name, "trait")? {
-            Item::Trait(id) => id,
-            other => return Err(self.wrong_kind(segment.name, other.noun(), "a trait")),
-        };
-        let args = self.type_arguments(segment, self.program.traits[id].generics.len() - 1, Omitted::Refused)?;
-        Ok(TraitRef { id, args: args.into_iter().map(|arg| self.terms.closed(arg)).collect() })
-    }
-
     /// A constructor applied to `Param(0)`, `Param(1)`, ...
     pub fn at_own_params(&mut self, head: Head) -> Term {
-        let params = (0..self.arity(head) as u32).map(|index| self.terms.apply(Head::Param(index), &[]));
-        let params: TermList = params.collect();
+        let params = self.first_params(self.arity(head));
         self.terms.apply(head, &params)
     }
 }

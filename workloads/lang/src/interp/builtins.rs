@@ -14,7 +14,7 @@ const BYTES_PER_STEP: usize = 64;
 impl<'a> Interpreter<'a> {
     #[inline(never)]
     pub(super) fn builtin(&mut self, frame: &Frame<'a>, builtin: Builtin, args: &[ExprId]) -> Flow {
-        let mut values = [Value::UNIT, Value::UNIT];
+        let mut values = [Value::UNIT; 3];
         for (value, &arg) in values.iter_mut().zip(args) {
             *value = self.eval(frame, arg)?;
         }
@@ -22,7 +22,8 @@ impl<'a> Interpreter<'a> {
     }
 
     #[inline(never)]
-    fn apply_builtin(&mut self, frame: &Frame, builtin: Builtin, args: &[ExprId], [first, second]: [Value; 2]) -> Flow {
+    fn apply_builtin(&mut self, frame: &Frame, builtin: Builtin, args: &[ExprId], values: [Value; 3]) -> Flow {
+        let [first, second, third] = values;
         let text = || arithmetic::text(self.prim(frame, args[0]), first.bits());
         let on_float = |function: fn(f64) -> f64| {
             let prim = self.prim(frame, args[0]);
@@ -31,17 +32,18 @@ impl<'a> Interpreter<'a> {
         Ok(match builtin {
             Builtin::Print => {
                 let line = if let Value::Str(_) = first { first } else { Value::new_str(text()) };
-                writeln!(self.out, "{}", line.str()).map_err(|error| Exit::Stop(Box::new(error.into())))?;
+                let written = self.out.write_all(line.str()).and_then(|()| self.out.write_all(b"\n"));
+                written.map_err(|error| Exit::Stop(Box::new(error.into())))?;
                 Value::UNIT
             }
-            Builtin::Panic => return Err(panic(first.str())),
+            Builtin::Panic => return Err(panic(&String::from_utf8_lossy(first.str()))),
             Builtin::Opaque => first,
             Builtin::ArrayFilled => self.array(first.bits(), second)?,
             Builtin::ArrayEmpty => self.array(0, Value::UNIT)?,
             Builtin::Repeat => self.array(second.bits(), first)?,
             Builtin::Len => Value::Bits(first.len() as u64),
             Builtin::ToStr => Value::new_str(text()),
-            Builtin::Slice => unreachable!("the checker makes none"),
+            Builtin::Slice => self.slice(&first, second.bits(), third.bits())?,
             Builtin::Sqrt => on_float(f64::sqrt),
             Builtin::Abs => on_float(f64::abs),
             Builtin::Floor => on_float(f64::floor),
@@ -53,6 +55,19 @@ impl<'a> Interpreter<'a> {
     /// Accounts for an allocation whose size the program chooses.
     fn allocate(&mut self, bytes: usize) -> Flow<()> {
         self.room_for(bytes).map(|()| self.steps += (bytes / BYTES_PER_STEP) as u64)
+    }
+
+    /// A negative bound is a very large one here.
+    fn slice(&mut self, source: &Value, from: u64, to: u64) -> Flow {
+        if from > to || to > source.len() as u64 {
+            return Err(panic("index out of bounds"));
+        }
+        let range = from as usize..to as usize;
+        self.allocate(range.len())?;
+        Ok(match source {
+            Value::Str(_) => Value::new_str(&source.str()[range]),
+            _ => Value::new_str(range.map(|index| source.field(index).bits() as u8).collect::<Vec<_>>()),
+        })
     }
 
     fn array(&mut self, length: u64, element: Value) -> Flow {
@@ -75,8 +90,10 @@ impl<'a> Interpreter<'a> {
         }
         let length = left.len() + right.len();
         self.allocate(length)?;
-        let mut joined = String::new();
+        let mut joined = Vec::new();
         joined.try_reserve_exact(length).map_err(|_| out_of_memory())?;
-        Ok(Value::new_str(joined + left.str() + right.str()))
+        joined.extend_from_slice(left.str());
+        joined.extend_from_slice(right.str());
+        Ok(Value::new_str(joined))
     }
 }

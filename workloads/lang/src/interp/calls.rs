@@ -51,7 +51,7 @@ impl<'a> Interpreter<'a> {
         Ok(id)
     }
 
-    /// The index of the routine, or the slot of the static, that the expression `site` names in this frame.
+    /// The index of the routine, the slot of the static, or the type in the `dyn`, that the expression `site` names in this frame.
     pub(super) fn target(&mut self, frame: &Frame, site: ExprId) -> Flow<usize> {
         match self.sites.get(&(frame.routine, site)) {
             Some(&target) => Ok(target),
@@ -67,8 +67,9 @@ impl<'a> Interpreter<'a> {
         let mut concrete = |tys: &[Ty]| self.types.substitute_all(tys, &own_args);
         let instance = match &frame.body[site].kind {
             ExprKind::Static(id, args) => {
-                let slot = self.static_slots.entry((*id, concrete(args))).or_insert_with(|| {
-                    self.statics.push(self.program.statics[*id].bits);
+                let args = concrete(args);
+                let slot = self.static_slots.entry((*id, args.clone())).or_insert_with(|| {
+                    self.statics.push(self.program.initial_bits(*id, &args));
                     self.statics.len() - 1
                 });
                 return Ok(*slot);
@@ -78,6 +79,7 @@ impl<'a> Interpreter<'a> {
                 let method = Method { args: concrete(&method.args), ..**method };
                 self.program.resolve(&mut self.types, &method, &[]).expect("every bound holds")
             }
+            &ExprKind::ToDyn(value) => return Ok(concrete(&[frame.body[value].ty])[0].index()),
             other => unreachable!("{other:?} names nothing"),
         };
         self.routine(instance).map(RoutineId::index)
@@ -132,12 +134,44 @@ impl<'a> Interpreter<'a> {
     }
 
     #[inline(never)]
+    pub(super) fn make_dyn(&mut self, frame: &Frame<'a>, site: ExprId, value: ExprId) -> Flow {
+        let value = self.eval(frame, value)?;
+        Ok(Value::new_object(Tag::Dyn(Ty::new(self.target(frame, site)?)), vec![value]))
+    }
+
+    #[inline(never)]
+    pub(super) fn call_dyn(&mut self, caller: &Frame<'a>, method: &Method, args: &[ExprId]) -> Flow {
+        let object = self.eval(caller, args[0])?;
+        let Tag::Dyn(ty) = object.object().tag else { unreachable!("the checker found a `dyn`") };
+        let routine = self.look_up(ty, method)?;
+        let frame = self.enter_from(caller, routine)?;
+        self.locals[frame.base] = object.field(0);
+        for (local, &arg) in args.iter().enumerate().skip(1) {
+            self.pass(caller, arg, &frame, local)?;
+        }
+        self.execute(&frame, frame.body.root)
+    }
+
+    /// The routine that is a method of the value in a `dyn`.
+    #[inline(never)]
+    fn look_up(&mut self, ty: Ty, &Method { of, index, .. }: &Method) -> Flow<RoutineId> {
+        if let Some(&routine) = self.object_methods.get(&(ty, of, index)) {
+            return Ok(routine);
+        }
+        let owner = self.program.impl_of(of, self.types.head(ty)).expect("the value implements the trait");
+        let args = self.program.impl_args(&mut self.types, owner, ty, &[]);
+        let routine = self.routine(Instance { function: self.program.impls[owner].functions[index as usize], args })?;
+        self.object_methods.insert((ty, of, index), routine);
+        Ok(routine)
+    }
+
+    #[inline(never)]
     pub(super) fn call_value(&mut self, caller: &Frame<'a>, callee: ExprId, args: &[ExprId]) -> Flow {
         let callee = self.eval(caller, callee)?;
         let (routine, made_at) = match callee.object().tag {
             Tag::Function(routine) => return self.call(caller, routine, args),
             Tag::Closure(routine, made_at) => (routine, made_at),
-            Tag::Variant(_) => unreachable!("the checker found a function"),
+            Tag::Variant(_) | Tag::Dyn(_) => unreachable!("the checker found a function"),
         };
         let frame = self.enter_from(caller, routine)?;
         let ExprKind::Closure(closure) = &frame.body[made_at].kind else {

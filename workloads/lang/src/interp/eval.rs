@@ -27,7 +27,7 @@ impl<'a> Interpreter<'a> {
         self.routines[frame.routine].work.expressions += 1;
         match frame.body[id].kind {
             ExprKind::Literal(bits) => Ok(Value::Bits(bits)),
-            ExprKind::Unit => Ok(Value::UNIT),
+            ExprKind::Unit | ExprKind::Declare(_) => Ok(Value::UNIT),
             ExprKind::Local(local) => Ok(self.locals[frame.base + local.index()].clone()),
             ExprKind::Str(_) | ExprKind::Function(_) | ExprKind::Closure(_) => self.make(frame, id),
             ExprKind::Static(..) | ExprKind::Field(..) | ExprKind::Index(..) => self.load(frame, id),
@@ -35,6 +35,8 @@ impl<'a> Interpreter<'a> {
                 let routine = RoutineId::new(self.target(frame, id)?);
                 self.call(frame, routine, args)
             }
+            ExprKind::CallDyn(ref method, ref args) => self.call_dyn(frame, method, args),
+            ExprKind::ToDyn(value) => self.make_dyn(frame, id, value),
             ExprKind::CallValue(callee, ref args) => self.call_value(frame, callee, args),
             ExprKind::Builtin(builtin, ref args) => self.builtin(frame, builtin, args),
             ExprKind::Construct { variant, ref fields } => self.construct(frame, id, variant, fields),
@@ -84,11 +86,14 @@ impl<'a> Interpreter<'a> {
                 Ok(Value::UNIT)
             }
             ExprKind::For { counter, start, end, body } => self.count(frame, counter, [start, end], body),
-            ExprKind::CallDyn(..)
-            | ExprKind::ToDyn(_)
-            | ExprKind::Declare(_)
-            | ExprKind::Labeled(..)
-            | ExprKind::Leave(..) => unreachable!("the checker makes none"),
+            ExprKind::Labeled(label, body) => match self.eval(frame, body) {
+                Err(Exit::Leave(target)) if target == label => Ok(std::mem::replace(&mut self.returned, Value::UNIT)),
+                other => other,
+            },
+            ExprKind::Leave(label, value) => {
+                self.returned = self.eval(frame, value)?;
+                Err(Exit::Leave(label))
+            }
             ExprKind::Break => Err(Exit::Break),
             ExprKind::Continue => Err(Exit::Continue),
             ExprKind::Return(value) => {
@@ -113,7 +118,7 @@ impl<'a> Interpreter<'a> {
         Ok(self.bits(frame, condition)? != 0)
     }
 
-    /// No operator applies to a type parameter, so the type in the tree is the type at run time.
+    /// An operator on a type parameter is a call, so the type in the tree is the type at run time.
     pub(super) fn prim(&self, frame: &Frame, id: ExprId) -> Prim {
         self.types.as_prim(frame.body[id].ty).expect("the checker found a primitive")
     }
@@ -122,7 +127,7 @@ impl<'a> Interpreter<'a> {
     #[inline(never)]
     fn make(&mut self, frame: &Frame<'a>, id: ExprId) -> Flow {
         Ok(match &frame.body[id].kind {
-            ExprKind::Str(text) => Value::new_str(text.to_string()),
+            ExprKind::Str(text) => Value::new_str(text.as_bytes()),
             ExprKind::Closure(closure) => {
                 let captured = closure.captures.iter().map(|local| self.locals[frame.base + local.index()].clone());
                 Value::new_object(Tag::Closure(frame.routine, id), captured.collect())
@@ -149,7 +154,11 @@ impl<'a> Interpreter<'a> {
     fn combine(&mut self, frame: &Frame<'a>, op: BinaryOp, (id, left): (ExprId, Value), right: ExprId) -> Flow {
         let right = self.eval(frame, right)?;
         match left {
-            Value::Bits(left) => arithmetic::binary(op, self.prim(frame, id), left, right.bits()).map(Value::Bits),
+            Value::Bits(left) => match self.types.as_prim(frame.body[id].ty) {
+                Some(prim) => arithmetic::binary(op, prim, left, right.bits()).map(Value::Bits),
+                // Two variants of an enum.
+                None => Ok(Value::Bits(arithmetic::compare(op, left, right.bits()))),
+            },
             _ => self.on_references(op, &left, &right),
         }
     }
@@ -170,9 +179,7 @@ impl<'a> Interpreter<'a> {
             Place::Local(slot) => self.locals[slot].clone(),
             Place::Static(slot) => Value::Bits(self.statics[slot]),
             Place::Field(ref object, index) => object.field(index),
-            Place::Element(ref text @ Value::Str(_), index) => {
-                Value::Bits(text.str().as_bytes()[text.position(index)?].into())
-            }
+            Place::Element(ref text @ Value::Str(_), index) => Value::Bits(text.str()[text.position(index)?].into()),
             Place::Element(ref array, index) => array.field(array.position(index)?),
         })
     }

@@ -14,8 +14,8 @@ use std::io::{self, Write};
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use crate::tree::{ExprId, FnId, Instance, Program, StaticId};
-use crate::types::{Types, Tys};
+use crate::tree::{ExprId, FnId, Instance, LabelId, Program, StaticId, TraitId};
+use crate::types::{Ty, Types, Tys};
 use calls::{Routine, RoutineId};
 use value::{Links, Value};
 
@@ -60,8 +60,9 @@ pub struct Work {
 enum Exit {
     Break,
     Continue,
-    /// The value is in [`Interpreter::returned`].
+    /// The value of these two is in [`Interpreter::returned`].
     Return,
+    Leave(LabelId),
     Stop(Box<Stop>),
 }
 
@@ -83,6 +84,9 @@ pub struct Interpreter<'a> {
     statics: Vec<u64>,
     /// The routine or the static's slot that an expression names, in each routine that has reached it.
     sites: FxHashMap<(RoutineId, ExprId), usize>,
+    object_methods: FxHashMap<(Ty, TraitId, u32), RoutineId>,
+    /// What the set-up made of an `n`. It is the only object that outlives a run.
+    input: Option<(i64, Value)>,
     /// The frames of all active calls, up to `top`. A slot is written before it is read, so none is ever cleared.
     locals: Vec<Value>,
     top: usize,
@@ -107,6 +111,8 @@ impl<'a> Interpreter<'a> {
             static_slots: FxHashMap::default(),
             statics: Vec::new(),
             sites: FxHashMap::default(),
+            object_methods: FxHashMap::default(),
+            input: None,
             locals: Vec::new(),
             top: 0,
             depth: 0,
@@ -139,16 +145,42 @@ impl<'a> Interpreter<'a> {
 
     /// Panics if the program has no `main`.
     pub fn call_main(&mut self) -> Result<(), Stop> {
-        self.enter(self.program.main.expect("the program has a `main`"), &[]).map(drop)
+        let result = self.enter(self.program.main.expect("the program has a `main`"), &[]);
+        self.free_cycles();
+        result.map(drop)
     }
 
-    /// Panics if the program has no bench function.
+    /// Calls the set-up first, unless the last call had the same `n`. Panics if the program has no bench function.
     pub fn call_bench(&mut self, n: i64) -> Result<i64, Stop> {
         let bench = self.program.bench.expect("the program has a bench function");
-        self.enter(bench.function, &[Value::Bits(n as u64)]).map(|checksum| checksum.bits() as i64)
+        let input = match bench.setup {
+            Some(setup) => self.input(setup, n)?,
+            None => Value::Bits(n as u64),
+        };
+        let checksum = self.enter(bench.function, &[input]);
+        self.free_cycles();
+        checksum.map(|checksum| checksum.bits() as i64)
     }
 
-    /// The work of all runs so far, however they ended.
+    fn input(&mut self, setup: FnId, n: i64) -> Result<Value, Stop> {
+        if let Some((_, input)) = self.input.as_ref().filter(|&&(made_for, _)| made_for == n) {
+            return Ok(input.clone());
+        }
+        self.input = None;
+        self.free_cycles();
+        let mut before = self.routines.iter().map(|routine| routine.work).collect::<Vec<_>>().into_iter();
+        let input = self.enter(setup, &[Value::Bits(n as u64)]);
+        self.routines.iter_mut().for_each(|routine| routine.work = before.next().unwrap_or_default());
+        Ok(self.input.insert((n, input?)).1.clone())
+    }
+
+    fn free_cycles(&mut self) {
+        if self.input.is_none() {
+            self.links.cut();
+        }
+    }
+
+    /// The work of all runs so far, however they ended, without that of the set-up.
     pub fn profile(&self) -> Profile {
         let ran = self.routines.iter().filter(|routine| routine.work.expressions > 0);
         Profile { types: self.types.clone(), counts: ran.map(|it| (it.instance.clone(), it.work)).collect() }
@@ -157,7 +189,6 @@ impl<'a> Interpreter<'a> {
     fn enter(&mut self, function: FnId, args: &[Value]) -> Result<Value, Stop> {
         let result = stacker::grow(STACK_BYTES, || self.call_entry(function, args));
         (self.locals, self.top, self.depth, self.next_check) = (Vec::new(), 0, 0, 0);
-        self.links.cut();
         self.out.flush()?;
         result.map_err(|exit| match exit {
             Exit::Stop(stop) => *stop,

@@ -8,6 +8,7 @@ use std::rc::{Rc, Weak};
 use super::calls::RoutineId;
 use super::{Exit, Flow, panic};
 use crate::tree::ExprId;
+use crate::types::Ty;
 
 /// About what an object costs besides its contents.
 const OVERHEAD_BYTES: usize = 96;
@@ -51,7 +52,7 @@ pub enum Value {
 }
 
 pub struct Text {
-    text: String,
+    bytes: Vec<u8>,
     _charge: Charge,
 }
 
@@ -62,6 +63,8 @@ pub enum Tag {
     Function(RoutineId),
     /// The routine that made it, and its expression. The fields are what it captured.
     Closure(RoutineId, ExprId),
+    /// The type of the value that is its one field.
+    Dyn(Ty),
 }
 
 pub struct Object {
@@ -74,8 +77,9 @@ pub struct Object {
 impl Value {
     pub const UNIT: Value = Value::Bits(0);
 
-    pub fn new_str(text: String) -> Value {
-        Value::Str(Rc::new(Text { _charge: Charge::new(text.capacity()), text }))
+    pub fn new_str(text: impl Into<Vec<u8>>) -> Value {
+        let bytes = text.into();
+        Value::Str(Rc::new(Text { _charge: Charge::new(bytes.capacity()), bytes }))
     }
 
     pub fn new_object(tag: Tag, fields: Vec<Value>) -> Value {
@@ -87,8 +91,8 @@ impl Value {
         if let Value::Bits(bits) = self { *bits } else { unreachable!("the checker found a primitive") }
     }
 
-    pub fn str(&self) -> &str {
-        if let Value::Str(text) = self { &text.text } else { unreachable!("the checker found a `str`") }
+    pub fn str(&self) -> &[u8] {
+        if let Value::Str(text) = self { &text.bytes } else { unreachable!("the checker found a `str`") }
     }
 
     pub fn object(&self) -> &Object {
@@ -112,7 +116,7 @@ impl Value {
 
     /// The length of an array or `str`.
     pub fn len(&self) -> usize {
-        if let Value::Str(text) = self { text.text.len() } else { self.object().fields.borrow().len() }
+        if let Value::Str(text) = self { text.bytes.len() } else { self.object().fields.borrow().len() }
     }
 
     /// `index` as a position in this array or `str`.
@@ -140,9 +144,15 @@ impl Links {
         target.object().fields.borrow_mut()[index] = value;
     }
 
-    /// Frees all cycles. It is for the end of a run, which no object outlives, since statics are primitives.
+    /// Frees all cycles. It is for the end of a run that no object outlives.
     pub fn cut(&mut self) {
         self.0.drain(..).filter_map(|object| object.upgrade()).for_each(|object| drop(object.fields.take()));
+    }
+}
+
+impl Drop for Links {
+    fn drop(&mut self) {
+        self.cut();
     }
 }
 

@@ -27,12 +27,15 @@ impl Idx for NodeId {
 pub struct Unit {
     pub uses: Vec<Extent>,
     pub adts: Vec<Adt>,
+    pub aliases: Vec<Alias>,
     pub traits: Vec<Trait>,
     pub impls: Vec<Impl>,
     pub functions: Vec<Function>,
     pub specializations: Vec<Function>,
     pub consts: Vec<Global>,
     pub statics: Vec<Global>,
+    /// Each with the static that it replaces.
+    pub static_specializations: Vec<(Path, Global)>,
     pub directives: Vec<Directive>,
     /// The expressions of all bodies, in a list so that dropping a deep one needs no recursion.
     pub nodes: IndexVec<NodeId, Node>,
@@ -55,9 +58,19 @@ pub struct Variant {
     pub fields: ThinVec<(Option<Extent>, Type)>,
 }
 
+/// `type Name<T> = Type;`, as an item or in an impl.
+pub struct Alias {
+    pub name: Extent,
+    pub params: ThinVec<Extent>,
+    pub ty: Type,
+}
+
 pub struct Trait {
     pub name: Extent,
     pub params: ThinVec<Extent>,
+    pub supertraits: ThinVec<Bound>,
+    pub predicates: ThinVec<Predicate>,
+    pub associated: Vec<TypeParam>,
     pub methods: Vec<Function>,
 }
 
@@ -65,42 +78,118 @@ pub struct Impl {
     /// From `impl` to the type.
     pub header: Extent,
     pub generics: ThinVec<TypeParam>,
-    pub of_trait: Option<Segment>,
+    pub predicates: ThinVec<Predicate>,
+    pub of_trait: Option<Bound>,
     pub self_ty: Type,
+    pub associated: Vec<Alias>,
     pub functions: Vec<Function>,
     pub statics: Vec<Global>,
 }
 
 pub struct TypeParam {
     pub name: Extent,
-    pub bounds: Vec<Segment>,
+    pub bounds: ThinVec<Bound>,
+}
+
+/// One part of a `where` clause.
+pub struct Predicate {
+    pub subject: Type,
+    pub bounds: ThinVec<Bound>,
+}
+
+/// `Trait<A, Item = B>`, or `Fn(A) -> R`.
+pub struct Bound {
+    /// The arguments of `Fn` are its parameters and then its result.
+    pub of: Segment,
+    pub bindings: ThinVec<(Extent, Type)>,
+    pub has_parentheses: bool,
 }
 
 pub struct Function {
     pub at: Extent,
-    /// It has type arguments only in a `specialize` item.
-    pub name: Segment,
+    pub name: Extent,
+    /// What a `specialize` item replaces.
+    pub replaces: Option<Box<Path>>,
     pub inline: Inline,
     pub bench: Option<Bench>,
     pub generics: ThinVec<TypeParam>,
+    pub predicates: ThinVec<Predicate>,
     pub has_self: bool,
     pub params: ThinVec<Binding>,
     pub result: Option<Type>,
+    /// Whether a trait's method has a body, even if that has a syntax error or an interface leaves it out.
+    pub is_provided: bool,
     /// Absent also where it has a syntax error.
     pub body: Option<NodeId>,
+}
+
+impl Function {
+    /// The parameters of type `impl Bound`: that type, and its bounds.
+    pub fn anonymous_generics(&self) -> impl Iterator<Item = (Extent, &[Bound])> {
+        self.params.iter().filter_map(|param| match &param.ty {
+            Some(Type { at, kind: TypeKind::Impl(bounds) }) => Some((*at, &bounds[..])),
+            _ => None,
+        })
+    }
+
+    pub fn is_generic(&self) -> bool {
+        !self.generics.is_empty() || self.anonymous_generics().next().is_some()
+    }
 }
 
 pub struct Bench {
     pub at: Extent,
     pub n: Literal,
+    pub setup: Option<Extent>,
     pub expect: Option<Literal>,
 }
 
-/// A parameter, or the left side of a `let`. Its name may be `_` or `self`.
+/// A parameter, or the left side of a `let`.
 pub struct Binding {
-    pub name: Extent,
-    pub mutable: bool,
+    pub pattern: Pattern,
     pub ty: Option<Type>,
+}
+
+pub struct Pattern {
+    /// Of a name, without its `mut`.
+    pub at: Extent,
+    pub kind: PatternKind,
+}
+
+pub enum PatternKind {
+    /// `_`.
+    Any,
+    /// The `..` among the fields of a tuple or variant.
+    Rest,
+    /// It may be `self`.
+    Name {
+        mutable: bool,
+    },
+    Literal(LiteralKind),
+    Range(Box<[Literal; 2]>),
+    /// `()` too.
+    Tuple(ThinVec<Pattern>),
+    /// With its fields, if it has parentheses.
+    Variant(Box<Path>, Option<ThinVec<Pattern>>),
+    Record {
+        record: Box<Applied<(Extent, Pattern)>>,
+        has_rest: bool,
+    },
+    Or(ThinVec<Pattern>),
+}
+
+impl Pattern {
+    /// Visits each name that may bind.
+    pub fn for_each_name(&self, visit: &mut dyn FnMut(Extent)) {
+        match &self.kind {
+            PatternKind::Name { .. } => visit(self.at),
+            PatternKind::Tuple(parts) | PatternKind::Variant(_, Some(parts)) | PatternKind::Or(parts) => {
+                parts.iter().for_each(|part| part.for_each_name(visit));
+            }
+            PatternKind::Record { record, .. } => record.list.iter().for_each(|(_, part)| part.for_each_name(visit)),
+            _ => {}
+        }
+    }
 }
 
 /// A `const` or `static`.
@@ -114,8 +203,6 @@ pub struct Directive {
     pub at: Extent,
     pub kind: DirectiveKind,
     pub path: Path,
-    /// The `Trait` of `<Type as Trait>::method`.
-    pub of_trait: Option<Segment>,
 }
 
 pub struct Type {
@@ -125,7 +212,12 @@ pub struct Type {
 
 pub enum TypeKind {
     Named(Segment),
+    /// `I::Item`, or `<I as Trait>::Item`.
+    Associated(Box<Owner>, Extent),
     Unit,
+    Tuple(ThinVec<Type>),
+    Dyn(Box<Bound>),
+    Impl(ThinVec<Bound>),
     PrimArray(Box<Type>),
     Fn(ThinVec<Type>, Option<Box<Type>>),
     /// `_`.
@@ -146,8 +238,14 @@ impl Segment {
 
 /// `last` or `owner::last`.
 pub struct Path {
-    pub owner: Option<Box<Segment>>,
+    pub owner: Option<Box<Owner>>,
     pub last: Segment,
+}
+
+/// What stands before `::`: a type, the name of a trait, or `<Type as Trait>`.
+pub struct Owner {
+    pub ty: Type,
+    pub as_trait: Option<Bound>,
 }
 
 impl From<Extent> for Path {
@@ -165,6 +263,7 @@ pub struct Literal {
 #[derive(Clone, Copy)]
 pub enum LiteralKind {
     Number(Number),
+    Byte(u8),
     Bool(bool),
     Str,
 }
@@ -194,6 +293,7 @@ pub enum NodeKind {
     Name,
     Path(Box<Path>),
     Record(Box<Applied<(Extent, NodeId)>>),
+    Tuple(ThinVec<NodeId>),
     Closure(Box<Closure>),
     Call(NodeId, ThinVec<NodeId>),
     MethodCall(NodeId, Box<Applied<NodeId>>),
@@ -210,8 +310,10 @@ pub enum NodeKind {
         right: NodeId,
     },
     Cast(NodeId, Box<Type>),
-    /// Stands only among a block's statements.
-    Let(Box<Binding>, NodeId),
+    /// `e?`.
+    Try(NodeId),
+    /// `let pattern = e`, which stands only as the condition of an `if` or `while`.
+    Test(Box<Pattern>, NodeId),
     Block(ThinVec<Statement>, Option<NodeId>),
     If {
         condition: NodeId,
@@ -219,14 +321,10 @@ pub enum NodeKind {
         otherwise: Option<NodeId>,
     },
     Match(NodeId, ThinVec<Arm>),
-    While {
-        condition: NodeId,
-        body: NodeId,
-    },
-    Loop(NodeId),
-    For(Box<For>),
-    Break,
-    Continue,
+    Loop(Box<Loop>),
+    /// With its label.
+    Break(Option<Extent>),
+    Continue(Option<Extent>),
     Return(Option<NodeId>),
 }
 
@@ -244,11 +342,17 @@ pub struct Applied<T> {
     pub list: ThinVec<T>,
 }
 
-pub struct For {
-    pub counter: Extent,
-    pub start: NodeId,
-    pub end: NodeId,
+pub struct Loop {
+    pub label: Option<Extent>,
+    pub kind: LoopKind,
     pub body: NodeId,
+}
+
+pub enum LoopKind {
+    Endless,
+    While(NodeId),
+    Range { counter: Pattern, start: NodeId, end: NodeId, is_inclusive: bool },
+    Each(Pattern, NodeId),
 }
 
 pub struct Closure {
@@ -258,16 +362,22 @@ pub struct Closure {
 }
 
 pub enum Statement {
-    /// A `let` or an expression, and a `;`.
+    Let(Box<Let>),
+    /// An expression and a `;`.
     Discarded(NodeId),
     /// An `if`, `match`, loop or block with no `;` after it.
     BlockLike(NodeId),
 }
 
+pub struct Let {
+    pub at: Extent,
+    pub binding: Binding,
+    pub value: NodeId,
+    pub otherwise: Option<NodeId>,
+}
+
 pub struct Arm {
-    /// `None` for `_`.
-    pub variant: Option<Path>,
-    /// `None` where the variant has no parentheses.
-    pub bindings: Option<ThinVec<Extent>>,
+    pub pattern: Pattern,
+    pub guard: Option<NodeId>,
     pub body: NodeId,
 }

@@ -2,7 +2,7 @@
 
 use thin_vec::ThinVec;
 
-use super::ast::{Arm, For, NodeId, NodeKind, Statement};
+use super::ast::{Arm, Let, Loop, LoopKind, NodeId, NodeKind, Statement};
 use super::parser::{Parsed, Parser};
 use super::token::Kind;
 
@@ -43,7 +43,8 @@ impl Parser<'_> {
             let binding = self.binding()?;
             self.expect(Kind::Equal, "`=` and a value")?;
             let value = self.expression()?;
-            statements.push(Statement::Discarded(self.node(first, NodeKind::Let(Box::new(binding), value))));
+            let otherwise = self.eat(Kind::Else).then(|| self.block()).transpose()?;
+            statements.push(Statement::Let(Box::new(Let { at: self.since(first), binding, value, otherwise })));
             return self.semicolon().map(|()| None);
         }
         let (node, is_block_like) = self.statement_expression()?;
@@ -55,12 +56,14 @@ impl Parser<'_> {
         Ok(None)
     }
 
-    /// As in Rust, a statement or arm that starts block-like ends with that block, unless a `.` follows.
+    /// As in Rust, a statement or arm that starts block-like ends with that block, unless a `.` or `?` follows.
     fn statement_expression(&mut self) -> Parsed<(NodeId, bool)> {
         let first = self.here();
         match self.block_like()? {
             None => Ok((self.expression()?, false)),
-            Some(node) if self.peek() == Kind::Dot => Ok((self.continue_expression(first, node)?, false)),
+            Some(node) if matches!(self.peek(), Kind::Dot | Kind::Question) => {
+                Ok((self.continue_expression(first, node)?, false))
+            }
             Some(node) => Ok((node, true)),
         }
     }
@@ -72,6 +75,7 @@ impl Parser<'_> {
             Kind::If => Self::if_chain,
             Kind::Match => Self::match_expression,
             Kind::While | Kind::Loop | Kind::For => Self::loop_expression,
+            Kind::Label if self.ahead(1).kind == Kind::Colon => Self::loop_expression,
             _ => return Ok(None),
         };
         if self.in_head { self.linked(rule) } else { rule(self) }.map(Some)
@@ -81,10 +85,24 @@ impl Parser<'_> {
         self.with_head(true, Self::expression)
     }
 
+    fn condition(&mut self) -> Parsed<NodeId> {
+        let first = self.here();
+        if !self.eat(Kind::Let) {
+            return self.head();
+        }
+        let pattern = self.pattern()?;
+        self.expect(Kind::Equal, "`=`")?;
+        let subject = self.with_head(true, Self::comparison)?;
+        if matches!(self.peek(), Kind::AndAnd | Kind::BarBar) {
+            return Err(self.error(self.here(), "a `let` is the whole of its condition", "nest another `if`"));
+        }
+        Ok(self.node(first, NodeKind::Test(Box::new(pattern), subject)))
+    }
+
     fn if_chain(&mut self) -> Parsed<NodeId> {
         let (mut branches, mut links) = (Vec::new(), 0);
         let last = loop {
-            branches.push((self.take(), self.head()?, self.block()?));
+            branches.push((self.take(), self.condition()?, self.block()?));
             if !self.eat(Kind::Else) {
                 break None;
             }
@@ -100,19 +118,28 @@ impl Parser<'_> {
     }
 
     fn loop_expression(&mut self) -> Parsed<NodeId> {
-        let (keyword, first) = (self.peek(), self.take());
-        let kind = match keyword {
-            Kind::Loop => NodeKind::Loop(self.block()?),
-            Kind::While => NodeKind::While { condition: self.head()?, body: self.block()? },
-            _ => {
-                let counter = self.name_or_underscore()?;
-                self.expect(Kind::In, "`in`")?;
-                let start = self.head()?;
-                self.expect(Kind::DotDot, "`..`")?;
-                NodeKind::For(Box::new(For { counter, start, end: self.head()?, body: self.block()? }))
-            }
+        let first = self.here();
+        let label = (self.eat(Kind::Label) && self.eat(Kind::Colon)).then_some(first);
+        let kind = if self.eat(Kind::While) {
+            LoopKind::While(self.condition()?)
+        } else if self.eat(Kind::For) {
+            self.for_head()?
+        } else {
+            self.expect(Kind::Loop, "a loop").map(|_| LoopKind::Endless)?
         };
-        Ok(self.node(first, kind))
+        let body = self.block()?;
+        Ok(self.node(first, NodeKind::Loop(Box::new(Loop { label, kind, body }))))
+    }
+
+    fn for_head(&mut self) -> Parsed<LoopKind> {
+        let pattern = self.pattern()?;
+        self.expect(Kind::In, "`in`")?;
+        let start = self.head()?;
+        let is_inclusive = self.eat(Kind::DotDotEqual);
+        if is_inclusive || self.eat(Kind::DotDot) {
+            return Ok(LoopKind::Range { counter: pattern, start, end: self.head()?, is_inclusive });
+        }
+        Ok(LoopKind::Each(pattern, start))
     }
 
     fn match_expression(&mut self) -> Parsed<NodeId> {
@@ -128,17 +155,13 @@ impl Parser<'_> {
     }
 
     fn arm(&mut self) -> Parsed<Arm> {
-        let variant = match self.peek() {
-            Kind::Name | Kind::SelfType => Some(self.path()?),
-            _ => self.expect(Kind::Underscore, "a variant or `_`").map(|_| None)?,
-        };
-        let has_fields = variant.is_some() && self.peek() == Kind::OpenParen;
-        let bindings = has_fields.then(|| self.list(Kind::OpenParen, Self::name_or_underscore)).transpose()?;
+        let pattern = self.pattern()?;
+        let guard = self.eat(Kind::If).then(|| self.expression()).transpose()?;
         self.expect(Kind::FatArrow, "`=>`")?;
         let (body, is_block_like) = self.statement_expression()?;
         if !self.eat(Kind::Comma) && !is_block_like && self.peek() != Kind::CloseBrace {
             return Err(self.unexpected("`,` or `}`"));
         }
-        Ok(Arm { variant, bindings, body })
+        Ok(Arm { pattern, guard, body })
     }
 }

@@ -10,6 +10,7 @@ use crate::tree::{BinaryOp, UnaryOp};
 
 /// Precedences that are named below. A larger one binds tighter.
 const ASSIGNMENT: u8 = 0;
+const AND: u8 = 2;
 const COMPARISON: u8 = 3;
 
 fn precedence(operator: Infix) -> u8 {
@@ -17,7 +18,7 @@ fn precedence(operator: Infix) -> u8 {
     match operator {
         Infix::Assign(_) => ASSIGNMENT,
         Infix::Or => 1,
-        Infix::And => 2,
+        Infix::And => AND,
         Infix::Binary(Eq | Ne | Lt | Le | Gt | Ge) => COMPARISON,
         Infix::Binary(BitOr) => 4,
         Infix::Binary(BitXor) => 5,
@@ -53,6 +54,11 @@ impl Parser<'_> {
         Ok(targets.into_iter().rfold(value, |right, (first, left, operator, operator_at)| {
             self.node(first, infix_node(operator, operator_at, left, right))
         }))
+    }
+
+    /// An expression without `&&`, `||` or an assignment at its top.
+    pub fn comparison(&mut self) -> Parsed<NodeId> {
+        self.operand_above(AND)
     }
 
     fn operand_above(&mut self, floor: u8) -> Parsed<NodeId> {
@@ -164,17 +170,22 @@ impl Parser<'_> {
 
     fn postfixes(&mut self, first: Extent, mut operand: NodeId) -> Parsed<NodeId> {
         let (mut method_calls, mut other_links) = (0, 0);
-        while matches!(self.peek(), Kind::Dot | Kind::OpenParen | Kind::OpenBracket) {
-            let is_method =
-                self.peek() == Kind::Dot && matches!(self.ahead(2).kind, Kind::OpenParen | Kind::ColonColon);
+        while matches!(self.peek(), Kind::Dot | Kind::OpenParen | Kind::OpenBracket | Kind::Question) {
+            let is_method = (self.peek(), self.ahead(1).kind) == (Kind::Dot, Kind::Name)
+                && matches!(self.ahead(2).kind, Kind::OpenParen | Kind::ColonColon);
             self.link(if is_method { &mut method_calls } else { &mut other_links })?;
             self.tight_before();
             let kind = match self.peek() {
                 Kind::OpenParen => NodeKind::Call(operand, self.arguments()?),
                 Kind::OpenBracket => NodeKind::Index(operand, self.bracketed(Kind::OpenBracket, Self::expression)?),
+                Kind::Question => {
+                    self.take();
+                    NodeKind::Try(operand)
+                }
                 _ => {
                     self.take_tight();
-                    let name = self.expect(Kind::Name, "a field or method")?;
+                    let kind = if self.peek() == Kind::Number { Kind::Number } else { Kind::Name };
+                    let name = self.expect(kind, "a field or method")?;
                     if is_method {
                         NodeKind::MethodCall(
                             operand,
@@ -197,16 +208,23 @@ impl Parser<'_> {
     fn primary(&mut self) -> Parsed<NodeId> {
         let first = self.here();
         let kind = match self.peek() {
-            Kind::Number | Kind::String | Kind::True | Kind::False => NodeKind::Literal(self.literal()?.kind),
-            Kind::Name | Kind::SelfType => self.path_or_record()?,
+            Kind::Number | Kind::Byte | Kind::String | Kind::True | Kind::False => {
+                NodeKind::Literal(self.literal()?.kind)
+            }
+            Kind::Name if self.starts_macro() => return Err(self.refuse_macro()),
+            Kind::Name | Kind::SelfType | Kind::Less | Kind::LessLess => self.path_or_record()?,
             Kind::SelfValue => {
                 self.take();
                 NodeKind::Name
             }
-            Kind::OpenParen if self.ahead(1).kind == Kind::CloseParen => {
-                self.bracketed(Kind::OpenParen, |_| Ok(NodeKind::Unit))?
+            Kind::OpenParen => {
+                let fields = self.parenthesized(Self::expression)?;
+                match fields[..] {
+                    [] => NodeKind::Unit,
+                    [only] => return Ok(only),
+                    _ => NodeKind::Tuple(fields),
+                }
             }
-            Kind::OpenParen => return self.bracketed(Kind::OpenParen, Self::expression),
             Kind::OpenBracket => self.bracketed(Kind::OpenBracket, |this| {
                 let element = this.expression()?;
                 this.expect(Kind::Semicolon, "`;` and a length")?;
@@ -253,9 +271,10 @@ impl Parser<'_> {
         use Kind::*;
         let keyword = self.peek();
         self.take();
+        let label = (keyword != Return && self.peek() == Label).then(|| self.take());
         Ok(match (keyword, self.peek()) {
-            (Break, _) => NodeKind::Break,
-            (Continue, _) => NodeKind::Continue,
+            (Break, _) => NodeKind::Break(label),
+            (Continue, _) => NodeKind::Continue(label),
             (_, Semicolon | Comma | CloseBrace | CloseParen | CloseBracket) => NodeKind::Return(None),
             _ => NodeKind::Return(Some(self.linked(Self::expression)?)),
         })

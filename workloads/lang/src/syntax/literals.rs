@@ -18,6 +18,7 @@ impl Parser<'_> {
         }
         let kind = match self.peek() {
             Kind::Number => LiteralKind::Number(Number { is_negative, ..self.number()? }),
+            Kind::Byte => LiteralKind::Byte(self.byte()?),
             Kind::True => LiteralKind::Bool(true),
             Kind::False => LiteralKind::Bool(false),
             Kind::String => self.string()?,
@@ -48,6 +49,24 @@ impl Parser<'_> {
         Ok(Number { digits, is_negative: false, is_hex, is_float, suffix })
     }
 
+    fn byte(&mut self) -> Parsed<u8> {
+        let value = match *self.text(self.here()).as_bytes() {
+            [_, _, plain, b'\''] if plain != b'\\' => Some(plain),
+            [_, _, b'\\', b'n', b'\''] => Some(b'\n'),
+            [_, _, b'\\', b'r', b'\''] => Some(b'\r'),
+            [_, _, b'\\', b't', b'\''] => Some(b'\t'),
+            [_, _, b'\\', b'0', b'\''] => Some(0),
+            [_, _, b'\\', escaped @ (b'\\' | b'\'' | b'"'), b'\''] => Some(escaped),
+            [_, _, b'\\', b'x', high, low, b'\''] => {
+                let digit = |byte: u8| char::from(byte).to_digit(16);
+                digit(high).zip(digit(low)).map(|(high, low)| (high * 16 + low) as u8)
+            }
+            _ => None,
+        };
+        let label = r"bytes look like `b'a'`, `b'\n'` or `b'\xff'`";
+        value.ok_or_else(|| self.error(self.here(), "a byte literal holds one ASCII character or one escape", label))
+    }
+
     fn string(&mut self) -> Parsed<LiteralKind> {
         let at = self.here();
         let Err(escape) = unescape(self.text(at)) else { return Ok(LiteralKind::Str) };
@@ -64,6 +83,12 @@ impl Literal {
 }
 
 impl Number {
+    /// The value of an integer in `text`; `None` if no type holds it.
+    pub fn integer(&self, text: &str) -> Option<i128> {
+        let magnitude = i128::from(Number { is_negative: false, ..*self }.bits(text, Prim::U64)?);
+        Some(if self.is_negative { -magnitude } else { magnitude })
+    }
+
     /// The bits of the number in `text` as a `prim`, zero-extended; `None` if it does not fit.
     pub fn bits(&self, text: &str, prim: Prim) -> Option<u64> {
         let digits = without_underscores(self.digits.of(text));

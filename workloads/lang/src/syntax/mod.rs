@@ -3,9 +3,12 @@
 pub mod ast;
 mod blocks;
 mod expressions;
+mod foreign;
+mod functions;
 mod items;
 mod literals;
 mod parser;
+mod patterns;
 pub mod token;
 mod types;
 

@@ -10,6 +10,7 @@ use crate::source::Source;
 
 const MAX_NESTING: u32 = 256;
 const MAX_LINKS: u32 = 4096;
+const MAX_TUPLE: usize = 8;
 
 /// A syntax error that has been reported.
 pub struct Failed;
@@ -157,6 +158,22 @@ impl<'a> Parser<'a> {
         result
     }
 
+    /// Whether a `<` is next, be it the first half of `<<`.
+    pub fn opens_angle(&self, distance: usize) -> bool {
+        matches!(self.ahead(distance).kind, Kind::Less | Kind::LessLess)
+    }
+
+    /// `(a)` or a tuple `(a, b)`; the `()` has no elements.
+    pub fn parenthesized<T>(&mut self, element: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<ThinVec<T>> {
+        let first = self.here();
+        let elements = self.bracketed(Kind::OpenParen, |this| this.separated(Kind::OpenParen, element))?;
+        if elements.len() > MAX_TUPLE || elements.len() == 1 && self.tokens[self.position - 2].kind == Kind::Comma {
+            let message = format!("a tuple has 2 to {MAX_TUPLE} fields");
+            return Err(self.error(self.since(first), &message, &format!("this has {}", elements.len())));
+        }
+        Ok(elements)
+    }
+
     /// If the next token is `||`, makes it a `|` and says so.
     pub fn split_bars(&mut self) -> bool {
         let is_double = self.peek() == Kind::BarBar;
@@ -177,11 +194,15 @@ impl<'a> Parser<'a> {
     pub fn bracketed<T>(&mut self, open: Kind, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let (opening, close, closing) = brackets(open);
         self.nested(|this| {
-            if this.peek() != open {
+            if (open, this.peek()) == (Kind::Less, Kind::LessLess) {
+                // In `Option<<I as Trait>::Item>` one token opens two brackets.
+                this.tokens[this.position].kind = Kind::Less;
+            } else if this.peek() == open {
+                this.tokens[this.position].tight_after = open != Kind::OpenBrace;
+                this.take();
+            } else {
                 return Err(this.unexpected(opening));
             }
-            this.tokens[this.position].tight_after = open != Kind::OpenBrace;
-            this.take();
             let inner = this.with_head(false, rule)?;
             this.tokens[this.position].tight_before = open != Kind::OpenBrace;
             this.expect(close, closing)?;
@@ -222,10 +243,13 @@ impl<'a> Parser<'a> {
         if let Some((message, label)) = self.lexical_error() {
             return self.error(self.here(), &message, label);
         }
+        if let Some((message, label)) = self.foreign_form() {
+            return self.error(self.here(), message, label);
+        }
         let text = self.text(self.here());
         let found = match self.peek() {
             Kind::End => "the end of the file".to_owned(),
-            Kind::Reserved => format!("the reserved word `{text}`"),
+            Kind::Reserved | Kind::Dyn | Kind::Type | Kind::Where => format!("the reserved word `{text}`"),
             Kind::String => "a string".to_owned(),
             _ => format!("`{text}`"),
         };

@@ -30,6 +30,8 @@ pub enum Kind {
     #[token("::")] ColonColon,
     #[token(".")] Dot,
     #[token("..")] DotDot,
+    #[token("..=")] DotDotEqual,
+    #[token("?")] Question,
     #[token("#")] Hash,
     #[token("->")] Arrow,
     #[token("=>")] FatArrow,
@@ -64,9 +66,12 @@ pub enum Kind {
     #[regex(r"[a-zA-Z_]|[^\x00-\x7f]", word)] Name,
     #[regex("[0-9]", number)] Number,
     #[token("\"", string)] String,
+    #[token("b'", byte)] Byte,
+    /// A label, or a lifetime.
+    #[token("'", quote)] Label,
 
-    As, Break, Const, Continue, Else, Enum, False, Fn, For, If, Impl, In, Let, Loop, Match, Mut, Return,
-    SelfValue, SelfType, Static, Struct, Trait, True, Underscore, Use, While,
+    As, Break, Const, Continue, Dyn, Else, Enum, False, Fn, For, If, Impl, In, Let, Loop, Match, Mut, Return,
+    SelfValue, SelfType, Static, Struct, Trait, True, Type, Underscore, Use, Where, While,
     /// A keyword of Rust that Gen has no use for.
     Reserved,
 
@@ -77,6 +82,8 @@ pub enum Kind {
 
     UnclosedComment,
     UnclosedString,
+    /// A character literal of Rust.
+    Character,
     Stray,
     End,
 }
@@ -114,6 +121,7 @@ fn word(lexer: &mut Lexer<Kind>) -> Kind {
         "break" => Kind::Break,
         "const" => Kind::Const,
         "continue" => Kind::Continue,
+        "dyn" => Kind::Dyn,
         "else" => Kind::Else,
         "enum" => Kind::Enum,
         "false" => Kind::False,
@@ -133,12 +141,14 @@ fn word(lexer: &mut Lexer<Kind>) -> Kind {
         "struct" => Kind::Struct,
         "trait" => Kind::Trait,
         "true" => Kind::True,
+        "type" => Kind::Type,
         "_" => Kind::Underscore,
         "use" => Kind::Use,
+        "where" => Kind::Where,
         "while" => Kind::While,
-        "abstract" | "async" | "await" | "become" | "box" | "crate" | "do" | "dyn" | "extern" | "final" | "macro"
-        | "mod" | "move" | "override" | "priv" | "pub" | "ref" | "super" | "try" | "type" | "typeof" | "unsafe"
-        | "unsized" | "virtual" | "where" | "yield" => Kind::Reserved,
+        "abstract" | "async" | "await" | "become" | "box" | "crate" | "do" | "extern" | "final" | "macro" | "mod"
+        | "move" | "override" | "priv" | "pub" | "ref" | "super" | "try" | "typeof" | "unsafe" | "unsized"
+        | "virtual" | "yield" => Kind::Reserved,
         _ => Kind::Name,
     }
 }
@@ -147,6 +157,11 @@ fn word(lexer: &mut Lexer<Kind>) -> Kind {
 fn number(lexer: &mut Lexer<Kind>) {
     let is_digit = |c: char| c.is_ascii_digit() || c == '_';
     take_while(lexer, is_digit);
+    // In `pair.0.1` the numbers name fields.
+    let before = &lexer.source()[..lexer.span().start];
+    if before.ends_with('.') && !before.ends_with("..") {
+        return take_while(lexer, is_xid_continue);
+    }
     // In `0..n` and `1.to_str()` the point is not the number's.
     if lexer.remainder().strip_prefix('.').is_some_and(|rest| !rest.starts_with(|c| c == '.' || starts_name(c))) {
         lexer.bump(1);
@@ -172,6 +187,30 @@ fn string(lexer: &mut Lexer<Kind>) -> Kind {
     }
     lexer.bump(rest.len());
     Kind::UnclosedString
+}
+
+/// Takes up to the closing quote; the parser judges what stands between.
+fn byte(lexer: &mut Lexer<Kind>) {
+    if lexer.remainder().starts_with("\\'") || lexer.remainder().starts_with("\\\\") {
+        lexer.bump(2);
+    }
+    take_while(lexer, |c| c != '\'' && c != '\n');
+    lexer.bump(usize::from(lexer.remainder().starts_with('\'')));
+}
+
+fn quote(lexer: &mut Lexer<Kind>) -> Kind {
+    let mut rest = lexer.remainder().chars();
+    match (rest.next(), rest.next()) {
+        (Some('\\'), _) | (Some(_), Some('\'')) => {
+            byte(lexer);
+            Kind::Character
+        }
+        (Some(first), _) if starts_name(first) => {
+            take_while(lexer, is_xid_continue);
+            Kind::Label
+        }
+        _ => Kind::Stray,
+    }
 }
 
 fn block_comment(lexer: &mut Lexer<Kind>) -> Kind {

@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 use monobox_lang::tree::{ExprId, Program};
 use monobox_lang::{Diagnostics, MemoryLoader, Options, Source, check};
 
-fn folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../conformance")
+/// The files of the conformance set with this extension.
+fn files(extension: &str) -> impl Iterator<Item = PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../conformance");
+    let entries = fs::read_dir(&folder).unwrap().chain(fs::read_dir(folder.join("interpreter_only")).unwrap());
+    entries.map(|entry| entry.unwrap().path()).filter(move |path| path.extension().is_some_and(|it| it == extension))
 }
 
 /// The name and text of each unit, sorted.
 pub fn units() -> Vec<(String, String)> {
-    let paths = fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().path());
-    let sources = paths.filter(|path| path.extension().is_some_and(|extension| extension == "gen"));
     let unit = |path: PathBuf| (path.file_stem().unwrap().to_str().unwrap().into(), fs::read_to_string(path).unwrap());
-    let mut units: Vec<_> = sources.map(unit).collect();
+    let mut units: Vec<_> = files("gen").map(unit).collect();
     units.sort();
     units
 }
@@ -62,7 +63,9 @@ fn run_all(edit: fn(&str) -> String) {
         let expected = match header("// error-line: ") {
             Some(line) => format!("error on line {line}\n"),
             None => {
-                let printed = fs::read_to_string(folder().join(format!("{name}.out"))).unwrap();
+                let printed =
+                    fs::read_to_string(files("out").find(|path| path.ends_with(format!("{name}.out"))).unwrap())
+                        .unwrap();
                 printed + &header("// panics: ").map(|cause| format!("panic: {cause}")).unwrap_or_default()
             }
         };
