@@ -9,6 +9,8 @@ mod chart;
 mod compare;
 mod document;
 mod error;
+mod exploration;
+mod forms;
 mod lookup;
 mod merge;
 mod model;

@@ -22,6 +22,7 @@ Examples:
   monobox bench                                mono against erased, on the whole suite
   monobox bench mine.gen -s all                Your own workload under all six strategies
   monobox bench sorting -s erased,erased:casts=off
+  monobox bench generic.gen dyn.gen --forms    Two ways of writing one task, against each other
   monobox bench --group numerics -s mono,g++ --precision 1%
   monobox bench --shard 2/8 --out shard-2      One machine's part; `monobox report` merges them
   monobox bench --rebuild -s mono,g++ -T auto  What building 50 units costs
@@ -46,6 +47,9 @@ pub struct Args {
     /// Only the workloads of these groups
     #[arg(long, value_name = "G", value_delimiter = ',')]
     group: Vec<String>,
+    /// The workloads are forms of one task: also give each one's ratios to the first, under each strategy
+    #[arg(long, conflicts_with_all = ["self_test", "rebuild"])]
+    forms: bool,
     /// Only part I of N, counted from 1 and split by workload
     #[arg(long, value_name = "I/N", value_parser = parse_shard)]
     shard: Option<Shard>,
@@ -84,6 +88,9 @@ impl Args {
             let mut plan = self.empty_plan(&rebuilds::default_strategies(), self.run.sampling.options())?;
             rebuilds::add(&mut plan, if self.modes.is_empty() { &Mode::ALL } else { &self.modes }, self.units)?;
             return Ok(plan);
+        }
+        if self.forms && self.workloads.len() < 2 {
+            return Err(exit::usage("--forms sets workloads against each other, so name two or more"));
         }
         let mut plan = self.empty_plan(&plan::DEFAULT_STRATEGIES, self.run.sampling.options())?;
         let workloads = match &self.workloads[..] {
@@ -131,7 +138,13 @@ impl Args {
 
     fn empty_plan(&self, default_strategies: &[&str], defaults: Options) -> Result<Results> {
         let groups = if self.group.is_empty() { defaults.groups.clone() } else { self.group.clone() };
-        let options = Options { shard: self.shard.or(defaults.shard), n: self.n.or(defaults.n), groups, ..defaults };
+        let options = Options {
+            shard: self.shard.or(defaults.shard),
+            n: self.n.or(defaults.n),
+            groups,
+            forms: self.forms || defaults.forms,
+            ..defaults
+        };
         plan::new(&plan::or_default(&self.strategies, default_strategies), options)
     }
 }

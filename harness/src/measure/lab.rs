@@ -22,7 +22,7 @@ use super::guard::Guard;
 use super::ours::Ours;
 use super::peer::Peer;
 use super::process::Process;
-use super::sampler::{Sampled, Sampler};
+use super::sampler::{Field, Sampled, Sampler};
 use super::scratch::Scratch;
 use super::worker::Task;
 use super::{listings, peer};
@@ -99,38 +99,40 @@ fn without_folders(word: &str) -> &str {
     word.rsplit_once('/').filter(|_| is_path).map_or(word, |(_, last)| last)
 }
 
-impl Subject<'_> {
-    /// Each contestant comes with its cell's name. `checksum` is that of earlier results, if there are any.
-    /// `seed` and `name` together decide the order and the layouts, so that neither depends on what else is measured.
-    pub fn measure(
-        &self,
-        contestants: &[(String, Contestant)],
-        checksum: Option<i64>,
-        (seed, name): (u64, &str),
-        effort: Effort,
-    ) -> Result<Sampled> {
-        let beside_peers = contestants.iter().any(|(_, contestant)| contestant.is_peer());
-        let entrants: Vec<_> =
-            contestants.iter().map(|(_, contestant)| self.entrant(contestant, beside_peers)).try_collect()?;
-        self.sample(contestants.iter().map(|(name, _)| name.as_str()).zip(&entrants), checksum, (seed, name), effort)
-    }
+/// A subject, and what it is measured under.
+pub struct Lineup<'a> {
+    pub subject: &'a Subject<'a>,
+    /// Each comes with its cell's name.
+    pub entrants: Vec<(&'a str, Box<dyn Entrant + 'a>)>,
+    /// That of earlier results, if there are any.
+    pub checksum: Option<i64>,
+}
 
-    /// The same with entrants.
-    pub fn sample<'e>(
-        &self,
-        entrants: impl Iterator<Item = (&'e str, &'e Box<dyn Entrant + 'e>)>,
-        checksum: Option<i64>,
-        (seed, name): (u64, &str),
-        effort: Effort,
-    ) -> Result<Sampled> {
-        let named = entrants.map(|(name, entrant)| (name, &**entrant));
+impl Lab {
+    /// Measures the lineups in the same rounds. `seed` and `name` together decide the order and the layouts, so that
+    /// neither depends on what else the run measures.
+    pub fn measure(&self, lineups: &[Lineup], (seed, name): (u64, &str), effort: Effort) -> Result<Vec<Sampled>> {
         let hash = Sha256::new().chain_update(seed.to_le_bytes()).chain_update(name).finalize();
-        let sampler = Sampler { n: self.n, seed: u64::from_le_bytes(hash[..8].try_into()?), effort };
-        let mut sampled = sampler.sample(&named.collect_vec(), || self.reference(checksum));
-        for Cell { reason, warnings, .. } in &mut sampled.cells {
-            warnings.iter_mut().chain([reason]).for_each(|message| self.lab.anonymize(message));
+        let sampler = Sampler { seed: u64::from_le_bytes(hash[..8].try_into()?), effort };
+        let fields = lineups.iter().map(|Lineup { subject, entrants, checksum }| Field {
+            n: subject.n,
+            entrants: entrants.iter().map(|(name, entrant)| (*name, &**entrant as &dyn Entrant)).collect(),
+            reference: Box::new(|| subject.reference(*checksum)),
+        });
+        let mut sampled = sampler.sample(&fields.collect_vec());
+        for Cell { reason, warnings, .. } in sampled.iter_mut().flat_map(|sampled| &mut sampled.cells) {
+            warnings.iter_mut().chain([reason]).for_each(|message| self.anonymize(message));
         }
         Ok(sampled)
+    }
+}
+
+impl Subject<'_> {
+    /// Each contestant comes with its cell's name.
+    pub fn lineup<'a>(&'a self, contestants: &'a [(String, Contestant)], checksum: Option<i64>) -> Result<Lineup<'a>> {
+        let beside_peers = contestants.iter().any(|(_, contestant)| contestant.is_peer());
+        let entrants = contestants.iter().map(|(name, who)| anyhow::Ok((&**name, self.entrant(who, beside_peers)?)));
+        Ok(Lineup { subject: self, entrants: entrants.try_collect()?, checksum })
     }
 
     pub(super) fn entrant(&self, contestant: &Contestant, beside_peers: bool) -> Result<Box<dyn Entrant + '_>> {

@@ -19,6 +19,9 @@ const LEAST_GROWTH: f64 = 1.5;
 pub struct Lane<'a> {
     pub entrant: &'a dyn Entrant,
     pub cell: Cell,
+    n: i64,
+    /// What its survey gave, and so what every later call must.
+    checksum: i64,
     /// In any warm-up so far.
     pub fastest_call_ns: f64,
     /// What its first worker has shown.
@@ -52,8 +55,8 @@ impl Runner {
 }
 
 impl<'a> Lane<'a> {
-    pub fn new(name: &str, entrant: &'a dyn Entrant) -> Lane<'a> {
-        Lane { entrant, cell: Cell::new(name), fastest_call_ns: f64::INFINITY, habits: None }
+    pub fn new(name: &str, entrant: &'a dyn Entrant, n: i64) -> Lane<'a> {
+        Lane { entrant, cell: Cell::new(name), n, checksum: 0, fastest_call_ns: f64::INFINITY, habits: None }
     }
 
     pub fn is_ok(&self) -> bool {
@@ -73,6 +76,7 @@ impl<'a> Lane<'a> {
         match self.entrant.survey() {
             Ok(figures) => {
                 let checksum = figures.checksum;
+                self.checksum = checksum.unwrap_or_default();
                 figures.add_to(&mut self.cell);
                 return checksum;
             }
@@ -82,16 +86,17 @@ impl<'a> Lane<'a> {
         None
     }
 
-    pub fn time_build(&mut self, expected: i64, links: bool) -> Result<(), String> {
+    pub fn time_build(&mut self, links: bool) -> Result<(), String> {
         let figures = self.entrant.time_build(links)?;
-        figures.checksum.map_or(Ok(()), |checksum| verify(checksum, expected))?;
+        figures.checksum.map_or(Ok(()), |checksum| verify(checksum, self.checksum))?;
         figures.add_to(&mut self.cell);
         Ok(())
     }
 
     /// Starts a fresh worker and warms it up. The first is also watched for drift, learning and collections.
-    pub fn prepare(&mut self, n: i64, expected: i64, luck: Luck, effort: &Effort) -> Result<Runner, String> {
+    pub fn prepare(&mut self, luck: Luck, effort: &Effort) -> Result<Runner, String> {
         let (entrant, patience) = (self.entrant, Patience::of(self.entrant.is_managed(), effort));
+        let (n, expected) = (self.n, self.checksum);
         let start = || Warm::up(Box::new(Verified { worker: entrant.start(n, luck.layout_seed)?, expected }), patience);
         let mut warm = start()?;
         if !warm.is_steady {
@@ -128,8 +133,8 @@ impl<'a> Lane<'a> {
 
     /// Whether the time follows `n`, unless the workload fails at another `n`. A smaller one is tried where there is
     /// one, since the time may grow very fast.
-    pub fn grows(&self, n: i64, effort: &Effort) -> Option<bool> {
-        let (call_ns, patience) = (self.fastest_call_ns, Patience::of(self.entrant.is_managed(), effort));
+    pub fn grows(&self, effort: &Effort) -> Option<bool> {
+        let (n, call_ns, patience) = (self.n, self.fastest_call_ns, Patience::of(self.entrant.is_managed(), effort));
         let time_at = |n| Some(Warm::up(self.entrant.start(n, 0).ok()?, patience).ok()?.fastest.call_ns);
         match n {
             ..=0 => None,

@@ -1,4 +1,4 @@
-//! Measures one program under several entrants, in paired rounds.
+//! Measures programs under several entrants each, in paired rounds.
 //!
 //! Invariant: while something is timed, nothing else of ours runs. Surveys, starting workers and warming them up use
 //! all cores; compile samples and turns are taken one at a time.
@@ -19,8 +19,18 @@ use super::lane::{Lane, Luck};
 use super::warning::{self, Warning};
 use crate::os;
 
-pub struct Sampler {
+/// Bounds the memory of a round. One with more workers than this runs them in several batches.
+const MOST_WORKERS: usize = 32;
+
+/// One program, and what it is measured under.
+pub struct Field<'a> {
     pub n: i64,
+    /// Each comes with its cell's name. The first is the baseline.
+    pub entrants: Vec<(&'a str, &'a dyn Entrant)>,
+    pub reference: Box<dyn Fn() -> Reference + Sync + 'a>,
+}
+
+pub struct Sampler {
     /// Decides the order of the entrants and the layout of their code, in every round.
     pub seed: u64,
     pub effort: Effort,
@@ -36,35 +46,40 @@ pub struct Sampled {
 }
 
 impl Sampler {
-    /// Each entrant comes with its cell's name. The first is the baseline.
-    pub fn sample(&self, entrants: &[(&str, &dyn Entrant)], reference: impl FnOnce() -> Reference + Send) -> Sampled {
+    /// Measures all the fields in the same rounds.
+    pub fn sample(&self, fields: &[Field]) -> Vec<Sampled> {
         let started = Instant::now();
-        let mut lanes: Vec<_> = entrants.iter().map(|&(name, entrant)| Lane::new(name, entrant)).collect();
-        let checksum = survey(&mut lanes, reference);
+        let (mut programs, checksums): (Vec<_>, Vec<_>) = fields.iter().map(survey).unzip();
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
         let mut rounds = 0;
-        if let Some(checksum) = checksum {
-            let mut random = ChaCha8Rng::seed_from_u64(self.seed);
-            while self.goes_on(&lanes, rounds, started) {
-                // The machine's state changes over seconds, so both kinds of sample are spread over all the time.
-                if rounds < self.effort.compile_rounds {
-                    time_builds(&mut lanes, checksum, rounds < self.effort.link_rounds, &mut random);
+        while self.goes_on(&programs, rounds, started) {
+            let mut lanes = programs.iter_mut().flatten().filter(|lane| lane.is_ok()).collect_vec();
+            // The machine's state changes over seconds, so both kinds of sample are spread over all the time.
+            if rounds < self.effort.compile_rounds {
+                lanes.shuffle(&mut random);
+                for lane in &mut lanes {
+                    lane.attempt(|lane| lane.time_build(rounds < self.effort.link_rounds));
                 }
-                self.run_round(&mut lanes, checksum, &mut random);
-                rounds += 1;
             }
+            let luck = Luck { layout_seed: random.random(), phase: random.random() };
+            lanes.shuffle(&mut random);
+            lanes.chunks_mut(MOST_WORKERS).for_each(|batch| self.run_round(batch, luck));
+            rounds += 1;
         }
-        let is_precise = self.is_precise(&lanes);
-        if self.effort.warns {
-            self.check_growth(&mut lanes);
-        }
-        self.warn(&mut lanes);
-        Sampled { cells: lanes.into_iter().map(|lane| lane.cell).collect(), checksum, rounds, is_precise }
+        let sampled = programs.into_iter().zip(checksums).map(|(mut lanes, checksum)| {
+            let is_precise = self.is_precise(&lanes);
+            if self.effort.warns {
+                self.check_growth(&mut lanes);
+            }
+            self.warn(&mut lanes);
+            Sampled { cells: lanes.into_iter().map(|lane| lane.cell).collect(), checksum, rounds, is_precise }
+        });
+        sampled.collect()
     }
 
-    fn run_round(&self, lanes: &mut [Lane], checksum: i64, random: &mut ChaCha8Rng) {
-        let luck = Luck { layout_seed: random.random(), phase: random.random() };
+    fn run_round(&self, lanes: &mut [&mut Lane], luck: Luck) {
         let mut runners: Vec<_> = (lanes.par_iter_mut().with_max_len(1))
-            .map(|lane| lane.attempt(|lane| lane.prepare(self.n, checksum, luck, &self.effort)))
+            .map(|lane| lane.attempt(|lane| lane.prepare(luck, &self.effort)))
             .collect();
         // At any moment one core may be much slower than another, so the turns share one.
         if let Some(core) = os::current_core() {
@@ -72,8 +87,7 @@ impl Sampler {
             native.flat_map(|(runner, _)| runner).for_each(|runner| runner.worker.pin(core));
         }
         // Going back the same way cancels a steady drift of the machine.
-        let order = shuffled(lanes.len(), random);
-        for &index in order.iter().chain(order.iter().rev()) {
+        for index in (0..lanes.len()).chain((0..lanes.len()).rev()) {
             runners[index].take_if(|runner| lanes[index].attempt(|_| runner.take_turn()).is_none());
         }
         for (lane, runner) in lanes.iter_mut().zip(&runners) {
@@ -82,9 +96,11 @@ impl Sampler {
         runners.into_par_iter().for_each(drop);
     }
 
-    fn goes_on(&self, lanes: &[Lane], rounds: u32, started: Instant) -> bool {
-        let has_room = rounds < self.effort.most_rounds && started.elapsed() < self.effort.time_limit;
-        lanes.iter().any(Lane::is_ok) && (rounds < self.effort.rounds || has_room && !self.is_precise(lanes))
+    fn goes_on(&self, programs: &[Vec<Lane>], rounds: u32, started: Instant) -> bool {
+        let time_limit = self.effort.time_limit.saturating_mul(programs.len() as u32);
+        let has_room = rounds < self.effort.most_rounds && started.elapsed() < time_limit;
+        let wants_more = || has_room && !programs.iter().all(|lanes| self.is_precise(lanes));
+        programs.iter().flatten().any(Lane::is_ok) && (rounds < self.effort.rounds || wants_more())
     }
 
     fn is_precise(&self, lanes: &[Lane]) -> bool {
@@ -97,7 +113,7 @@ impl Sampler {
     fn check_growth(&self, lanes: &mut [Lane]) {
         let lanes = lanes.iter_mut().filter(|lane| lane.is_ok());
         let by_speed = lanes.sorted_by(|a, b| a.fastest_call_ns.total_cmp(&b.fastest_call_ns));
-        for lane in by_speed.take_while(|lane| lane.grows(self.n, &self.effort) == Some(false)) {
+        for lane in by_speed.take_while(|lane| lane.grows(&self.effort) == Some(false)) {
             Warning::DoesNotGrow.add_to(&mut lane.cell);
         }
     }
@@ -115,10 +131,11 @@ impl Sampler {
     }
 }
 
-/// Surveys every lane, and fails those whose first checksum is wrong. Gives the right one, if it can be known.
-fn survey(lanes: &mut [Lane], reference: impl FnOnce() -> Reference + Send) -> Option<i64> {
+/// Surveys every entrant, and fails those whose first checksum is wrong. Gives the right one, if it can be known.
+fn survey<'a>(field: &Field<'a>) -> (Vec<Lane<'a>>, Option<i64>) {
+    let mut lanes = field.entrants.iter().map(|&(name, entrant)| Lane::new(name, entrant, field.n)).collect_vec();
     let (reference, checksums): (_, Vec<_>) =
-        rayon::join(reference, || lanes.par_iter_mut().with_max_len(1).map(Lane::survey).collect());
+        rayon::join(&field.reference, || lanes.par_iter_mut().with_max_len(1).map(Lane::survey).collect());
     let claims = lanes.iter().zip(&checksums).filter_map(|(lane, checksum)| Some((&*lane.cell.strategy, (*checksum)?)));
     let claims: Vec<_> = claims.collect();
     let is_unconfirmed = reference == Reference::Unknown && claims.len() == 1;
@@ -129,13 +146,7 @@ fn survey(lanes: &mut [Lane], reference: impl FnOnce() -> Reference + Send) -> O
             Warning::Unconfirmed.add_to(&mut lane.cell);
         }
     }
-    expected.ok()
-}
-
-fn time_builds(lanes: &mut [Lane], checksum: i64, links: bool, random: &mut ChaCha8Rng) {
-    for index in shuffled(lanes.len(), random) {
-        lanes[index].attempt(|lane| lane.time_build(checksum, links));
-    }
+    (lanes, expected.ok())
 }
 
 /// What intervals are taken against: the first lane that has times or, for a lane alone, a constant.
@@ -143,10 +154,4 @@ fn baseline_times(lanes: &[Lane]) -> Vec<f64> {
     let mut times = lanes.iter().filter(|lane| lane.is_ok()).map(|lane| lane.cell.rounds(Metric::RunTime));
     let first = times.next().unwrap_or_default();
     if times.next().is_some() { first.to_vec() } else { vec![1.0; first.len()] }
-}
-
-fn shuffled(count: usize, random: &mut ChaCha8Rng) -> Vec<usize> {
-    let mut order: Vec<_> = (0..count).collect();
-    order.shuffle(random);
-    order
 }

@@ -13,7 +13,7 @@ use super::contestant::Contestant;
 use super::effort::Effort;
 use super::entrant::{Answer, Entrant, Figures, Worker};
 use super::lab::Subject;
-use super::sampler::Sampler;
+use super::sampler::{Field, Sampler};
 use super::toolchain::Rejection;
 
 pub const TRIALS: u64 = 100;
@@ -43,22 +43,24 @@ impl SelfTest {
         // With fewer calls, some rounds would have an extra one and others none.
         let calls_per_turn = CALLS_PER_EXTRA / 2;
         let effort = Effort { calls_per_turn, compile_rounds: 0, warns: false, time_limit: TIME_PER_TRIAL, ..effort };
-        let sampler = Sampler { n: subject.n, seed, effort };
-        Self::of(&*subject.entrant(contestant, false)?, &subject.reference(None), sampler, step)
+        let sampler = Sampler { seed, effort };
+        Self::of(&*subject.entrant(contestant, false)?, (subject.n, &subject.reference(None)), sampler, step)
     }
 
     pub(super) fn of(
         entrant: &dyn Entrant,
-        reference: &Reference,
+        (n, reference): (i64, &Reference),
         mut sampler: Sampler,
         mut step: impl FnMut() -> Result<()>,
     ) -> Result<SelfTest> {
         let mut test = SelfTest::default();
         // One trial gives a comparison of each kind, over one baseline.
-        let entrants = [("baseline", entrant), ("same", entrant), ("slowed", &Slowed(entrant))];
+        let slowed = Slowed(entrant);
+        let entrants = vec![("baseline", entrant), ("same", entrant), ("slowed", &slowed)];
+        let field = [Field { n, entrants, reference: Box::new(|| reference.clone()) }];
         for _ in 0..TRIALS {
             sampler.seed = sampler.seed.wrapping_add(1);
-            let cells = sampler.sample(&entrants, || reference.clone()).cells;
+            let cells = sampler.sample(&field).remove(0).cells;
             step()?;
             if let Some(cell) = cells.iter().find(|cell| cell.status != Status::Ok) {
                 bail!("the self-test's workload does not run: {}", cell.reason);

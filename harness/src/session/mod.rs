@@ -15,7 +15,7 @@ pub mod sweeps;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use monobox_reports::{Cell, Results, Status, Workload};
 
 use self::journal::Journal;
@@ -27,9 +27,9 @@ use crate::measure::sampler::Sampled;
 use crate::{Outcome, exit, os, terminal};
 
 /// What is measured in rounds of its own, by its place in the results.
-#[derive(Clone, Copy)]
 enum Job {
-    Workload(usize),
+    /// One workload, or the forms of one task.
+    Workloads(Vec<usize>),
     Waterfall(usize),
     SweepPoint(usize, usize),
     /// Those of the project with this many units.
@@ -70,18 +70,22 @@ impl Session {
         let jobs = self.missing_jobs();
         let progress = Progress::new(jobs.len() as u64);
         for job in jobs {
-            let name = self.name_of(job);
+            let name = self.name_of(&job);
             progress.begin(&name);
-            let sampled = self.perform(job, &name).with_context(|| format!("cannot measure {name}"))?;
-            let Some(sampled) = sampled else { break };
-            if self.results.options.precision.is_some() {
-                let ending = if sampled.is_precise { "reached the precision" } else { "met the time limit" };
-                progress.pause(|| terminal::note(format_args!("{name}: {ending} after {} rounds", sampled.rounds)));
+            let sampled = self.perform(&job, &name).with_context(|| format!("cannot measure {name}"))?;
+            // An interrupt fails cells that are not at fault.
+            if os::is_interrupted() {
+                break;
             }
-            self.store(job, sampled);
+            if self.results.options.precision.is_some() {
+                let ending =
+                    if sampled.iter().all(|it| it.is_precise) { "reached the precision" } else { "met the time limit" };
+                progress.pause(|| terminal::note(format_args!("{name}: {ending} after {} rounds", sampled[0].rounds)));
+            }
+            sampled.into_iter().enumerate().for_each(|(part, sampled)| self.store(&job, part, sampled));
             self.journal.checkpoint(&self.results)?;
-            if let Job::Workload(index) = job {
-                progress.pause(|| measured(&self.results.workloads[index]));
+            if let Job::Workloads(indices) = job {
+                progress.pause(|| indices.iter().for_each(|&index| measured(&self.results.workloads[index])));
             }
             progress.advance();
         }
@@ -118,7 +122,9 @@ impl Session {
     fn missing_jobs(&self) -> Vec<Job> {
         let is_missing = |cell: &Cell| cell.status == Status::Missing;
         let workloads = &self.results.workloads;
-        let unmeasured = workloads.iter().positions(|workload| workload.cells.is_empty());
+        // Forms are paired, so one that is missing has the others measured again.
+        let sets = self.results.measured_together().into_iter();
+        let unmeasured = sets.filter(|set| set.iter().any(|&index| workloads[index].cells.is_empty()));
         let waterfalls = workloads.iter().positions(|it| it.waterfall.iter().any(|step| is_missing(&step.cell)));
         let points = self.results.sweeps.iter().enumerate().flat_map(|(index, sweep)| {
             let points = sweep.points.iter().positions(|point| point.cells.iter().any(is_missing));
@@ -126,13 +132,13 @@ impl Session {
         });
         let rebuilds = self.results.rebuilds.iter().filter(|it| is_missing(&it.cell)).map(|it| it.units).unique();
         let others = points.chain(rebuilds.map(Job::Rebuilds));
-        unmeasured.map(Job::Workload).chain(waterfalls.map(Job::Waterfall)).chain(others).collect()
+        unmeasured.map(Job::Workloads).chain(waterfalls.map(Job::Waterfall)).chain(others).collect()
     }
 
-    fn name_of(&self, job: Job) -> String {
+    fn name_of(&self, job: &Job) -> String {
         let Results { workloads, sweeps, .. } = &self.results;
-        let name = match job {
-            Job::Workload(index) => workloads[index].name.clone(),
+        let name = match *job {
+            Job::Workloads(ref indices) => indices.iter().map(|&index| &workloads[index].name).join(", "),
             Job::Waterfall(index) => format!("{} (waterfall)", workloads[index].name),
             Job::SweepPoint(sweep, point) => format!("{} = {}", sweeps[sweep].name, sweeps[sweep].points[point].value),
             Job::Rebuilds(units) => format!("rebuilds of {units} units"),
@@ -141,19 +147,14 @@ impl Session {
         name.replace(char::is_control, " ")
     }
 
-    /// Gives nothing after an interrupt, which fails cells that are not at fault.
-    fn perform(&mut self, job: Job, name: &str) -> Result<Option<Sampled>> {
-        let Results { options, strategies, workloads, sweeps, .. } = &self.results;
-        let effort = Effort::of(options);
-        let (sources, n, checksum, contestants, effort) = match job {
+    fn perform(&mut self, job: &Job, name: &str) -> Result<Vec<Sampled>> {
+        let Results { options, workloads, sweeps, .. } = &self.results;
+        let (seed, effort) = ((options.seed, name), Effort::of(options));
+        let (sources, n, checksum, contestants, effort) = match *job {
+            Job::Workloads(ref indices) => return self.measure_workloads(indices, seed, effort),
             Job::Rebuilds(units) => {
                 let planned = self.results.rebuilds.iter().filter(|rebuild| rebuild.units == units).collect_vec();
-                let sampled = rebuilds::measure(&self.lab, &planned, (options.seed, name), effort.least())?;
-                return Ok(Some(sampled).filter(|_| !os::is_interrupted()));
-            }
-            Job::Workload(index) => {
-                let Workload { sources, n, checksum, .. } = &workloads[index];
-                (sources, *n, *checksum, contestants(strategies.iter().map(|it| &it.name), None)?, effort)
+                return rebuilds::measure(&self.lab, &planned, seed, effort.least());
             }
             Job::Waterfall(index) => {
                 let Workload { sources, n, checksum, waterfall, .. } = &workloads[index];
@@ -166,22 +167,34 @@ impl Session {
             }
         };
         let subject = self.lab.subject(sources, n)?;
-        let sampled = subject.measure(&contestants, checksum, (options.seed, name), effort)?;
-        if let Job::Workload(index) = job {
+        self.lab.measure(&[subject.lineup(&contestants, checksum)?], seed, effort)
+    }
+
+    fn measure_workloads(&mut self, indices: &[usize], seed: (u64, &str), effort: Effort) -> Result<Vec<Sampled>> {
+        let contestants = contestants(self.results.strategies.iter().map(|it| &it.name), None)?;
+        let workloads = indices.iter().map(|&index| &self.results.workloads[index]);
+        let subjects: Vec<_> = workloads.clone().map(|it| self.lab.subject(&it.sources, it.n)).try_collect()?;
+        let lineups = subjects.iter().zip(workloads).map(|(subject, it)| subject.lineup(&contestants, it.checksum));
+        let sampled = self.lab.measure(&lineups.collect::<Result<Vec<_>>>()?, seed, effort)?;
+        for (&index, subject, sampled) in izip!(indices, &subjects, &sampled) {
             let listings = subject.listings(&contestants, &sampled.cells, effort.listed_strategies);
             self.results.workloads[index].listings = Some(listings);
         }
-        Ok(Some(sampled).filter(|_| !os::is_interrupted()))
+        Ok(sampled)
     }
 
-    fn store(&mut self, job: Job, Sampled { cells, checksum, .. }: Sampled) {
+    /// `part` says which of the job's programs it is.
+    fn store(&mut self, job: &Job, part: usize, Sampled { cells, checksum, .. }: Sampled) {
         let Results { workloads, sweeps, rebuilds, .. } = &mut self.results;
-        match job {
+        match *job {
             Job::Rebuilds(units) => {
                 let planned = rebuilds.iter_mut().filter(|rebuild| rebuild.units == units);
                 planned.zip(cells).for_each(|(rebuild, cell)| rebuild.cell = cell);
             }
-            Job::Workload(index) => (workloads[index].cells, workloads[index].checksum) = (cells, checksum),
+            Job::Workloads(ref indices) => {
+                let workload = &mut workloads[indices[part]];
+                (workload.cells, workload.checksum) = (cells, checksum);
+            }
             Job::Waterfall(index) => {
                 workloads[index].waterfall.iter_mut().zip(cells).for_each(|(step, cell)| step.cell = cell);
             }

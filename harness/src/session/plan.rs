@@ -130,9 +130,9 @@ pub fn features() -> Vec<reports::Feature> {
 pub fn workload(program: &Program, n: Option<i64>) -> Result<Workload> {
     let root = &program.units[program.root];
     let bench = program.bench.with_context(|| format!("{} has no #[bench] function to measure", root.path))?;
-    let Header { group, description } = Header::parse(&root.text);
+    let Header { group, task, description } = Header::parse(&root.text);
     let (name, n, sources) = (root.name.clone(), n.unwrap_or(bench.n), bundle::pack(program));
-    Ok(Workload { name, group, description, n, sources, ..Workload::default() })
+    Ok(Workload { name, group, task, description, n, sources, ..Workload::default() })
 }
 
 /// The same for a workload of the suite, or a generated one.
@@ -161,10 +161,15 @@ pub fn set_workloads(plan: &mut Results, workloads: Vec<Workload>) -> Result<()>
     plan.provenance.suite_hash = provenance::suite_hash(&workloads);
     let total = workloads.len();
     plan.workloads = workloads;
+    if plan.options.forms {
+        let reference = plan.workloads.first().map(|workload| workload.name.clone());
+        plan.workloads.iter_mut().for_each(|workload| workload.task.clone_from(&reference));
+    }
     if let Some(Shard { index, count }) = plan.options.shard {
         // By name, so that the shards fit together in whatever order each was given its files.
         plan.workloads.sort_by(|a, b| (&a.group, &a.name).cmp(&(&b.group, &b.name)));
-        plan.workloads = plan.workloads.drain(..).skip(index as usize - 1).step_by(count as usize).collect();
+        let sets = plan.measured_together().into_iter().skip(index as usize - 1).step_by(count as usize);
+        plan.workloads = sets.flatten().sorted().map(|position| plan.workloads[position].clone()).collect();
         if plan.workloads.is_empty() {
             return Err(exit::usage(format_args!("shard {index}/{count} is empty: there are {total} workloads")));
         }

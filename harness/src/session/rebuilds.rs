@@ -12,7 +12,7 @@ use monobox_suite::generate;
 use super::plan;
 use crate::measure::contestant::Contestant;
 use crate::measure::effort::Effort;
-use crate::measure::lab::Lab;
+use crate::measure::lab::{Lab, Lineup};
 use crate::measure::sampler::Sampled;
 
 /// How many units the project can have.
@@ -38,7 +38,7 @@ pub fn add(plan: &mut Results, modes: &[Mode], units: u32) -> Result<()> {
 }
 
 /// The `rebuilds` have one number of units, and are measured in the same rounds.
-pub(super) fn measure(lab: &Lab, rebuilds: &[&Rebuild], seed: (u64, &str), effort: Effort) -> Result<Sampled> {
+pub(super) fn measure(lab: &Lab, rebuilds: &[&Rebuild], seed: (u64, &str), effort: Effort) -> Result<Vec<Sampled>> {
     let units = rebuilds[0].units;
     ensure!(UNITS.contains(&units.into()), "a project has {} to {} units", UNITS.start(), UNITS.end());
     let project = generate::project(units as usize);
@@ -46,5 +46,5 @@ pub(super) fn measure(lab: &Lab, rebuilds: &[&Rebuild], seed: (u64, &str), effor
     let subject = lab.subject(&workload.sources, workload.n)?;
     let entrants: Vec<_> = rebuilds.iter().map(|rebuild| subject.rebuilder(&project, rebuild)).try_collect()?;
     let names = rebuilds.iter().map(|rebuild| rebuild.cell.strategy.as_str());
-    subject.sample(names.zip(&entrants), None, seed, effort)
+    lab.measure(&[Lineup { subject: &subject, entrants: names.zip(entrants).collect(), checksum: None }], seed, effort)
 }

@@ -29,6 +29,7 @@ pub fn repeat(plan: &mut Results, earlier: &Results) {
     let rebuilds = rebuilds.map(|old| Rebuild { cell: missing(&old.cell.strategy), ..old.clone() }).collect();
     plan.sweeps = earlier.sweeps.iter().map(sweep).collect();
     plan.rebuilds = rebuilds;
+    plan.contrasts.clone_from(&earlier.contrasts);
     plan.workloads = earlier.workloads.iter().map(|old| unmeasured_at(old, old.n)).collect();
     plan.provenance.suite_hash.clone_from(&earlier.provenance.suite_hash);
 }
@@ -138,7 +139,7 @@ fn is_finished<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> bool {
 }
 
 /// What must be the same for two parts to be one run.
-fn conditions(results: &Results) -> [(&'static str, String); 8] {
+fn conditions(results: &Results) -> [(&'static str, String); 9] {
     let Results { provenance, options, .. } = results;
     let or_none = |value: Option<String>| value.unwrap_or_else(|| "none".to_owned());
     let peers = results.strategies.iter().flat_map(|strategy| &strategy.peer);
@@ -149,6 +150,7 @@ fn conditions(results: &Results) -> [(&'static str, String); 8] {
         ("the least rounds", options.rounds.to_string()),
         ("the precision", or_none(options.precision.map(|precision| format!("{}%", precision * 100.0)))),
         ("the shard", or_none(options.shard.map(|shard| format!("{}/{}", shard.index, shard.count)))),
+        ("--forms", if options.forms { "on" } else { "off" }.to_owned()),
         ("the version", provenance.maker()),
         ("the CPU", provenance.machine.cpu.clone()),
     ]

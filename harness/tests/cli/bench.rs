@@ -138,7 +138,10 @@ fn explain_measures_the_waterfall_and_counts_each_generic() {
     let stored = SUMS.replace("identity(i)", "identity(Array::filled(1, i))[0]");
     let folder = Folder::with(&[("sums.gen", &stored)]);
     let text = folder.run("explain sums.gen --quick -s mono,erased").exits(0);
-    assert!(["boxed data", "checked casts", "identity", "order"].iter().all(|part| text.contains(part)), "{text}");
+    assert!(
+        ["boxed data", "checked casts", "identity", "order", "indirect calls"].iter().all(|part| text.contains(part)),
+        "{text}"
+    );
     let steps = folder.results().workloads.remove(0).waterfall;
     let has = |metric| steps.iter().map(|step| step.cell.exact[&metric] > 0).collect_vec();
     assert_eq!(
@@ -164,4 +167,19 @@ fn a_sweep_varies_its_parameter() {
     let bodies = curve("types --values 1,2 -s mono --save-source saved", Metric::Bodies);
     assert!(bodies[0].1 < bodies[1].1);
     folder.run("check saved/types_2.gen").exits(0);
+}
+
+#[test]
+fn forms_are_measured_together_and_stay_in_one_shard() {
+    let form = format!("//! task: b\n{SUMS}");
+    let folder = Folder::with(&[("a.gen", &form), ("b.gen", &form), ("c.gen", SUMS), ("d.gen", SUMS)]);
+    let ran = folder.run("bench a.gen b.gen c.gen --quick -s mono --shard 1/2");
+    assert_eq!(ran.stderr, "[1/1] a, b\n");
+    assert!(ran.exits(0).contains("a / b"));
+
+    assert!(folder.run("bench d.gen c.gen --forms --quick -s mono").exits(0).contains("c / d"));
+    folder.write("c.gen", format!("{SUMS}// Edited."));
+    let resumed = folder.run("bench c.gen --resume");
+    assert!(resumed.stderr.ends_with("[1/1] d, c\n") && resumed.stdout.contains("c / d"), "{resumed:?}");
+    folder.run("bench c.gen --forms").fails(2, "name two or more");
 }

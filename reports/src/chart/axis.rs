@@ -18,6 +18,8 @@ pub(crate) enum Scale {
     Ratio,
     /// Logarithmic where the values are positive and far apart, and else linear from zero.
     Amount(Unit),
+    /// Logarithmic, over just the values, which are positive.
+    Logarithmic(Unit),
     /// Linear from zero.
     Length(Unit),
 }
@@ -43,6 +45,7 @@ impl Axis {
             Scale::Ratio => (least.min(1.0 / LEAST_RATIO_REACH), most.max(LEAST_RATIO_REACH), true),
             Scale::Amount(_) if least > 0.0 && most / least >= WIDE_SPREAD => (least, most, true),
             Scale::Amount(_) => (0.0, most.max(1.0) * 1.05, false),
+            Scale::Logarithmic(_) => (least / LEAST_RATIO_REACH, most * LEAST_RATIO_REACH, true),
             Scale::Length(_) => (0.0, most.max(1.0), false),
         };
         let padding = if logarithmic { ((high.ln() - low.ln()) * 0.06).exp().min(2.0) } else { 1.0 };
@@ -85,7 +88,7 @@ impl Axis {
     fn label(&self, tick: f64) -> Label {
         let text = match self.scale {
             Scale::Ratio => number(tick) + "×",
-            Scale::Amount(unit) | Scale::Length(unit) => unit.show_round(tick),
+            Scale::Amount(unit) | Scale::Logarithmic(unit) | Scale::Length(unit) => unit.show_round(tick),
         };
         Label::new(&text).coloured(MUTED)
     }

@@ -7,6 +7,7 @@ pub(super) const INK: RGBColor = RGBColor(0x1F, 0x23, 0x28);
 pub(super) const MUTED: RGBColor = RGBColor(0x59, 0x63, 0x6E);
 pub(super) const GRID: RGBColor = RGBColor(0xDD, 0xE1, 0xE6);
 pub(super) const BAND: RGBColor = RGBColor(0xF4, 0xF6, 0xF8);
+const PALE: RGBColor = RGBColor(0xA8, 0xAE, 0xB6);
 
 /// Okabe and Ito's colours for colour-blind readers, and then some of Paul Tol's.
 const STRATEGY_COLOURS: [RGBColor; 11] = [
@@ -44,15 +45,20 @@ pub(super) const LINE: f64 = 17.0;
 #[derive(Clone)]
 pub(crate) struct Series {
     pub name: String,
-    /// Decides its colour and its marker.
-    pub index: usize,
+    /// Decides its colour and its marker. Without one it is a small, pale mark.
+    pub index: Option<usize>,
     /// Its marker is hollow.
     pub just_in_time: bool,
 }
 
 impl Series {
+    /// For the many points that others are to stand out from.
+    pub fn background(name: &str) -> Series {
+        Series { name: name.into(), index: None, just_in_time: false }
+    }
+
     pub(super) fn colour(&self) -> RGBColor {
-        STRATEGY_COLOURS[self.index % STRATEGY_COLOURS.len()]
+        self.index.map_or(PALE, |index| STRATEGY_COLOURS[index % STRATEGY_COLOURS.len()])
     }
 
     /// The corners of its marker, around the origin.
@@ -63,6 +69,7 @@ impl Series {
             &[(0.0, -5.0), (5.0, 4.0), (-5.0, 4.0)],
             &[(0.0, 5.0), (5.0, -4.0), (-5.0, -4.0)],
         ];
-        OUTLINES[self.index % OUTLINES.len()]
+        const SMALL: &[(f64, f64)] = &[(-2.0, -2.0), (2.0, -2.0), (2.0, 2.0), (-2.0, 2.0)];
+        self.index.map_or(SMALL, |index| OUTLINES[index % OUTLINES.len()])
     }
 }

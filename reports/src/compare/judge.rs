@@ -33,6 +33,7 @@ impl Judge<'_> {
         let same_machine = before.cpu == after.cpu && before.cores == after.cores;
         let mut judge = Judge { old, new, rules, same_machine, claims: Vec::new(), edited: Vec::new() };
         judge.programs();
+        judge.forms();
         judge.means();
         let mut notes = Vec::new();
         if !same_machine {
@@ -134,6 +135,17 @@ impl Judge<'_> {
             if let Some([old_baseline, new_baseline]) = baselines.filter(|[baseline, _]| baseline.strategy != place.1) {
                 let ratios = [self.old.ratio(old, old_baseline, metric), self.new.ratio(new, new_baseline, metric)];
                 self.time_ratio(place, &old_baseline.strategy, metric, ratios);
+            }
+        }
+    }
+
+    fn forms(&mut self) {
+        let new: HashMap<_, _> = self.new.forms().into_iter().map(|form| (form.label(), form)).collect();
+        for (old, strategy) in self.old.forms().into_iter().cartesian_product(&self.old.strategies) {
+            let (label, strategy) = (old.label(), &*strategy.name);
+            for metric in TIMES {
+                let ratios = [Some(&old), new.get(&label)].map(|form| form?.ratio(strategy, metric));
+                self.time_ratio((&label, strategy), strategy, metric, ratios);
             }
         }
     }

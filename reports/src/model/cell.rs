@@ -15,6 +15,9 @@ pub struct Cell {
     /// Why it was refused or failed.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub reason: String,
+    /// The strategy that gives the same code, and whose cell this is a copy of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub same_code_as: Option<String>,
     /// One value for each round. The cells of a program are paired by position.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub samples: BTreeMap<Metric, Vec<f64>>,
@@ -67,6 +70,7 @@ impl Cell {
             strategy: strategy.into(),
             status,
             reason: reason.into(),
+            same_code_as: None,
             samples: BTreeMap::new(),
             exact: BTreeMap::new(),
             generics: Vec::new(),

@@ -41,6 +41,9 @@ pub struct Results {
     pub rebuilds: Vec<Rebuild>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub features: Vec<Feature>,
+    /// Present where the strategies are the points of the design space.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub contrasts: Vec<Contrast>,
     /// The shards that were absent when these results were merged.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing_shards: Vec<u32>,
@@ -100,6 +103,9 @@ pub struct Options {
     /// The groups that `--group` kept.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<String>,
+    /// Whether `--forms` made all workloads forms of one task.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub forms: bool,
 }
 
 /// Part `index` of `count`, counted from 1.
@@ -138,6 +144,9 @@ pub struct Workload {
     pub name: String,
     /// Empty if it has none. The groups `controls` and `features` stay out of the means.
     pub group: String,
+    /// Workloads with one task are forms of it. They are measured in the same rounds, so their cells are paired too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
     pub description: String,
     /// The argument of the bench function.
     pub n: i64,
@@ -212,6 +221,16 @@ pub struct Rebuild {
     /// The number of units in the project.
     pub units: u32,
     pub cell: Cell,
+}
+
+/// One change of one coordinate of the design space.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Contrast {
+    pub coordinate: String,
+    pub from: String,
+    pub to: String,
+    /// The strategies before and after the change, for each setting of the other coordinates.
+    pub pairs: Vec<[String; 2]>,
 }
 
 /// A language feature that some strategy refuses.

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::analysis::{Analysis, MAIN_METRICS};
+use crate::exploration::{Effect, Exploration};
 use crate::stats::Ratio;
 use crate::text::QUICK;
 use crate::{Cell, Metric, Status};
@@ -21,6 +22,12 @@ pub(crate) fn files(analysis: &Analysis) -> Vec<(&'static str, String)> {
     ];
     if !analysis.results.rebuilds.is_empty() {
         files.push(("rebuilds.csv", rebuilds(analysis)));
+    }
+    if !analysis.results.forms().is_empty() {
+        files.push(("forms.csv", forms(analysis)));
+    }
+    if let Some(exploration) = analysis.results.exploration() {
+        files.extend([("points.csv", points(analysis, exploration)), ("effects.csv", effects(analysis, exploration))]);
     }
     files
 }
@@ -109,6 +116,38 @@ fn rebuilds(analysis: &Analysis) -> String {
         place.into_iter().chain(measure.map(String::from)).collect()
     });
     noted_table(analysis, "strategy,mode,units,metric,unit,value,status", rows.collect())
+}
+
+fn forms(analysis: &Analysis) -> String {
+    let mut rows = Vec::new();
+    for (form, strategy) in analysis.results.forms().into_iter().cartesian_product(analysis.strategies()) {
+        for metric in MAIN_METRICS {
+            let place = [&form.workload.name, &form.reference.name, strategy, metric.name()].map(words);
+            rows.push([&place[..], &ratio_fields(form.ratio(strategy, metric))].concat());
+        }
+    }
+    noted_table(analysis, "workload,reference,strategy,metric,ratio,ratio_low,ratio_high", rows)
+}
+
+fn points(analysis: &Analysis, exploration: Exploration) -> String {
+    let mut rows = Vec::new();
+    for point in exploration.points() {
+        for strategy in [&*point.cell.strategy].into_iter().chain(point.twins) {
+            let mut row = vec![words(strategy), words(&point.cell.strategy), point.is_on_front.to_string()];
+            row.extend(MAIN_METRICS.map(|metric| optional(point.cell.value(metric))));
+            rows.push(row);
+        }
+    }
+    noted_table(analysis, "strategy,measured_as,on_front,run_time,compile_time,binary_size", rows)
+}
+
+fn effects(analysis: &Analysis, exploration: Exploration) -> String {
+    let rows = exploration.contrasts.iter().cartesian_product(MAIN_METRICS).filter_map(|(contrast, metric)| {
+        let Effect { mean, lowest, highest, pairs } = exploration.effect(contrast, metric)?;
+        let place = [&contrast.coordinate, &contrast.from, &contrast.to, metric.name()].map(words);
+        Some(place.into_iter().chain([mean, lowest, highest, pairs as f64].map(|it| it.to_string())).collect())
+    });
+    noted_table(analysis, "coordinate,from,to,metric,ratio,lowest,highest,pairs", rows.collect())
 }
 
 /// The main metrics, and those that any of the cells has.

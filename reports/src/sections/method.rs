@@ -71,7 +71,7 @@ pub(super) fn method(analysis: &Analysis) -> Vec<Block> {
     let mut blocks = vec![Block::Text(DESIGN.into()), list(&MEASURING)];
     blocks.extend([Block::Heading("Threats to validity".into()), list(&THREATS)]);
     blocks.extend([Block::Heading("Departures from the real systems".into()), list(&DEPARTURES)]);
-    blocks.extend(tables.map(Block::Table));
+    blocks.extend(tables.map(if analysis.results.exploration().is_some() { Block::Detail } else { Block::Table }));
     blocks
 }
 

@@ -1,6 +1,8 @@
 //! What the report says. Each file makes sections from an [`Analysis`], and none knows a format.
 
 mod breakdown;
+mod exploration;
+mod forms;
 mod method;
 mod peers;
 mod problems;
@@ -18,27 +20,50 @@ use crate::{Cell, Metric};
 
 /// The sections that the results have something for.
 pub(crate) fn report(analysis: &Analysis) -> Vec<Section> {
-    let sections = [
-        ("summary", "Summary", summary::blocks(analysis)),
-        ("run-time", "Run time", ratios::blocks(analysis, Metric::RunTime)),
-        ("compile-time", "Compile time", breakdown::compile_time(analysis)),
-        ("size", "Size", breakdown::size(analysis)),
-        ("counts", "Counts", breakdown::counts(analysis)),
-        ("waterfall", "Waterfall", waterfall::blocks(analysis)),
-        ("sweeps", "Sweeps", sweeps::blocks(analysis)),
-        ("rebuilds", "Rebuilds", rebuilds::blocks(analysis)),
-        ("calibration", "Calibration", peers::blocks(analysis)),
-        ("features", "Features", problems::features(analysis)),
+    let findings = match analysis.results.exploration() {
+        // A column for each of a hundred strategies would tell nothing.
+        Some(space) => vec![
+            (
+                "summary",
+                "Summary",
+                [problems::notices(analysis), exploration::front(analysis, space)].into_iter().flatten().collect(),
+            ),
+            ("effects", "Effects", exploration::effects(space)),
+        ],
+        None => vec![
+            ("summary", "Summary", summary::blocks(analysis)),
+            ("run-time", "Run time", ratios::blocks(analysis, Metric::RunTime)),
+            ("compile-time", "Compile time", breakdown::compile_time(analysis)),
+            ("size", "Size", breakdown::size(analysis)),
+            ("counts", "Counts", breakdown::counts(analysis)),
+            ("forms", "Forms", forms::blocks(analysis)),
+            ("waterfall", "Waterfall", waterfall::blocks(analysis)),
+            ("sweeps", "Sweeps", sweeps::blocks(analysis)),
+            ("rebuilds", "Rebuilds", rebuilds::blocks(analysis)),
+            ("calibration", "Calibration", peers::blocks(analysis)),
+            ("features", "Features", problems::features(analysis)),
+        ],
+    };
+    let background = [
         ("problems", "Gaps and warnings", problems::blocks(analysis)),
         ("method", "Method", method::method(analysis)),
         ("reproduction", "This run", method::this_run(analysis)),
     ];
-    let filled = sections.into_iter().filter(|(.., blocks)| !blocks.is_empty());
+    let filled = findings.into_iter().chain(background).filter(|(.., blocks)| !blocks.is_empty());
     filled.map(|(id, title, blocks)| Section { id, title, blocks }).collect()
 }
 
 /// The short form, for a terminal.
 pub(crate) fn brief(analysis: &Analysis) -> Vec<Block> {
+    if let Some(space) = analysis.results.exploration() {
+        let findings = [exploration::effects(space), exploration::front(analysis, space)];
+        return [problems::blocks(analysis)]
+            .into_iter()
+            .chain(findings)
+            .flatten()
+            .chain(problems::notices(analysis))
+            .collect();
+    }
     let mut main = ratios::brief(analysis);
     main.extend(summary::brief(analysis));
     let is_suite = analysis.results.workloads.len() > 1;
@@ -51,13 +76,18 @@ pub(crate) fn brief(analysis: &Analysis) -> Vec<Block> {
     details.extend(peers::blocks(analysis));
     details.extend(problems::blocks(analysis));
     // A terminal shows what comes last, and for a suite that should be its means.
-    let parts = if is_suite { [details, main] } else { [main, details] };
+    let forms = forms::blocks(analysis);
+    let parts = match is_suite {
+        true if analysis.results.measured_together().len() == 1 => [details, main, forms],
+        true => [forms, details, main],
+        false => [main, details, forms],
+    };
     parts.into_iter().flatten().chain(problems::notices(analysis)).collect()
 }
 
 impl Analysis<'_> {
     fn series(&self, strategy: &str) -> Series {
-        let index = self.all_strategies.get_index_of(strategy).unwrap_or(0);
+        let index = self.all_strategies.get_index_of(strategy);
         Series { name: strategy.into(), index, just_in_time: self.is_just_in_time(strategy) }
     }
 

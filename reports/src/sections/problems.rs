@@ -56,7 +56,7 @@ pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
             let cells = program.cells.iter().filter(|cell| cell.warnings.contains(warning));
             let strategies = cells.map(|cell| &cell.strategy).collect_vec();
             let is_general = strategies.len() > 1 && strategies.len() == program.cells.len();
-            let which = if is_general { "all".into() } else { strategies.iter().join(", ") };
+            let which = if is_general { "all".into() } else { cut_list(strategies) };
             warned.entry(warning).or_default().push(format!("{} ({which})", program.name));
         }
     }
@@ -65,6 +65,13 @@ pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
     let warnings = warnings.map(|warning| format!("Warning: {warning}")).collect_vec();
     let gaps = (!gaps.rows.is_empty()).then_some(Block::Table(gaps));
     gaps.into_iter().chain((!warnings.is_empty()).then_some(Block::List(warnings))).collect()
+}
+
+/// An exploration has a hundred strategies.
+fn cut_list(strategies: Vec<&String>) -> String {
+    const MOST: usize = 10;
+    let rest = (strategies.len() > MOST).then(|| format!("{} more", strategies.len() - MOST));
+    strategies.into_iter().take(MOST).chain(&rest).join(", ")
 }
 
 pub(super) fn features(analysis: &Analysis) -> Vec<Block> {

@@ -6,11 +6,15 @@ use super::mark;
 use crate::analysis::Analysis;
 use crate::chart::{Chart, Stage};
 use crate::document::{Block, Entry, Table};
-use crate::{Metric, Step};
+use crate::{Metric, Step, Workload};
+
+const COUNTS: [Metric; 6] =
+    [Metric::Bodies, Metric::Allocations, Metric::Boxes, Metric::Casts, Metric::IndirectCalls, Metric::Lookups];
 
 const ORDER_MATTERS: &str = "Each step is a measured variant that adds one factor to the step before, so the steps \
     multiply to the total. The order of the steps matters: the factors interact, and another order would share \
-    out the same total differently.";
+    out the same total differently. A count that changes where its factor does not shows a second factor in \
+    that step.";
 
 pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
     let explained = analysis.results.workloads.iter().filter(|workload| workload.waterfall.len() > 1);
@@ -24,7 +28,7 @@ pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
         );
         let table = table(title.clone(), steps);
         blocks.push(analysis.figure(&format!("waterfall-{number}"), title, subtitle, chart(steps)));
-        blocks.push(Block::Table(table));
+        blocks.extend([Block::Table(table), Block::Table(counts(workload))]);
     }
     if !blocks.is_empty() {
         blocks.push(Block::Text(ORDER_MATTERS.into()));
@@ -52,6 +56,15 @@ fn table(caption: String, steps: &[Step]) -> Table {
         };
         let entries = [Entry::value(Some(cell), Metric::RunTime), over(index.saturating_sub(1)), over(0)];
         table.push(&[label, &cell.strategy], entries);
+    }
+    table
+}
+
+fn counts(workload: &Workload) -> Table {
+    let caption = format!("Exact counts of {} at each step, for one call", workload.name);
+    let mut table = Table::new(caption, &["step"], COUNTS.map(Metric::label));
+    for Step { label, cell } in &workload.waterfall {
+        table.push(&[label], COUNTS.map(|metric| Entry::value(Some(cell), metric)));
     }
     table
 }

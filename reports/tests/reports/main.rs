@@ -2,8 +2,10 @@
 
 mod browser;
 mod comparing;
+mod exploring;
 mod exports;
 mod files;
+mod forms;
 mod merging;
 mod numbers;
 mod scripted;

@@ -3,11 +3,13 @@
 /// The group of a workload that names none.
 const DEFAULT_GROUP: &str = "other";
 
-/// A workload's group and description.
+/// A workload's group, task and description.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
     /// From the line `//! group: NAME`; `other` without one.
     pub group: String,
+    /// From the line `//! task: NAME`. Workloads with one task do the same work, written in different ways.
+    pub task: Option<String>,
     /// The other leading `//!` lines, joined by spaces.
     pub description: String,
 }
@@ -17,16 +19,17 @@ impl Header {
     pub fn parse(source: &str) -> Header {
         let lines = source.trim_start_matches('\u{feff}').lines().map(str::trim);
         let leading = lines.take_while(|line| line.is_empty() || line.starts_with("//"));
-        let mut group = DEFAULT_GROUP;
+        let (mut group, mut task) = (DEFAULT_GROUP, None);
         let mut description = Vec::new();
         for text in leading.filter_map(|line| line.strip_prefix("//!")).map(str::trim) {
-            match text.strip_prefix("group:").map(str::trim) {
-                Some("") => {}
-                Some(name) => group = name,
-                None => description.extend(text.split_whitespace()),
+            match text.split_once(':').map(|(key, value)| (key, value.trim())) {
+                Some(("group" | "task", "")) => {}
+                Some(("group", name)) => group = name,
+                Some(("task", name)) if !name.contains(char::is_whitespace) => task = Some(name.to_owned()),
+                _ => description.extend(text.split_whitespace()),
             }
         }
-        Header { group: group.to_owned(), description: description.join(" ") }
+        Header { group: group.to_owned(), task, description: description.join(" ") }
     }
 }
 
@@ -42,12 +45,21 @@ mod tests {
 
     #[track_caller]
     fn check(source: &str, group: &str, description: &str) {
-        assert_eq!(Header::parse(source), Header { group: group.to_owned(), description: description.to_owned() });
+        assert_eq!(
+            Header::parse(source),
+            Header { group: group.to_owned(), task: None, description: description.to_owned() }
+        );
     }
 
     #[test]
     fn the_group_line_is_no_part_of_the_description() {
         check("//! One.\n//! group: mine\n//!\n//! Two.\nfn main() {}", "mine", "One. Two.");
+    }
+
+    #[test]
+    fn a_task_is_one_word() {
+        assert_eq!(Header::parse("//! One.\n//! task: sums\n").task.as_deref(), Some("sums"));
+        check("//! task: add them up", "other", "task: add them up");
     }
 
     #[test]

@@ -33,7 +33,7 @@ impl Workload {
     /// Takes the group and the description from the root's `//!` lines.
     pub fn new(name: impl Into<String>, source: impl Into<String>, units: Vec<Unit>) -> Workload {
         let source = source.into();
-        let Header { group, description } = Header::parse(&source);
+        let Header { group, description, .. } = Header::parse(&source);
         Workload { name: name.into(), group, description, source, units }
     }
 

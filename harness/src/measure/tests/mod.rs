@@ -86,6 +86,34 @@ fn the_turns_of_a_round_share_a_core_unless_a_peer_has_threads_of_its_own() {
 }
 
 #[test]
+fn forms_of_a_task_share_their_rounds_and_keep_their_own_n_and_checksum() {
+    let form = |checksum| {
+        let by_layout = Scripted::new(move |call| Ok(Answer { checksum, ..call.each_taking(MS + call.layout % MS) }));
+        [Scripted { survey: Ok(checksum), ..by_layout }]
+    };
+    let (first, second) = (form(1), form(2));
+    let fields = [field(N, Reference::Checksum(1), &first), field(2 * N, Reference::Checksum(2), &second)];
+    let cells = sampler().sample(&fields).into_iter().flat_map(|sampled| sampled.cells).collect_vec();
+    assert!(!cells[0].rounds(Metric::RunTime).iter().all_equal());
+    assert!((ratio(&cells).value - 2.0).abs() < 1e-9 && ratio(&cells).half_width() < 1e-9);
+}
+
+#[test]
+fn few_workers_are_alive_at_once() {
+    // Each worker holds a copy of its entrant's script, so the copies count them.
+    let script = Scripted::steady(MS).script;
+    let counted = Arc::new(Mutex::new(Arc::downgrade(&script)));
+    let own = counted.clone();
+    let counting = Scripted::new(move |call| {
+        assert!(own.lock().unwrap().strong_count() <= 101 + 32);
+        script(call)
+    });
+    *counted.lock().unwrap() = Arc::downgrade(&counting.script);
+    let entrants = (0..100).map(|_| Scripted { script: counting.script.clone(), ..Scripted::steady(MS) }).collect_vec();
+    assert!(sample(&entrants).iter().all(|cell| cell.rounds(Metric::RunTime).len() == 10));
+}
+
+#[test]
 fn warm_up_lasts_as_long_as_the_worker_gets_faster() {
     let warming = Scripted::new(|call| Ok(call.each_taking(3 * MS + MS * 20u64.saturating_sub(call.made))));
     assert_eq!(sample(&[warming])[0].rounds(Metric::RunTime), [3e6; 10]);
@@ -201,7 +229,9 @@ fn a_clock_that_stands_still_gives_a_warning_and_no_ratio() {
 #[test]
 fn the_self_test_passes_on_a_quiet_machine_and_fails_on_a_noisy_one() {
     let passes = |spread| {
-        SelfTest::of(&Scripted::noisy(MS / 10, spread), &Reference::Unknown, sampler(), || Ok(())).unwrap().passed()
+        SelfTest::of(&Scripted::noisy(MS / 10, spread), (N, &Reference::Unknown), sampler(), || Ok(()))
+            .unwrap()
+            .passed()
     };
     assert!(passes(0.02));
     assert!(!passes(0.3));

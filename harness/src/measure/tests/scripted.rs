@@ -11,7 +11,7 @@ use rand_chacha::ChaCha8Rng;
 use crate::measure::checksum::Reference;
 use crate::measure::effort::Effort;
 use crate::measure::entrant::{Answer, Entrant, Figures, Worker};
-use crate::measure::sampler::{Sampled, Sampler};
+use crate::measure::sampler::{Field, Sampled, Sampler};
 use crate::measure::toolchain::Rejection;
 
 pub const N: i64 = 1000;
@@ -113,7 +113,7 @@ impl Worker for (Script, Call) {
 }
 
 pub fn sampler() -> Sampler {
-    Sampler { n: N, seed: 1, effort: effort(Options { rounds: 10, ..Options::default() }).least() }
+    Sampler { seed: 1, effort: effort(Options { rounds: 10, ..Options::default() }).least() }
 }
 
 /// On a machine with a perfect clock.
@@ -121,9 +121,13 @@ pub fn effort(options: Options) -> Effort {
     Effort { clock_step_ns: 0.0, ..Effort::of(&options) }
 }
 
+pub fn field(n: i64, reference: Reference, entrants: &[Scripted]) -> Field<'_> {
+    let named = ["a", "b", "c"].into_iter().cycle().zip(entrants.iter().map(|entrant| entrant as &dyn Entrant));
+    Field { n, entrants: named.collect_vec(), reference: Box::new(move || reference.clone()) }
+}
+
 pub fn sample_with(sampler: &Sampler, reference: Reference, entrants: &[Scripted]) -> Sampled {
-    let named = ["a", "b", "c"].into_iter().zip(entrants.iter().map(|entrant| entrant as &dyn Entrant));
-    sampler.sample(&named.collect_vec(), || reference)
+    sampler.sample(&[field(N, reference, entrants)]).remove(0)
 }
 
 pub fn sample(entrants: &[Scripted]) -> Vec<Cell> {
