@@ -2,7 +2,11 @@
 
 use std::cell::RefCell;
 
-use monobox_lang::tree::{AdtId, AdtKind, Field, FnId, Impl, Instance, Method, Program, Span, TraitMethod};
+use monobox_lang::reach;
+use monobox_lang::tree::{
+    AdtId, AdtKind, AdtOrigin, Field, FnId, Impl, ImplId, Instance, Method, Program, Span, TraitId, TraitMethod,
+    TypeParam,
+};
 use monobox_lang::types::{Head, Prim, Ty, Types, Tys};
 use rustc_hash::FxHashMap;
 
@@ -17,7 +21,7 @@ pub struct Context<'a> {
     pub subset: Subset,
     pub names: Names,
     /// The trait's method that each member of a trait impl implements.
-    implemented: FxHashMap<FnId, &'a TraitMethod>,
+    implemented: FxHashMap<FnId, (TraitId, u32)>,
     /// The program's types, and those that substitution adds.
     types: RefCell<Types>,
 }
@@ -29,20 +33,42 @@ pub struct Optional {
     pub payload: Ty,
 }
 
+/// A method that a `dyn` looks up, at the parameters of the `dyn`'s trait.
+pub struct ObjectMethod<'a> {
+    /// That trait, or a supertrait.
+    pub of: TraitId,
+    pub name: &'a str,
+    /// Without `self`.
+    pub params: Vec<Variable>,
+    pub result: Ty,
+    pub is_void: bool,
+}
+
 impl<'a> Context<'a> {
     pub fn new(program: &'a Program, language: Language, reserved: &str) -> Result<Context<'a>, Refusal> {
         let subset = limits::admit(program, language)?;
         let names = Names::new(program, &subset, reserved);
-        let implemented = program.traits.iter().flat_map(|it| {
-            it.impls.values().flat_map(|&id| program.impls[id].functions.iter().copied().zip(&it.methods))
+        let implemented = program.traits.iter_enumerated().flat_map(|(of, it)| {
+            let members = it.impls.values().flat_map(|&id| program.impls[id].functions.iter().zip(0..));
+            members.map(move |(&member, index)| (member, (of, index)))
         });
         let implemented = implemented.collect();
         Ok(Context { program, language, subset, names, implemented, types: RefCell::new(program.types.clone()) })
     }
 
     /// What a method runs, where the constructor of its `Self` is known.
-    pub fn callee(&self, method: &Method) -> Option<Instance> {
-        self.program.resolve(&mut self.types.borrow_mut(), method, &[])
+    pub fn callee(&self, method: &Method, scope: &[TypeParam]) -> Option<Instance> {
+        self.program.resolve(&mut self.types.borrow_mut(), method, scope)
+    }
+
+    pub fn impl_args(&self, id: ImplId, self_ty: Ty, scope: &[TypeParam]) -> Tys {
+        self.program.impl_args(&mut self.types.borrow_mut(), id, self_ty, scope)
+    }
+
+    /// The instances that `roots` reach, in a language that has admitted them all.
+    pub fn instances(&self, roots: impl Iterator<Item = FnId>) -> impl Iterator<Item = Instance> {
+        let found = reach::instances(self.program, &mut self.types.borrow_mut(), roots.map(reach::plain));
+        found.expect("they have been listed before").into_iter()
     }
 
     pub fn refuse(&self, span: Span, reason: Reason) -> Refusal {
@@ -69,11 +95,23 @@ impl<'a> Context<'a> {
         self.types.borrow_mut().leaf(head)
     }
 
+    /// An item's first `count` parameters, as types.
+    pub fn param_types(&self, count: usize) -> Tys {
+        (0..count as u32).map(|index| self.leaf(Head::Param(index))).collect()
+    }
+
+    /// Whether `ty` names a parameter whose position `is_wanted`.
+    pub fn mentions(&self, ty: Ty, is_wanted: &impl Fn(usize) -> bool) -> bool {
+        match self.head(ty) {
+            Head::Param(index) => is_wanted(index as usize),
+            _ => self.has_params(ty) && self.args(ty).iter().any(|&arg| self.mentions(arg, is_wanted)),
+        }
+    }
+
     /// A struct, enum or class applied to its own parameters.
     pub fn adt_type(&self, id: AdtId) -> Ty {
-        let mut types = self.types.borrow_mut();
-        let params: Tys = (0..).zip(&self.program.adts[id].params).map(|(i, _)| types.leaf(Head::Param(i))).collect();
-        types.intern(Head::Adt(id), params)
+        let params = self.param_types(self.program.adts[id].params.len());
+        self.types.borrow_mut().intern(Head::Adt(id), params)
     }
 
     pub fn prim(&self, ty: Ty) -> Prim {
@@ -99,6 +137,20 @@ impl<'a> Context<'a> {
 
     pub fn is_class(&self, ty: Ty) -> bool {
         matches!(self.head(ty), Head::Adt(id) if self.program.adts[id].kind == AdtKind::Class)
+    }
+
+    pub fn is_tuple(&self, ty: Ty) -> bool {
+        matches!(self.head(ty), Head::Adt(id) if self.program.adts[id].origin == AdtOrigin::Tuple)
+    }
+
+    /// Whether it is a closure's own type.
+    pub fn is_closure(&self, ty: Ty) -> bool {
+        matches!(self.head(ty), Head::Adt(id) if matches!(self.program.adts[id].origin, AdtOrigin::Closure { .. }))
+    }
+
+    pub fn object_trait(&self, ty: Ty) -> TraitId {
+        let Head::Dyn(id) = self.head(ty) else { unreachable!("the checker allows only a `dyn` here") };
+        id
     }
 
     /// The name of a struct's or class's field, or of an enum's variant.
@@ -129,45 +181,71 @@ impl<'a> Context<'a> {
         self.owner(id).map_or(0, |owner| owner.generics.len())
     }
 
-    /// What an impl calls its parameters: what its type calls them.
-    pub fn impl_params(&self, implementation: &Impl) -> &[String] {
-        match self.head(implementation.self_ty) {
-            Head::Adt(id) => &self.names.adts[&id].params,
-            _ => &[],
-        }
-    }
-
     pub fn free_functions(&self) -> impl Iterator<Item = FnId> {
         self.subset.declared.iter().copied().filter(|&id| self.owner(id).is_none())
     }
 
-    pub fn members(&self, implementation: &Impl) -> impl Iterator<Item = FnId> {
-        implementation.functions.iter().copied().filter(|id| self.subset.declared.contains(id))
+    pub fn members(&self, id: ImplId) -> impl Iterator<Item = FnId> {
+        self.program.impls[id].functions.iter().copied().filter(|id| self.subset.declared.contains(id))
     }
 
-    pub fn inherent_impls(&self, id: AdtId) -> impl Iterator<Item = &'a Impl> {
-        let impls = self.program.adts[id].impls.iter().map(|&id| &self.program.impls[id]);
-        impls.filter(|implementation| implementation.of_trait.is_none())
+    pub fn inherent_impls(&self, id: AdtId) -> impl Iterator<Item = ImplId> {
+        self.program.adts[id].impls.iter().copied().filter(|&id| self.program.impls[id].of_trait.is_none())
+    }
+
+    /// The function that a `specialize` item replaces an instance of; any other is itself.
+    pub fn general(&self, id: FnId) -> FnId {
+        self.program.functions[id].specializes.as_ref().map_or(id, |instance| instance.function)
+    }
+
+    /// The trait and the position of the method that a member of a trait impl implements.
+    pub fn implemented(&self, id: FnId) -> Option<(TraitId, u32)> {
+        self.implemented.get(&id).copied()
+    }
+
+    pub fn method(&self, of: TraitId, index: u32) -> &'a TraitMethod {
+        &self.program.traits[of].methods[index as usize]
+    }
+
+    pub fn method_name(&self, method: &Method) -> &str {
+        &self.names.traits[&method.of].methods[&method.index].name
     }
 
     /// The parameters and the result as generic callers see them: those of the trait's method that a function
     /// implements, or of the generic function that it specializes.
     pub fn promised_signature(&self, id: FnId) -> (Vec<Ty>, Ty) {
-        if let Some(method) = self.implemented.get(&id) {
+        let general = self.general(id);
+        if let Some(method) = self.implemented(general).map(|(of, index)| self.method(of, index)) {
             return (method.params.iter().map(|&(_, ty)| ty).collect(), method.result);
         }
-        let general = self.program.functions[id].specializes.as_ref().map_or(id, |instance| instance.function);
         let general = &self.program.functions[general];
         (general.params.clone(), general.result)
     }
 
-    /// The parameters of a trait's method, without `self`.
+    /// The parameters of a trait's method, with `self` where there is one.
     pub fn method_params(&self, method: &TraitMethod) -> Vec<Variable> {
         let mut scope = Scope::default();
-        let params = method.params[1..].iter();
+        let params = method.params.iter();
         params
             .map(|(name, ty)| Variable { name: scope.claim(name, &self.names.global), ty: *ty, mutable: false })
             .collect()
+    }
+
+    /// Those of a `dyn`'s methods that are kept.
+    pub fn object_methods(&self, of: TraitId) -> impl Iterator<Item = ObjectMethod<'_>> {
+        let methods = self.program.object_methods(of);
+        methods.filter(|&(bound, index)| self.subset.methods.contains(&(bound.id, index))).map(|(bound, index)| {
+            let method = self.method(bound.id, index);
+            let args: Vec<Ty> = [self.leaf(Head::Param(0))].into_iter().chain(bound.args.iter().copied()).collect();
+            let params = self.method_params(method).into_iter().skip(1);
+            ObjectMethod {
+                of: bound.id,
+                name: &self.names.traits[&bound.id].methods[&index].name,
+                params: params.map(|param| Variable { ty: self.substitute(param.ty, &args), ..param }).collect(),
+                result: self.substitute(method.result, &args),
+                is_void: self.is_unit(method.result),
+            }
+        })
     }
 
     /// Whether a function returns nothing. One whose result only happens to be `()` returns that as a value.
@@ -178,7 +256,8 @@ impl<'a> Context<'a> {
     /// Whether a function's `self` can be the language's own `this`, which cannot be assigned to.
     pub fn has_constant_self(&self, id: FnId) -> bool {
         let function = &self.program.functions[id];
-        function.has_self && function.body.as_ref().is_some_and(|body| !body.locals[0].mutable)
+        let keeps_self = |&id: &FnId| self.program.functions[id].body.as_ref().is_some_and(|it| !it.locals[0].mutable);
+        function.has_self && [id].iter().chain(&function.specializations).all(keeps_self)
     }
 
     /// The lines that open a translation, each behind `marker`.

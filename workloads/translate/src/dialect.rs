@@ -2,7 +2,7 @@
 //!
 //! The defaults are the forms that C++ and Java share.
 
-use monobox_lang::tree::{BinaryOp, Builtin, Instance, StaticId, TraitRef, UnaryOp};
+use monobox_lang::tree::{BinaryOp, Builtin, Instance, Method, StaticId, UnaryOp};
 use monobox_lang::types::{Head, Prim, Ty, Tys};
 
 use crate::code::{Binding, Code};
@@ -55,6 +55,10 @@ pub trait Dialect {
     const ORDERS_OPERANDS: bool;
     /// Whether `store` may check an element's index before it evaluates the value.
     const CHECKS_INDEX_EARLY: bool = false;
+    /// Whether a `break` or `continue` that leaves a labeled block has to name its loop.
+    const NAMES_LOOPS: bool = false;
+    /// What the name of a label starts with.
+    const LABEL_PREFIX: &'static str = "";
     /// The head of a loop that only a jump ends.
     const FOREVER: &'static str = "for (;;)";
     /// A statement that is known not to end, for a place that cannot be reached.
@@ -78,7 +82,11 @@ pub trait Dialect {
 
     fn call(&self, callee: &Instance, args: &[Code]) -> Code;
     /// Calls a method of a type parameter's bound.
-    fn call_bound(&self, bound: &TraitRef, method: u32, receiver: Ty, args: &[Code]) -> Code;
+    fn call_bound(&self, method: &Method, args: &[Code]) -> Code;
+    /// Calls a method that the `dyn` in `args[0]` looks up.
+    fn call_dyn(&self, method: &Method, args: &[Code]) -> Code;
+    /// Makes a `dyn` of the type `to`.
+    fn make_dyn(&self, from: Ty, to: Ty, value: Code) -> Code;
     fn call_value(&self, callee: &Code, args: &[Code]) -> Code {
         Code::call(callee.within(Binding::Postfix), args)
     }
@@ -119,6 +127,15 @@ pub trait Dialect {
     fn count(&self, counter: &Variable, prim: Prim, start: &Code, end: &Code) -> String {
         let condition = self.binary(BinaryOp::Lt, Head::Prim(prim), &Code::atom(&counter.name), end);
         format!("for ({} {condition}; {}++)", self.declare(counter, Some(start)), counter.name)
+    }
+
+    /// A block that `leave` can end.
+    fn labeled(&self, label: &str, body: Vec<Line>) -> Vec<Line> {
+        vec![Line::block(format!("{label}:"), body)]
+    }
+
+    fn leave(&self, label: &str) -> String {
+        format!("break {label};")
     }
 
     fn lambda(&self, lambda: Lambda) -> Line;

@@ -9,6 +9,7 @@ mod code;
 mod context;
 mod cpp;
 mod dialect;
+mod input;
 mod java;
 mod limits;
 mod lines;
@@ -68,10 +69,12 @@ pub enum Reason {
     GenericStatic,
     #[error("polymorphic recursion (polymorphic-recursion): its compiler would make instances without end")]
     PolymorphicRecursion,
+    #[error(
+        "static evidence (static-evidence): a `dyn` calls this method, so nothing can pass it a factory for its impl"
+    )]
+    StaticEvidence,
     #[error("what passes a limit of its toolchain: more than {limit} {what}")]
     Limit { limit: usize, what: &'static str },
-    #[error("{0}, which only the interpreter runs so far")]
-    NewerForm(&'static str),
 }
 
 /// The text of [`Language::file_name`]: what the program's entry points reach, and then the support code.

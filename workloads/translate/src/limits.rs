@@ -20,9 +20,6 @@ pub fn at_most(limit: usize, what: &'static str, actual: usize) -> Result<(), Re
 
 /// The part of the program to translate, if the language can express it.
 pub fn admit(program: &Program, language: Language) -> Result<Subset, Refusal> {
-    if let Some((form, span)) = program.newer_form() {
-        return Err(Refusal { language, location: program.location(span), reason: Reason::NewerForm(form) });
-    }
     let subset = if language == Language::Java { erased_subset(program) } else { instantiated_subset(program) };
     subset
         .and_then(|subset| if language == Language::Cpp { Ok(subset) } else { without_templates(program, subset) })
@@ -37,6 +34,9 @@ fn without_templates(program: &Program, subset: Subset) -> Admitted {
         return Err((function.span, Reason::Specialize));
     }
     let mut statics = subset.statics.iter().map(|&id| &program.statics[id]);
+    if let Some(special) = statics.clone().flat_map(|item| &item.specializations).next() {
+        return Err((special.span, Reason::Specialize));
+    }
     match statics.find(|item| item.owner.is_some_and(|owner| !program.impls[owner].generics.is_empty())) {
         Some(item) => Err((item.span, Reason::GenericStatic)),
         None => Ok(subset),

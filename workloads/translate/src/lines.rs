@@ -97,7 +97,7 @@ fn write_lines(out: &mut String, lines: &[Line], level: usize) -> std::fmt::Resu
             Line::Text(text) => writeln!(out, "{indent}{text}")?,
             Line::Block { head, body, after } if body.is_empty() => writeln!(out, "{indent}{head} {{}}{after}")?,
             Line::Block { head, body, after } => {
-                writeln!(out, "{indent}{head} {{")?;
+                writeln!(out, "{indent}{head}{}{{", if head.is_empty() { "" } else { " " })?;
                 inner(out, body)?;
                 writeln!(out, "{indent}}}{after}")?;
             }

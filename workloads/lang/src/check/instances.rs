@@ -105,7 +105,11 @@ impl<'s> Checker<'s> {
         let (id, args) = match self.named(path)? {
             Named::Static(id, args) if !args.is_empty() => (id, args),
             _ => {
-                return Err(self.error(item.name, "`specialize static` replaces a static of a generic impl", "not one"));
+                return Err(self.error(
+                    item.name,
+                    "`specialize static` replaces a static of a generic impl",
+                    "not one",
+                ));
             }
         };
         let written = self.written_type(&item.ty);

@@ -42,12 +42,19 @@ impl<D: Dialect> Writer<'_, D> {
             }
             ExprKind::Match(subject, ref arms) => return self.select(subject, arms, sink),
             ExprKind::Let(local, value) => self.initialize(local, value)?,
+            ExprKind::Declare(local) => {
+                self.assigned.insert(local);
+                let variable = Variable { mutable: true, ..self.bind(local) };
+                self.out.push(self.dialect.declare(&variable, None), Effects::NONE);
+            }
             ExprKind::Assign { place, op, value } => self.assign(place, op, value)?,
             ExprKind::While { condition, body } => self.repeat_while(condition, body)?,
             ExprKind::Loop(body) => self.forever(|writer| writer.deliver(body, &Sink::Discard))?,
             ExprKind::For { counter, start, end, body } => self.count(counter, start, end, body)?,
-            ExprKind::Break => return self.jump("break;", Effects::BREAKS),
-            ExprKind::Continue => return self.jump("continue;", Effects::NONE),
+            ExprKind::Break => return self.loop_jump("break", Effects::BREAKS),
+            ExprKind::Continue => return self.loop_jump("continue", Effects::NONE),
+            ExprKind::Labeled(label, body) => return self.labeled(label, body, sink),
+            ExprKind::Leave(label, value) => return self.leave(label, value),
             ExprKind::Return(value) => {
                 let result = self.result.clone();
                 match value {
@@ -88,11 +95,6 @@ impl<D: Dialect> Writer<'_, D> {
         }
     }
 
-    fn jump(&mut self, statement: &str, effects: Effects) -> Option<()> {
-        self.out.push(statement, Effects::ACTS | effects);
-        None
-    }
-
     /// The value of an expression that `deliver` handles.
     pub(super) fn control_value(&mut self, id: ExprId) -> Option<Value> {
         let ty = self.ty(id);
@@ -112,11 +114,11 @@ impl<D: Dialect> Writer<'_, D> {
         }
     }
 
-    /// Whether this is a `match` or a chain of `else if`, which no conditional expression is tried for.
+    /// Whether this is a `match`, a labeled block or a chain of `else if`, which no conditional expression is tried for.
     fn needs_statements(&self, id: ExprId) -> bool {
         match self.body.exprs[id].kind {
             ExprKind::If { otherwise: Some(next), .. } => matches!(self.body.exprs[next].kind, ExprKind::If { .. }),
-            ExprKind::Match(..) => true,
+            ExprKind::Match(..) | ExprKind::Labeled(..) => true,
             _ => false,
         }
     }
@@ -233,24 +235,16 @@ impl<D: Dialect> Writer<'_, D> {
         reaches_end.then_some(())
     }
 
-    fn push_loop(&mut self, head: String, body: Statements, head_effects: Effects) {
-        let effects = body.effects.without(Effects::BREAKS) | head_effects | Effects::ACTS;
-        self.out.push(Line::block(head, body.lines), effects);
-    }
-
     fn forever(&mut self, write: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
-        let (body, _) = self.apart(write);
-        let ends = body.effects.has(Effects::BREAKS);
-        self.push_loop(D::FOREVER.into(), body, Effects::NONE);
-        ends.then_some(())
+        self.push_loop(D::FOREVER.into(), Effects::NONE, |writer| _ = write(writer)).then_some(())
     }
 
     fn repeat_while(&mut self, condition: ExprId, body: ExprId) -> Option<()> {
         let condition = self.operand(condition);
         // Java rejects the code that a constant condition makes unreachable.
         if let Some(condition) = condition.plain().filter(|condition| condition.effects != Effects::NONE) {
-            let (body, _) = self.apart(|writer| writer.deliver(body, &Sink::Discard));
-            self.push_loop(self.dialect.guard("while", &condition.code), body, condition.effects);
+            let head = self.dialect.guard("while", &condition.code);
+            self.push_loop(head, condition.effects, |writer| _ = writer.deliver(body, &Sink::Discard));
             return Some(());
         }
         self.forever(|writer| {
@@ -265,11 +259,10 @@ impl<D: Dialect> Writer<'_, D> {
         let (start, end) = (self.operand(start), self.operand(end));
         let end = self.pinned(end, Effects::WRITES_LOCAL | Effects::ACTS);
         let bounds = self.sequence(vec![start, end], true)?;
-        self.counters.insert(counter);
+        self.assigned.insert(counter);
         let counter = self.bind(counter);
-        let (body, _) = self.apart(|writer| writer.deliver(body, &Sink::Discard));
         let head = self.dialect.count(&counter, self.cx.prim(counter.ty), &bounds[0].code, &bounds[1].code);
-        self.push_loop(head, body, bounds[0].effects);
+        self.push_loop(head, bounds[0].effects, |writer| _ = writer.deliver(body, &Sink::Discard));
         Some(())
     }
 }

@@ -9,16 +9,18 @@
 
 mod control;
 mod effects;
+mod jumps;
 mod operands;
 mod places;
 mod values;
 
-use monobox_lang::tree::{Body, ExprId, FnId, LocalId};
+use monobox_lang::tree::{Body, ExprId, FnId, LocalId, TypeParam};
 use monobox_lang::types::Ty;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::control::Sink;
 use self::effects::Effects;
+use self::jumps::Targets;
 use crate::code::Code;
 use crate::context::Context;
 use crate::dialect::{Dialect, Variable};
@@ -52,10 +54,12 @@ pub fn statements(cx: &Context, dialect: &impl Dialect, id: FnId, params: &[Vari
     let mut writer = Writer {
         cx,
         dialect,
+        generics: &function.generics,
         body,
         scope: Scope::of(params.iter().map(|param| param.name.as_str())),
         names: params.iter().enumerate().map(|(index, param)| (LocalId::new(index), param.name.clone())).collect(),
-        counters: FxHashSet::default(),
+        assigned: FxHashSet::default(),
+        targets: Targets::default(),
         temporaries: 0,
         result: if cx.is_void(id) { Sink::Discard } else { Sink::Return { boxed: false } },
         out: Statements::default(),
@@ -120,11 +124,13 @@ impl Value {
 struct Writer<'a, D> {
     cx: &'a Context<'a>,
     dialect: &'a D,
+    generics: &'a [TypeParam],
     body: &'a Body,
     scope: Scope,
     names: FxHashMap<LocalId, String>,
-    /// The counters of `for` loops, which the target language assigns to.
-    counters: FxHashSet<LocalId>,
+    /// The counters of `for` loops and the locals without a first value, which the target language assigns to.
+    assigned: FxHashSet<LocalId>,
+    targets: Targets,
     temporaries: u32,
     /// Where the value of a `return` goes.
     result: Sink,

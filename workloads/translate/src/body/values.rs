@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use monobox_lang::deep;
-use monobox_lang::tree::{BinaryOp, Builtin, Closure, ExprId, ExprKind, Instance, Method, TraitRef};
+use monobox_lang::tree::{BinaryOp, Builtin, Closure, ExprId, ExprKind, Instance, Method};
 use monobox_lang::types::{Head, Ty};
 
 use super::control::Sink;
@@ -36,7 +36,7 @@ impl<D: Dialect> Writer<'_, D> {
                 let args = self.operands(args.iter().copied())?;
                 self.call(callee, &args, ty)
             }
-            ExprKind::CallTrait(method, args) => {
+            ExprKind::CallTrait(method, args) | ExprKind::CallDyn(method, args) => {
                 let args = self.operands(args.iter().copied())?;
                 self.call_trait(method, &args, ty)
             }
@@ -68,6 +68,12 @@ impl<D: Dialect> Writer<'_, D> {
                     [&operand],
                 ),
             },
+            &ExprKind::ToDyn(operand) => match self.shallow_value(operand)? {
+                operand if operand.ty == ty => operand,
+                operand => {
+                    Value::of(dialect.make_dyn(operand.ty, ty, operand.code.clone()), ty, Effects::NONE, [&operand])
+                }
+            },
             &ExprKind::And(left, right) => self.short_circuit(left, right, true)?,
             &ExprKind::Or(left, right) => self.short_circuit(left, right, false)?,
             _ => self.control_value(id)?,
@@ -90,14 +96,17 @@ impl<D: Dialect> Writer<'_, D> {
     }
 
     fn call_trait(&mut self, method: &Method, args: &[Value], ty: Ty) -> Value {
-        let (program, receiver) = (self.cx.program, args[0].ty);
-        if let Some(callee) = self.cx.callee(method) {
+        let (head, signature) = (self.cx.head(method.self_ty()), self.cx.method(method.of, method.index));
+        let is_looked_up = head == Head::Fn || matches!(head, Head::Dyn(_)) && signature.in_object;
+        if let Some(callee) = self.cx.callee(method, self.generics).filter(|_| !is_looked_up) {
             return self.call(&callee, args, ty);
         }
-        let bound = &TraitRef { id: method.of, args: program.trait_args_of(method).into() };
-        let signature = &program.traits[method.of].methods[method.index as usize];
         let codes = self.arguments(args, signature.params.iter().map(|&(_, ty)| ty));
-        let code = self.dialect.call_bound(bound, method.index, receiver, &codes);
+        let code = match head {
+            Head::Fn => self.dialect.call_value(&codes[0], &codes[1..]),
+            Head::Dyn(_) => self.dialect.call_dyn(method, &codes),
+            _ => self.dialect.call_bound(method, &codes),
+        };
         let call = self.called(code, ty, args, self.cx.is_unit(signature.result));
         self.leaving(call, signature.result)
     }
@@ -130,6 +139,7 @@ impl<D: Dialect> Writer<'_, D> {
             }
             Builtin::Print => self.called(code, ty, args, true),
             Builtin::Opaque | Builtin::ArrayFilled | Builtin::Repeat => self.called(code, ty, args, false),
+            Builtin::Slice => Value::of(code, ty, Effects::CHECKS_INDEX | Effects::READS_MEMORY, args),
             _ => Value::of(code, ty, Effects::NONE, args),
         })
     }
@@ -166,7 +176,7 @@ impl<D: Dialect> Writer<'_, D> {
         // Java captures only what is never assigned to.
         let mut renamed = Vec::new();
         for &id in &closure.captures {
-            if self.body.locals[id].mutable || self.counters.contains(&id) {
+            if self.body.locals[id].mutable || self.assigned.contains(&id) {
                 let value = self.local(id);
                 let copy = self.variable(&format!("{}_now", self.body.locals[id].name), value.ty);
                 self.define(&copy, &value);

@@ -1,10 +1,11 @@
 //! Expressions and statements in C++. None has undefined behaviour, so no compiler flag is needed for the right answer.
 
 use itertools::Itertools;
-use monobox_lang::tree::{BinaryOp, Builtin, Impl, Instance, TraitRef, UnaryOp};
+use monobox_lang::tree::{BinaryOp, Builtin, Impl, Instance, Method, TraitId, UnaryOp};
 use monobox_lang::types::{Head, Prim, Ty};
 
-use super::has_this;
+use super::objects::Bases;
+use super::{first_template_param, has_this};
 use crate::c_family::{self, Tagged, masked_count, quoted};
 use crate::code::{Binding, Code, angled, compares};
 use crate::context::Context;
@@ -12,12 +13,18 @@ use crate::dialect::{Dialect, Lambda, Match, Place, decimal, is_plain_divisor};
 use crate::lines::Line;
 
 /// The inside of an item, with the names of its type parameters.
+#[derive(Clone, Copy)]
 pub struct Cpp<'a> {
     pub cx: &'a Context<'a>,
     pub params: &'a [String],
+    pub bases: &'a Bases,
 }
 
-impl Cpp<'_> {
+impl<'a> Cpp<'a> {
+    pub fn inside(self, params: &'a [String]) -> Cpp<'a> {
+        Cpp { params, ..self }
+    }
+
     pub fn arguments(&self, types: &[Ty]) -> String {
         angled(types.iter().map(|&ty| self.spell(ty)))
     }
@@ -25,14 +32,30 @@ impl Cpp<'_> {
     /// The class that holds an impl's functions for the type `ty`.
     pub fn owner(&self, implementation: &Impl, ty: Ty) -> String {
         match &implementation.of_trait {
-            Some(bound) => self.trait_class(bound, ty),
+            Some(bound) => self.trait_class(bound.id, ty),
             None => self.class(ty),
         }
     }
 
     /// A trait's own arguments follow from `Self`, so they are left out.
-    fn trait_class(&self, bound: &TraitRef, ty: Ty) -> String {
-        format!("{}<{}>", self.cx.names.traits[&bound.id].name, self.spell(ty))
+    pub fn trait_class(&self, of: TraitId, ty: Ty) -> String {
+        format!("{}<{}>", self.cx.names.traits[&of].name, self.spell(ty))
+    }
+
+    /// The abstract class that a `dyn` points to.
+    pub fn object_class(&self, of: TraitId, args: &[Ty]) -> String {
+        format!("{}{}", self.cx.names.traits[&of].object, self.arguments(args))
+    }
+
+    /// The subclass of that for the type `ty`.
+    pub fn adapter_class(&self, of: TraitId, ty: Ty, args: &[Ty]) -> String {
+        format!("{}{}", self.cx.names.traits[&of].adapter, self.arguments(&[&[ty], args].concat()))
+    }
+
+    /// A member's name with its template arguments, as it follows a class or an object of the type `owner`.
+    fn member_name(&self, owner: Ty, name: &str, args: &[Ty]) -> String {
+        let keyword = if self.cx.has_params(owner) && !args.is_empty() { "template " } else { "" };
+        format!("{keyword}{name}{}", self.arguments(args))
     }
 
     fn class(&self, ty: Ty) -> String {
@@ -80,7 +103,7 @@ impl Dialect for Cpp<'_> {
             Head::Adt(_) => self.class(ty) + if self.cx.is_class(ty) { "*" } else { "" },
             Head::Array => format!("Array{}", self.arguments(&args)),
             Head::PrimArray(prim) => format!("PrimArray<{}>", prim.name()),
-            Head::Dyn(_) => unreachable!("refused as a newer form"),
+            Head::Dyn(of) => self.object_class(of, &args) + "*",
             Head::Fn => format!(
                 "Fn{}",
                 angled(args.last().into_iter().chain(&args[..args.len() - 1]).map(|&ty| self.spell(ty)))
@@ -128,6 +151,7 @@ impl Dialect for Cpp<'_> {
             Head::Str if op == Eq => return Code::call("rt::equal", [left, right]),
             Head::Str => return self.binary(Eq, head, left, right).prefix('!'),
             Head::Array | Head::PrimArray(_) => return left.member("items").infix(op, &right.member("items")),
+            Head::Adt(id) if self.cx.is_enum(id) => return left.member("tag").infix(op, &right.member("tag")),
             Head::Prim(prim) if prim.is_integer() && !compares(op) => prim,
             _ => return left.infix(op, right),
         };
@@ -157,7 +181,7 @@ impl Dialect for Cpp<'_> {
         match builtin {
             Builtin::Print => Code::call("rt::print", [&widened(head, &args[0])]),
             Builtin::ToStr => Code::call("rt::to_str", [&widened(head, &args[0])]),
-            Builtin::Slice => unreachable!("refused as a newer form"),
+            Builtin::Slice => Code::call("rt::slice", args),
             Builtin::Panic => Code::call("rt::panic", args),
             Builtin::Opaque => Code::call("rt::opaque", args),
             Builtin::ArrayFilled => Code::call(format!("{}::filled", self.spell(of)), args),
@@ -179,6 +203,7 @@ impl Dialect for Cpp<'_> {
             None if self.cx.is_enum(id) => {
                 format!("{class}{{{}, {{.{} = {{{list}}}}}}}", self.tag(ty, variant), self.cx.part(ty, variant))
             }
+            None if self.bases.contains_key(&id) => format!("rt::make_object<{class}>({list})"),
             None if self.cx.is_class(ty) => format!("rt::make({class}{{{list}}})"),
             _ => format!("{class}{{{list}}}"),
         })
@@ -199,11 +224,10 @@ impl Dialect for Cpp<'_> {
 
     fn call(&self, callee: &Instance, args: &[Code]) -> Code {
         let (cx, id) = (self.cx, callee.function);
-        let own = &callee.args[cx.inherited_params(id)..];
-        let name = format!("{}{}", cx.names.functions[&id].name, self.arguments(own));
-        let Some(owner) = cx.owner(id) else { return Code::call(name, args) };
+        let (name, own) = (&cx.names.functions[&id].name, &callee.args[first_template_param(cx, id)..]);
+        let Some(owner) = cx.owner(id) else { return Code::call(format!("{name}{}", self.arguments(own)), args) };
         let ty = cx.substitute(owner.self_ty, &callee.args);
-        let name = if cx.has_params(ty) && !own.is_empty() { format!("template {name}") } else { name };
+        let name = self.member_name(ty, name, own);
         if has_this(cx, id) {
             Code::call(arrow(&args[0], &name), &args[1..])
         } else {
@@ -211,11 +235,28 @@ impl Dialect for Cpp<'_> {
         }
     }
 
-    fn call_bound(&self, bound: &TraitRef, method: u32, receiver: Ty, args: &[Code]) -> Code {
-        Code::call(
-            format!("{}::{}", self.trait_class(bound, receiver), self.cx.names.traits[&bound.id].methods[&method]),
-            args,
-        )
+    fn call_bound(&self, method: &Method, args: &[Code]) -> Code {
+        let name = self.member_name(method.self_ty(), self.cx.method_name(method), self.cx.program.own_args_of(method));
+        Code::call(format!("{}::{name}", self.trait_class(method.of, method.self_ty())), args)
+    }
+
+    fn call_dyn(&self, method: &Method, args: &[Code]) -> Code {
+        Code::call(arrow(&args[0], self.cx.method_name(method)), &args[1..])
+    }
+
+    fn make_dyn(&self, from: Ty, to: Ty, value: Code) -> Code {
+        let (of, args) = (self.cx.object_trait(to), self.cx.args(to));
+        let classes = [self.object_class(of, &args), self.adapter_class(of, from, &args)];
+        Code::call(format!("rt::to_dyn{}", angled(classes)), [&value])
+    }
+
+    /// The braces keep a `goto` from passing a declaration.
+    fn labeled(&self, label: &str, body: Vec<Line>) -> Vec<Line> {
+        vec![Line::block("", body), format!("{label}:;").into()]
+    }
+
+    fn leave(&self, label: &str) -> String {
+        format!("goto {label};")
     }
 
     fn lambda(&self, Lambda { variable, params, captures, result, body }: Lambda) -> Line {

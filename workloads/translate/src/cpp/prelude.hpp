@@ -24,11 +24,22 @@ inline void *allocate(u64 bytes) {
     return start;
 }
 
+struct InArena {};
+
+}  // namespace rt
+
+inline void *operator new(u64 bytes, rt::InArena) { return rt::allocate(bytes); }
+
+namespace rt {
+
 template <class T> T *make(T value) {
     T *object = static_cast<T *>(allocate(sizeof(T)));
     *object = value;
     return object;
 }
+
+// A class with virtual functions, whose objects only a constructor can set up.
+template <class T, class... Fields> T *make_object(Fields... fields) { return new (InArena{}) T(fields...); }
 
 // Checks the length. Even an empty array gets an address of its own.
 [[gnu::malloc]] void *allocate_array(i64 length, u64 element_bytes);
@@ -84,6 +95,13 @@ inline bool equal(Str a, Str b) { return a.length == b.length && !__builtin_memc
 Str concat(Str a, Str b);
 Str to_str(i64 value);
 Str to_str(u64 value);
+Str to_str(f64 value);
+Str copy(const u8 *bytes, i64 length);
+
+template <class Bytes> Str slice(Bytes source, i64 from, i64 to) {
+    if (u64(to) > u64(source.length) || u64(from) > u64(to)) out_of_bounds();
+    return copy(source.items + from, to - from);
+}
 
 void print(bool value);
 void print(i64 value);
@@ -104,6 +122,34 @@ template <class T> Maybe<T> some(T value) { return {value, true}; }
 template <class T> Maybe<T *> some(T *value) { return {value}; }
 template <class T> bool is_some(Maybe<T> maybe) { return maybe.present; }
 template <class T> bool is_some(Maybe<T *> maybe) { return maybe.value; }
+
+// A `dyn` of a value whose class does not derive from the trait's adapter.
+template <class Adapter, class T> struct Boxed : Adapter {
+    T value;
+    Boxed(T value) : value(value) {}
+};
+
+template <class T, class Base> constexpr bool points_to = false;
+template <class T, class Base> constexpr bool points_to<T *, Base> = __is_base_of(Base, T);
+
+template <class Object, class Adapter, class T> Object *to_dyn(T value) {
+    if constexpr (points_to<T, Object>) return value;
+    else return make_object<Boxed<Adapter, T>>(value);
+}
+
+template <class T, class Adapter> T adapted(Adapter *adapter) {
+    if constexpr (points_to<T, Adapter>) return static_cast<T>(adapter);
+    else return static_cast<Boxed<Adapter, T> *>(adapter)->value;
+}
+
+// One of a type's template arguments.
+template <int N, class First, class... Rest> struct Nth : Nth<N - 1, Rest...> {};
+template <class First, class... Rest> struct Nth<0, First, Rest...> { using Type = First; };
+template <int N, class T> struct ArgumentOf;
+template <int N, class T> struct ArgumentOf<N, T *> : ArgumentOf<N, T> {};
+template <class T> struct ArgumentOf<0, Array<T>> : Nth<0, T> {};
+template <int N, template <class...> class C, class... Args> struct ArgumentOf<N, C<Args...>> : Nth<N, Args...> {};
+template <int N, class T> using Argument = typename ArgumentOf<N, T>::Type;
 
 template <class T> T divide(T a, T b) {
     if (b == 0) division_by_zero();
@@ -130,9 +176,11 @@ template <class T> T opaque(T x) {
 
 struct Entry {
     void (*main)();
+    void (*set_up)(i64);
     i64 (*bench)(i64);
     i64 n;
     Maybe<i64> expected;
+    bool input_may_keep_objects;
 };
 extern Entry entry;
 

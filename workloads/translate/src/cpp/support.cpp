@@ -13,7 +13,8 @@ namespace rt {
 char *arena_next, *arena_end;
 
 constexpr u64 arena_bytes = 4UL << 30, stack_bytes = 256UL << 20, guard_bytes = 16UL << 20;
-static char *arena_start, *guard_start;
+// What lies between the first two outlives a bench call.
+static char *arena_base, *arena_start, *guard_start;
 static bool serving;
 static char **arguments;
 
@@ -42,6 +43,10 @@ Str concat(Str a, Str b) {
     return {bytes, a.length + b.length};
 }
 
+Str copy(const u8 *bytes, i64 length) {
+    return {static_cast<u8 *>(__builtin_memcpy(allocate(length), bytes, length)), length};
+}
+
 static Str decimal(u64 magnitude, bool negative) {
     i64 length = 1 + negative;
     for (u64 rest = magnitude; rest >= 10; rest /= 10) length++;
@@ -53,6 +58,12 @@ static Str decimal(u64 magnitude, bool negative) {
 
 Str to_str(i64 value) { return decimal(value < 0 ? 0 - u64(value) : value, value < 0); }
 Str to_str(u64 value) { return decimal(value, false); }
+
+Str to_str(f64 value) {
+    char text[328];  // The largest value has 309 digits before the point.
+    int length = snprintf(text, sizeof text, value == value ? "%.9f" : "nan", value);
+    return copy(reinterpret_cast<u8 *>(text), length);
+}
 
 void print(bool value) { if (!serving) puts(value ? "true" : "false"); }
 void print(i64 value) { if (!serving) printf("%ld\n", value); }
@@ -81,14 +92,36 @@ void print(Str text) {
     return value;
 }
 
+// For each of the two clocks, the time that belongs to no bench call.
+static i64 untimed[CLOCK_PROCESS_CPUTIME_ID + 1];
+
 [[gnu::cold]] static i64 now(clockid_t clock) {
     timespec time;
     clock_gettime(clock, &time);
-    return time.tv_sec * 1000000000 + time.tv_nsec;
+    return time.tv_sec * 1000000000 + time.tv_nsec - untimed[clock];
 }
 
 static i64 arena_peak;
 static Maybe<i64> first_checksum;
+
+static void set_up(i64 n) {
+    if (entry.set_up) entry.set_up(n);
+    arena_start = arena_next;
+}
+
+// Keeps what the last call allocated if any older word may point into it.
+static void keep_what_input_holds() {
+    i64 wall = now(CLOCK_MONOTONIC), cpu = now(CLOCK_PROCESS_CPUTIME_ID);
+    bool is_held = false;
+    for (char *at = arena_base; at < arena_start; at += sizeof(u64)) {
+        u64 word;
+        __builtin_memcpy(&word, at, sizeof word);
+        is_held |= word - u64(arena_start) < u64(arena_next - arena_start);
+    }
+    if (is_held) arena_start = arena_next;
+    untimed[CLOCK_PROCESS_CPUTIME_ID] += now(CLOCK_PROCESS_CPUTIME_ID) - cpu;
+    untimed[CLOCK_MONOTONIC] += now(CLOCK_MONOTONIC) - wall;
+}
 
 // Calls the bench function `calls` times, and returns its checksum.
 static i64 repeat(i64 n, i64 calls) {
@@ -97,6 +130,7 @@ static i64 repeat(i64 n, i64 calls) {
         if (!first_checksum.present) first_checksum = {checksum, true};
         if (checksum != first_checksum.value) stop(1, "the checksum changed between calls");
         if (arena_next - arena_start > arena_peak) arena_peak = arena_next - arena_start;
+        if (entry.input_may_keep_objects && arena_next != arena_start) keep_what_input_holds();
         arena_next = arena_start;
     }
     return first_checksum.value;
@@ -111,6 +145,7 @@ static i64 repeat(i64 n, i64 calls) {
 
 [[gnu::cold]] static void serve(i64 n) {
     serving = true;
+    set_up(n);
     for (char line[32]; fgets(line, sizeof line, stdin); fflush(stdout)) {
         first_checksum = {};
         i64 calls = number(line), wall = now(CLOCK_MONOTONIC), cpu = now(CLOCK_PROCESS_CPUTIME_ID);
@@ -122,12 +157,17 @@ static i64 repeat(i64 n, i64 calls) {
 }
 
 [[gnu::cold]] static void run() {
-    if (!arguments[0]) return entry.main ? entry.main() : report(entry.n, repeat(entry.n, 1));
+    if (!arguments[0] && entry.main) return entry.main();
+    if (!arguments[0]) {
+        set_up(entry.n);
+        return report(entry.n, repeat(entry.n, 1));
+    }
     if (!arguments[1] || arguments[2]) usage();
     if (!entry.bench) stop(2, "the program has no `#[bench]` function to call");
     if (!__builtin_strcmp(arguments[0], "--serve")) return serve(number(arguments[1]));
     i64 n = number(arguments[0]), repeats = number(arguments[1]), timed = repeats - repeats / 2;
     if (repeats < 1) usage();
+    set_up(n);
     repeat(n, repeats / 2);
     i64 start = now(CLOCK_MONOTONIC), checksum = repeat(n, timed), elapsed = now(CLOCK_MONOTONIC) - start;
     report(n, checksum);
@@ -151,7 +191,7 @@ static i64 repeat(i64 n, i64 calls) {
 [[gnu::cold]] int main(int, char **argv) {
     using namespace rt;
     arguments = argv + 1;
-    arena_next = arena_start = reserve(arena_bytes);
+    arena_next = arena_start = arena_base = reserve(arena_bytes);
     arena_end = arena_start + arena_bytes;
     madvise(arena_start, arena_bytes, MADV_HUGEPAGE);
     guard_start = reserve(guard_bytes + stack_bytes);

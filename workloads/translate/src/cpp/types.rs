@@ -7,7 +7,7 @@ use monobox_lang::types::{Head, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dialect::Cpp;
-use super::{declaration, template};
+use super::{declaration, objects, template};
 use crate::context::Context;
 use crate::dialect::Dialect;
 use crate::lines::{Line, paragraphs};
@@ -16,10 +16,11 @@ pub fn declarations(cx: &Context) -> Vec<Line> {
     cx.subset.adts().map(|id| format!("{};", head(cx, id)).into()).collect()
 }
 
-pub fn definitions(cx: &Context) -> Vec<Vec<Line>> {
+pub fn definitions(cpp: Cpp) -> Vec<Vec<Line>> {
+    let cx = cpp.cx;
     let mut order = Order { cx, sorted: Vec::new(), held: FxHashMap::default() };
     cx.subset.adts().for_each(|id| order.place(id));
-    order.sorted.into_iter().map(|id| vec![definition(cx, id)]).collect()
+    order.sorted.into_iter().map(|id| vec![definition(cpp, id)]).collect()
 }
 
 fn head(cx: &Context, id: AdtId) -> String {
@@ -27,9 +28,10 @@ fn head(cx: &Context, id: AdtId) -> String {
     format!("{}struct {}", template(&names.params), names.name)
 }
 
-fn definition(cx: &Context, id: AdtId) -> Line {
+fn definition(cpp: Cpp, id: AdtId) -> Line {
+    let cx = cpp.cx;
     let (adt, names) = (&cx.program.adts[id], &cx.names.adts[&id]);
-    let cpp = Cpp { cx, params: &names.params };
+    let cpp = cpp.inside(&names.params);
     let data = if let Some(optional) = cx.optional(id) {
         vec![format!("rt::Maybe<{}> as;", cpp.spell(optional.payload)).into()]
     } else if adt.kind == AdtKind::Enum {
@@ -45,10 +47,20 @@ fn definition(cx: &Context, id: AdtId) -> Line {
         [tag.into()].into_iter().chain(union).collect()
     } else {
         let fields = adt.variants[0].fields.iter().zip(&names.parts);
-        fields.map(|(field, name)| format!("{} {name};", cpp.spell(field.ty)).into()).collect()
+        let fields = fields.map(|(field, name)| format!("{} {name}", cpp.spell(field.ty))).collect_vec();
+        // A class with virtual functions is no aggregate.
+        let constructor = (cpp.bases.contains_key(&id) && !fields.is_empty()).then(|| {
+            let initializers = names.parts.iter().map(|name| format!("{name}({name})")).join(", ");
+            format!("{}({}) : {initializers} {{}}", names.name, fields.join(", "))
+        });
+        fields.iter().map(|field| format!("{field};")).chain(constructor).map(Line::from).collect()
     };
-    let members = cx.inherent_impls(id).flat_map(|owner| cx.members(owner)).map(|id| declaration(cx, id));
-    Line::Block { head: head(cx, id), body: paragraphs([data, members.collect()]), after: ";" }
+    let members = cx.inherent_impls(id).flat_map(|owner| cx.members(owner)).map(|id| declaration(cpp, id));
+    Line::Block {
+        head: head(cx, id) + &objects::base_clause(cpp, id),
+        body: paragraphs([data, members.collect()]),
+        after: ";",
+    }
 }
 
 struct Order<'a> {

@@ -8,7 +8,7 @@ final class Rt {
 
     private Rt() {}
 
-    /** A program's entry points. One without `main` or without a bench function leaves that method as it is. */
+    /** A program's entry points. One without `main`, a set-up or a bench function leaves that method as it is. */
     abstract static class Entry implements Runnable {
         private final String[] arguments;
         private final long n;
@@ -21,7 +21,12 @@ final class Rt {
             this.expected = expected;
         }
 
-        void main() { report(n, repeat(n, 1)); }
+        void main() {
+            setUp(n);
+            report(n, repeat(n, 1));
+        }
+
+        void setUp(long size) {}
 
         long bench(long size) { throw stop(2, "the program has no `#[bench]` function to call"); }
 
@@ -74,6 +79,7 @@ final class Rt {
 
         private void time(long size, long repeats) {
             if (repeats < 1) throw usage();
+            setUp(size);
             repeat(size, repeats / 2);
             long timed = repeats - repeats / 2, start = System.nanoTime();
             long checksum = repeat(size, timed), elapsed = System.nanoTime() - start;
@@ -83,6 +89,7 @@ final class Rt {
 
         private void serve(long size) throws java.io.IOException {
             serving = true;
+            setUp(size);
             var requests = new java.io.BufferedReader(new java.io.InputStreamReader(System.in));
             for (String request; (request = requests.readLine()) != null; OUT.flush()) {
                 long calls = Long.parseLong(request.strip());
@@ -96,6 +103,9 @@ final class Rt {
             }
         }
     }
+
+    /** Collects what a set-up has left behind and promotes its result, so that no bench call pays for either. */
+    static void settle() { System.gc(); }
 
     private static final java.util.Map<String, Long> THREAD_TIMES = new java.util.HashMap<>();
 
@@ -146,17 +156,20 @@ final class Rt {
         return new Main.Str(bytes);
     }
 
+    static Main.Str slice(byte[] bytes, long from, long to) {
+        if (from < 0 || from > to || to > bytes.length) throw new ArrayIndexOutOfBoundsException();
+        return new Main.Str(java.util.Arrays.copyOfRange(bytes, (int) from, (int) to));
+    }
+
     static void print(boolean value) { print(text(Boolean.toString(value))); }
     static void print(long value) { print(toStr(value)); }
+    static void print(double value) { print(toStr(value)); }
 
-    static void print(double value) {
+    static Main.Str toStr(double value) {
         String sign = Math.copySign(1, value) < 0 ? "-" : "";
-        if (!Double.isFinite(value)) {
-            print(Double.isNaN(value) ? text("nan") : text(sign, "inf"));
-            return;
-        }
+        if (!Double.isFinite(value)) return Double.isNaN(value) ? text("nan") : text(sign, "inf");
         var rounded = new java.math.BigDecimal(value).abs().setScale(9, java.math.RoundingMode.HALF_EVEN);
-        print(text(sign, rounded.toPlainString()));
+        return text(sign, rounded.toPlainString());
     }
 
     static void print(Main.Str text) {

@@ -1,9 +1,10 @@
-//! Java's interfaces and classes: for traits, function types, declared types and boxes.
+//! Java's classes: for declared types, boxes and factories.
 
 use itertools::Itertools;
-use monobox_lang::tree::{AdtId, AdtKind, Impl, TraitId};
+use monobox_lang::tree::{AdtId, AdtKind, ImplId};
 use monobox_lang::types::{Head, Prim};
 
+use super::factories::{Holder, closure_impl};
 use super::types::{Java, box_class, primitive};
 use super::{limits, methods};
 use crate::Refusal;
@@ -11,42 +12,16 @@ use crate::c_family::SWITCH_ARMS;
 use crate::code::angled;
 use crate::lines::{Line, paragraphs};
 
-pub fn interfaces(java: Java) -> Vec<Vec<Line>> {
-    let functions = java.cx.subset.function_arities.iter().map(|&arity| {
-        let types = (0..arity).map(|i| format!("A{i}")).chain(["R".into()]);
-        let params = (0..arity).map(|i| format!("A{i} a{i}")).join(", ");
-        Line::from(format!("interface Of{arity}{} {{ R apply({params}); }}", angled(types)))
-    });
-    let functions = functions.collect_vec();
-    let functions = (!functions.is_empty()).then(|| Line::block("interface Fn", functions));
-    let traits = java.cx.subset.traits.iter().map(|&id| interface(java, id));
-    functions.into_iter().chain(traits).map(|interface| vec![interface]).collect()
-}
-
-fn interface(java: Java, id: TraitId) -> Line {
-    let (cx, names) = (java.cx, &java.cx.names.traits[&id]);
-    let java = java.inside(&names.params);
-    let methods = cx.subset.methods_of(id).map(|index| {
-        let method = &cx.program.traits[id].methods[index as usize];
-        let result = if cx.is_unit(method.result) { "void".into() } else { java.plain(method.result) };
-        let params =
-            cx.method_params(method).into_iter().map(|param| format!("{} {}", java.plain(param.ty), param.name));
-        format!("{result} {}({});", names.methods[&index], params.format(", ")).into()
-    });
-    let params = &names.params[usize::from(!java.mentions_self(id))..];
-    Line::block(format!("interface {}{}", names.name, angled(params)), methods.collect())
-}
-
 /// The class for a type constructor, if it has one.
 pub fn class(java: Java, head: Head) -> Result<Option<Line>, Refusal> {
     let cx = java.cx;
     let (java, ty, data) = match head {
         Head::Prim(prim) if cx.subset.boxed.contains(&prim) => (java, cx.leaf(head), primitive_box(prim)),
         Head::Str => (java, cx.leaf(head), record("Str", &[("byte[]".into(), "value".into())], "final ", None)),
-        Head::Unit => (java, cx.leaf(head), vec!["static final Unit VALUE = new Unit();".into()]),
+        Head::Unit => (java, cx.leaf(head), shareable_record("Unit", &[], None)),
         Head::Adt(id) => {
             limits::check_type(cx, id)?;
-            let java = java.inside(&cx.names.adts[&id].params);
+            let java = java.inside(&cx.names.adts[&id].params, &[]);
             (java, cx.adt_type(id), declared(java, id))
         }
         _ => return Ok(None),
@@ -55,9 +30,9 @@ pub fn class(java: Java, head: Head) -> Result<Option<Line>, Refusal> {
         Head::Adt(id) => cx.program.adts[id].impls.clone(),
         _ => cx.subset.traits.iter().filter_map(|&id| cx.program.impl_of(id, head)).collect(),
     };
-    let mut impls: Vec<&Impl> =
-        of_traits.into_iter().filter(|id| cx.subset.trait_impls.contains(id)).map(|id| &cx.program.impls[id]).collect();
-    impls.sort_by_key(|owner| owner.of_trait.as_ref().map(|bound| bound.id));
+    let of_trait = |&id: &ImplId| cx.program.impls[id].of_trait.as_ref();
+    let mut impls = of_traits.into_iter().filter(|id| cx.subset.trait_impls.contains(id)).collect_vec();
+    impls.sort_by_key(|id| of_trait(id).map(|bound| bound.id));
     let mut modifier = "final";
     if let Head::Adt(id) = head {
         impls.splice(0..0, cx.inherent_impls(id));
@@ -66,11 +41,35 @@ pub fn class(java: Java, head: Head) -> Result<Option<Line>, Refusal> {
         }
     }
     let name = java.reference(ty);
-    let interfaces = impls.iter().filter_map(|owner| Some(java.interface(owner.of_trait.as_ref()?, &name))).join(", ");
+    let interfaces = impls.iter().filter_map(|id| {
+        let bound = of_trait(id).filter(|bound| java.has_interface(bound.id))?;
+        Some(java.inside(&cx.names.impls[id].params, &[]).interface(bound, &name))
+    });
+    let interfaces = interfaces.collect_vec().join(", ");
     let implements = if interfaces.is_empty() { interfaces } else { format!(" implements {interfaces}") };
-    let members = impls.iter().flat_map(|owner| cx.members(owner)).map(|id| methods::definition(java, id));
+    let members = impls.iter().flat_map(|&owner| cx.members(owner)).map(|id| methods::definition(java, id));
     let groups: Vec<_> = [Ok(data)].into_iter().chain(members).try_collect()?;
     Ok(Some(Line::block(format!("static {modifier} class {name}{implements}"), paragraphs(groups))))
+}
+
+/// The class of an impl's factory, if its trait has methods of factories.
+pub fn factory(java: Java, id: ImplId) -> Option<Line> {
+    let (owner, names) = (&java.cx.program.impls[id], &java.cx.names.impls[&id]);
+    let (java, bound) = (java.inside(&names.params, &owner.generics), owner.of_trait.as_ref()?);
+    java.factories.methods_of(bound.id).next()?;
+    let mut body = shareable_record(&names.factory, &java.factory_variables(Holder::Impl(id)).collect_vec(), None);
+    body.extend(
+        java.factories.methods_of(bound.id).map(|index| methods::bridge(java, owner.functions[index as usize])),
+    );
+    let (params, interface) =
+        (angled(java.bounded_params(0)), java.factory_interface(bound, &java.reference(owner.self_ty)));
+    Some(Line::block(format!("static final class {}{params} implements {interface}", names.factory), body))
+}
+
+/// An immutable record, with the one object that it needs if it has no fields.
+fn shareable_record(class: &str, fields: &[(String, String)], tag: Option<usize>) -> Vec<Line> {
+    let shared = fields.is_empty().then(|| format!("static final {class} VALUE = new {class}();").into());
+    shared.into_iter().chain(record(class, fields, "final ", tag)).collect()
 }
 
 /// Fields, given by type and name, and the constructor that sets them. `tag` goes to the superclass.
@@ -110,21 +109,20 @@ fn declared(java: Java, id: AdtId) -> Vec<Line> {
     }
     if adt.kind != AdtKind::Enum {
         let fields = adt.variants[0].fields.iter().map(|field| java.plain(field.ty)).zip(names.parts.iter().cloned());
-        return record(
-            &names.name,
-            &fields.collect_vec(),
-            if adt.kind == AdtKind::Class { "" } else { "final " },
-            None,
-        );
+        let mut fields = fields.collect_vec();
+        if let Some(id) = closure_impl(java.cx, java.cx.adt_type(id)) {
+            fields.extend(
+                java.inside(java.params, &java.cx.program.impls[id].generics).factory_variables(Holder::Impl(id)),
+            );
+            return shareable_record(&names.name, &fields, None);
+        }
+        return record(&names.name, &fields, if adt.kind == AdtKind::Class { "" } else { "final " }, None);
     }
     let (params, is_tagged) = (angled(&names.params), adt.variants.len() >= SWITCH_ARMS);
     let variants = adt.variants.iter().zip(&names.parts).enumerate().map(|(index, (variant, name))| {
         let fields =
             variant.fields.iter().map(|field| (java.plain(field.ty), format!("_{}", field.name))).collect_vec();
-        let mut body = record(name, &fields, "final ", is_tagged.then_some(index));
-        if fields.is_empty() {
-            body.insert(0, format!("static final {name} VALUE = new {name}();").into());
-        }
+        let body = shareable_record(name, &fields, is_tagged.then_some(index));
         vec![Line::block(format!("static final class {name}{params} extends {}{params}", names.name), body)]
     });
     let tag = is_tagged.then(|| record(&names.name, &[("int".into(), "tag".into())], "final ", None));

@@ -1,9 +1,10 @@
 //! Expressions and statements in Java. Its own checks of indices and divisors become Gen's panics in the support code.
 
 use itertools::Itertools;
-use monobox_lang::tree::{BinaryOp, Builtin, Instance, TraitRef, UnaryOp};
+use monobox_lang::tree::{BinaryOp, Builtin, Instance, Method, UnaryOp};
 use monobox_lang::types::{Head, Prim, Ty};
 
+use super::factories::{Holder, closure_impl};
 use super::methods::is_instance_method;
 use super::text_name;
 use super::types::{Java, box_class, primitive};
@@ -12,7 +13,7 @@ use crate::code::{Binding, Code, compares};
 use crate::dialect::{Dialect, Lambda, Match, Place, decimal, literal_count};
 use crate::lines::Line;
 
-fn cast(ty: impl std::fmt::Display, value: &Code) -> Code {
+pub fn cast(ty: impl std::fmt::Display, value: &Code) -> Code {
     value.prefix(format!("({ty}) "))
 }
 
@@ -71,6 +72,7 @@ impl Dialect for Java<'_> {
 
     fn unary(&self, op: UnaryOp, prim: Prim, operand: &Code) -> Code {
         match (op, prim) {
+            (UnaryOp::Neg, Prim::U8) => low_byte(&operand.prefix('-')),
             (UnaryOp::Neg, _) => operand.prefix('-'),
             (UnaryOp::Not, Prim::Bool) => operand.prefix('!'),
             (UnaryOp::Not, Prim::U8) => low_byte(&operand.prefix('~')),
@@ -86,6 +88,8 @@ impl Dialect for Java<'_> {
             (Head::Str, Add) => Code::call("Rt.concat", [left, right]),
             (Head::Str, Eq) => Code::call("Rt.equal", [left, right]),
             (Head::Str, _) => self.binary(Eq, head, left, right).prefix('!'),
+            // Each variant is one object, of a class of its own.
+            (Head::Adt(id), _) if self.cx.is_enum(id) => cast(&self.cx.names.adts[&id].name, left).infix(op, right),
             (Head::Prim(Prim::U8), Add | Sub | Mul) => low_byte(&left.infix(op, right)),
             (Head::Prim(Prim::U8), Shl) => low_byte(&left.infix(op, &masked_count(Prim::U8, right))),
             (Head::Prim(Prim::U8), Shr) => left.infix(op, &masked_count(Prim::U8, right)),
@@ -123,7 +127,7 @@ impl Dialect for Java<'_> {
         match builtin {
             Builtin::Print if head == Head::Prim(Prim::U64) => Code::call("Rt.print", [&to_str(Prim::U64, &args[0])]),
             Builtin::Print => Code::call("Rt.print", args),
-            Builtin::Slice => unreachable!("refused as a newer form"),
+            Builtin::Slice => Code::call("Rt.slice", [&self.elements(&args[0], of), &args[1], &args[2]]),
             Builtin::Panic => Code::call("throw Rt.panic", args),
             Builtin::Opaque if matches!(head, Head::Prim(_)) => Code::call("Rt.opaque", args),
             Builtin::Opaque => Code::call(format!("Rt.<{}>opaque", self.plain(of)), args),
@@ -143,17 +147,16 @@ impl Dialect for Java<'_> {
     }
 
     fn construct(&self, ty: Ty, variant: u32, fields: &[Code]) -> Code {
-        let arguments = self.arguments(&self.cx.args(ty));
-        if self.as_nullable(ty).is_some() {
+        let args = self.cx.args(ty);
+        if let Some(id) = closure_impl(self.cx, ty) {
+            self.new_or_shared(&self.class(ty), &args, &self.with_factories(fields, Holder::Impl(id), &args))
+        } else if self.as_nullable(ty).is_some() {
             // A payload's box is the enum's plain form, and has nothing to do with the enum's own box.
             fields.first().map_or_else(|| Code::atom("null"), |payload| Code { original: None, ..payload.clone() })
         } else if !self.cx.is_enum(self.cx.adt(ty)) {
             Code::call(format!("new {}", self.reference(ty)), fields)
-        } else if fields.is_empty() {
-            let shared = Code::atom(self.variant_class(ty, variant)).member("VALUE");
-            if arguments.is_empty() { shared } else { cast(self.reference(ty), &shared) }
         } else {
-            Code::call(format!("new {}{arguments}", self.variant_class(ty, variant)), fields)
+            self.new_or_shared(&self.variant_class(ty, variant), &args, fields)
         }
     }
 
@@ -184,7 +187,8 @@ impl Dialect for Java<'_> {
 
     fn call(&self, callee: &Instance, args: &[Code]) -> Code {
         let (cx, id) = (self.cx, callee.function);
-        let name = &cx.names.functions[&id].name;
+        let (name, args) =
+            (&cx.names.functions[&id].name, &self.with_factories(args, Holder::Function(id), &callee.args));
         if is_instance_method(self, id) {
             return args[0].method(self.arguments(&callee.args[cx.inherited_params(id)..]) + name, &args[1..]);
         }
@@ -197,8 +201,24 @@ impl Dialect for Java<'_> {
         }
     }
 
-    fn call_bound(&self, bound: &TraitRef, method: u32, _: Ty, args: &[Code]) -> Code {
-        args[0].method(&self.cx.names.traits[&bound.id].methods[&method], &args[1..])
+    fn call_bound(&self, method: &Method, args: &[Code]) -> Code {
+        let (cx, own) = (self.cx, self.cx.program.own_args_of(method));
+        let args = self.with_factories(args, Holder::Method(method.of, method.index), &method.args);
+        if self.factories.has_method(method.of, method.index) {
+            return self
+                .factory(method.self_ty(), method.of)
+                .method(self.arguments(own) + cx.method_name(method), &args);
+        }
+        let (_, unchecked) = self.interfaces.split(method.of, &method.args[..method.args.len() - own.len()]);
+        args[0].method(self.arguments(&[unchecked, own].concat()) + cx.method_name(method), &args[1..])
+    }
+
+    fn call_dyn(&self, method: &Method, args: &[Code]) -> Code {
+        self.call_bound(method, args)
+    }
+
+    fn make_dyn(&self, from: Ty, to: Ty, value: Code) -> Code {
+        cast(self.reference(to), &self.boxed(value, from))
     }
 
     fn call_value(&self, callee: &Code, args: &[Code]) -> Code {

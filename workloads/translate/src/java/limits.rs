@@ -13,22 +13,23 @@ const PARAMETER_SLOTS: usize = 254;
 /// One method sets them all, with up to 16 bytes for each.
 const TEXTS: usize = METHOD_BYTES / 16;
 
-fn check_slots(cx: &Context, types: impl IntoIterator<Item = Ty>) -> Result<(), crate::Reason> {
+fn check_slots(cx: &Context, types: impl IntoIterator<Item = Ty>, factories: usize) -> Result<(), crate::Reason> {
     let is_wide = |ty| matches!(cx.head(ty), Head::Prim(Prim::I64 | Prim::U64 | Prim::F64));
-    let slots = types.into_iter().map(|ty| 1 + usize::from(is_wide(ty))).sum();
-    at_most(PARAMETER_SLOTS, "parameter slots in one method or constructor", slots)
+    let slots: usize = types.into_iter().map(|ty| 1 + usize::from(is_wide(ty))).sum();
+    at_most(PARAMETER_SLOTS, "parameter slots in one method or constructor", slots + factories)
 }
 
 pub fn check_type(cx: &Context, id: AdtId) -> Result<(), Refusal> {
     let adt = &cx.program.adts[id];
-    let fits = adt.variants.iter().try_for_each(|variant| check_slots(cx, variant.fields.iter().map(|field| field.ty)));
+    let fits =
+        adt.variants.iter().try_for_each(|variant| check_slots(cx, variant.fields.iter().map(|field| field.ty), 0));
     fits.map_err(|reason| cx.refuse(adt.span, reason))
 }
 
-pub fn check_function(cx: &Context, id: FnId) -> Result<(), Refusal> {
+pub fn check_function(cx: &Context, id: FnId, factories: usize) -> Result<(), Refusal> {
     let function = &cx.program.functions[id];
     let bytes = function.body.iter().flat_map(|body| &body.exprs).map(|expr| bytecode(&expr.kind)).sum();
-    check_slots(cx, function.params.iter().copied())
+    check_slots(cx, function.params.iter().copied(), factories)
         .and(at_most(METHOD_BYTES, "bytes of code in one method, by estimate", bytes))
         .map_err(|reason| cx.refuse(function.span, reason))
 }
@@ -41,8 +42,11 @@ pub fn check_texts(cx: &Context, count: usize) -> Result<(), Refusal> {
 /// A generous estimate of the bytes that an expression takes, without its parts but with their boxing.
 fn bytecode(kind: &ExprKind) -> usize {
     match kind {
-        ExprKind::Block { .. } => 0,
-        ExprKind::Call(_, args) | ExprKind::CallTrait(_, args) | ExprKind::CallValue(_, args) => 11 + 3 * args.len(),
+        ExprKind::Block { .. } | ExprKind::Labeled(..) | ExprKind::Declare(_) => 0,
+        ExprKind::Call(_, args)
+        | ExprKind::CallTrait(_, args)
+        | ExprKind::CallDyn(_, args)
+        | ExprKind::CallValue(_, args) => 11 + 3 * args.len(),
         ExprKind::Construct { fields, .. } => 7 + 3 * fields.len(),
         ExprKind::Closure(closure) => 9 + 8 * closure.captures.len(),
         ExprKind::Match(_, arms) => arms.iter().map(|arm| 14 + 20 * arm.bindings.len()).sum(),

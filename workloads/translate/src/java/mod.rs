@@ -4,17 +4,21 @@
 
 mod classes;
 mod dialect;
+mod factories;
 mod limits;
 mod methods;
+mod traits;
 mod types;
 
 use std::cell::RefCell;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use monobox_lang::tree::Program;
+use monobox_lang::tree::{Bench, Program, TraitOrigin};
 use monobox_lang::types::Prim;
 
+use self::factories::Factories;
+use self::traits::Interfaces;
 use self::types::Java;
 use crate::c_family::quoted;
 use crate::context::Context;
@@ -43,12 +47,19 @@ const TEXT_PIECE: usize = 16 << 10;
 type Texts = RefCell<IndexSet<String>>;
 
 pub fn translate(program: &Program) -> Result<String, Refusal> {
-    let cx = &Context::new(program, Language::Java, RESERVED)?;
-    let java = Java { cx, params: &[], texts: &Texts::default() };
-    let mut groups = classes::interfaces(java);
+    let mut cx = Context::new(program, Language::Java, RESERVED)?;
+    // A function type is an interface already, so it serves as the bound `Fn` too.
+    for &id in cx.subset.traits.iter().filter(|&&id| program.traits[id].origin == TraitOrigin::Fn) {
+        cx.names.rename_trait(program, id, format!("Fn.Of{}", program.traits[id].generics.len() - 2), "apply");
+    }
+    let (cx, factories) = (&cx, &Factories::new(&cx)?);
+    let interfaces = &Interfaces::new(cx, factories);
+    let java = Java { cx, params: &[], generics: &[], factories, interfaces, texts: &Texts::default() };
+    let mut groups = traits::definitions(java)?;
     for &head in &cx.subset.heads {
         groups.extend(classes::class(java, head)?.map(|class| vec![class]));
     }
+    groups.extend(cx.subset.trait_impls.iter().filter_map(|&id| classes::factory(java, id)).map(|class| vec![class]));
     groups.push(statics(java));
     for id in cx.free_functions() {
         groups.push(methods::definition(java, id)?);
@@ -87,7 +98,18 @@ fn entry(java: Java) -> Line {
     let n = number(program.bench.map_or(0, |bench| bench.n));
     let expected = program.bench.and_then(|bench| bench.expect).map_or("null".into(), number);
     let main = program.main.map(|id| format!("void main() {{ Main.{}(); }}", name(id)));
-    let bench = program.bench.map(|bench| format!("long bench(long n) {{ return Main.{}(n); }}", name(bench.function)));
+    let bench = program.bench.into_iter().flat_map(|Bench { function, setup, .. }| {
+        let bench = |argument| format!("long bench(long n) {{ return Main.{}({argument}); }}", name(function));
+        let Some(setup) = setup else { return vec![bench("n")] };
+        let call = format!("Main.{}(n)", name(setup));
+        let statement =
+            if java.cx.is_void(setup) { format!("{call}; input = {}", java.unit()) } else { format!("input = {call}") };
+        vec![
+            format!("{} input;", java.plain(program.functions[setup].result)),
+            format!("void setUp(long n) {{ {statement}; Rt.settle(); }}"),
+            bench("input"),
+        ]
+    });
     let body = main.into_iter().chain(bench).map(Line::from).collect();
     let start = Line::Block { head: format!("new Rt.Entry(arguments, {n}, {expected})"), body, after: ".start();" };
     Line::block("public static void main(String[] arguments)", vec![start])

@@ -7,14 +7,22 @@ use monobox_lang::tree::{AdtId, TraitId, TraitRef, TypeParam};
 use monobox_lang::types::{Head, Prim, Ty};
 
 use super::Texts;
-use crate::code::angled;
+use super::dialect::cast;
+use super::factories::{Factories, Holder, Need};
+use super::traits::Interfaces;
+use crate::code::{Code, angled};
 use crate::context::{Context, Optional};
+use crate::dialect::Variable;
 
 /// The inside of an item, with the names of its type parameters.
 #[derive(Clone, Copy)]
 pub struct Java<'a> {
     pub cx: &'a Context<'a>,
     pub params: &'a [String],
+    /// Those parameters with their bounds, where code or a signature is written that needs them.
+    pub generics: &'a [TypeParam],
+    pub factories: &'a Factories,
+    pub interfaces: &'a Interfaces,
     pub texts: &'a Texts,
 }
 
@@ -34,8 +42,8 @@ pub fn box_class(prim: Prim) -> String {
 }
 
 impl<'a> Java<'a> {
-    pub fn inside(self, params: &'a [String]) -> Java<'a> {
-        Java { params, ..self }
+    pub fn inside(self, params: &'a [String], generics: &'a [TypeParam]) -> Java<'a> {
+        Java { params, generics, ..self }
     }
 
     /// An optional enum whose payload is a reference that is never `null` itself.
@@ -62,6 +70,7 @@ impl<'a> Java<'a> {
     pub fn reference(&self, ty: Ty) -> String {
         match self.cx.head(ty) {
             Head::Array => self.class(ty),
+            Head::Dyn(id) => self.interface(&TraitRef { id, args: self.cx.args(ty) }, ""),
             _ => self.class(ty) + &self.arguments(&self.cx.args(ty)),
         }
     }
@@ -76,7 +85,7 @@ impl<'a> Java<'a> {
             Head::Array => "Object[]".into(),
             Head::PrimArray(Prim::U8) => "byte[]".into(),
             Head::PrimArray(prim) => format!("{}[]", primitive(prim)),
-            Head::Dyn(_) => unreachable!("refused as a newer form"),
+            Head::Dyn(id) => self.cx.names.traits[&id].name.clone(),
             Head::Fn => format!("Fn.Of{}", self.cx.args(ty).len() - 1),
             Head::Param(index) => self.params[index as usize].clone(),
             Head::Opaque(_) => unreachable!("a checked program has no opaque type"),
@@ -87,33 +96,57 @@ impl<'a> Java<'a> {
         angled(types.iter().map(|&ty| self.reference(ty)))
     }
 
-    /// Whether a trait's interface needs `Self` as a parameter: some method has it beyond its receiver.
-    pub fn mentions_self(&self, id: TraitId) -> bool {
-        let methods = self.cx.subset.methods_of(id).map(|index| &self.cx.program.traits[id].methods[index as usize]);
-        let mut pending = methods.flat_map(|m| m.params[1..].iter().map(|&(_, ty)| ty).chain([m.result])).collect_vec();
-        while let Some(ty) = pending.pop() {
-            if self.cx.head(ty) == Head::Param(0) {
-                return true;
-            }
-            pending.extend(self.cx.args(ty).iter());
-        }
-        false
-    }
-
-    /// The interface that the type spelled `implementor` has for `bound`.
-    pub fn interface(&self, bound: &TraitRef, implementor: &str) -> String {
-        let this = self.mentions_self(bound.id).then(|| implementor.to_string());
-        let args = this.into_iter().chain(bound.args.iter().map(|&ty| self.reference(ty)));
-        format!("{}{}", self.cx.names.traits[&bound.id].name, angled(args))
-    }
-
-    /// `<T extends Ord<T>, U> ` for the parameters from `first` on, or nothing.
-    pub fn generics(&self, generics: &[TypeParam], first: usize) -> String {
-        let params = generics.iter().zip(self.params).skip(first).map(|(param, name)| {
-            let bounds = param.bounds.iter().map(|bound| self.interface(bound, name)).join(" & ");
+    /// `T extends Ord<T>` for each parameter in scope from `first` on.
+    pub fn bounded_params(&self, first: usize) -> impl Iterator<Item = String> {
+        self.generics.iter().zip(self.params).skip(first).map(|(param, name)| {
+            let bounds = param.bounds.iter().filter(|bound| self.has_interface(bound.id));
+            let bounds = bounds.map(|bound| self.interface(bound, name)).join(" & ");
             if bounds.is_empty() { name.clone() } else { format!("{name} extends {bounds}") }
-        });
-        let list = angled(params);
-        if list.is_empty() { list } else { list + " " }
+        })
+    }
+
+    /// No name of the program's has a `$`.
+    pub fn factory_name(&self, need: Need) -> String {
+        format!("{}${}", self.params[need.param], self.cx.names.traits[&need.of].name)
+    }
+
+    /// The type and the name of each factory that `holder`, whose parameters are in scope, has.
+    pub fn factory_variables(&self, holder: Holder) -> impl Iterator<Item = (String, String)> {
+        self.factories.needs(holder).map(|need| {
+            let bound = self.generics[need.param].bounds.iter().find(|bound| bound.id == need.of);
+            let bound = bound.expect("a body uses only its parameters' bounds");
+            (self.factory_interface(bound, &self.params[need.param]), self.factory_name(need))
+        })
+    }
+
+    pub fn parameter_list(&self, values: &[Variable], holder: Holder) -> String {
+        let values = values.iter().map(|param| (self.plain(param.ty), param.name.clone()));
+        values.chain(self.factory_variables(holder)).map(|(ty, name)| format!("{ty} {name}")).join(", ")
+    }
+
+    pub fn factory(&self, ty: Ty, of: TraitId) -> Code {
+        let cx = self.cx;
+        if let Head::Param(param) = cx.head(ty) {
+            return Code::atom(self.factory_name(Need { param: param as usize, of }));
+        }
+        let id = cx.program.traits[of].impls[&cx.head(ty)];
+        let (class, args) = (&cx.names.impls[&id].factory, cx.impl_args(id, ty, self.generics));
+        self.new_or_shared(class, &args, &self.with_factories(&[], Holder::Impl(id), &args))
+    }
+
+    /// An object of a class whose one object serves all if it has no fields, as that of a lambda without captures does.
+    pub fn new_or_shared(&self, class: &str, args: &[Ty], fields: &[Code]) -> Code {
+        let ty = format!("{class}{}", self.arguments(args));
+        match (fields, args) {
+            ([], []) => Code::atom(class).member("VALUE"),
+            ([], _) => cast(ty, &Code::atom(class).member("VALUE")),
+            _ => Code::call(format!("new {ty}"), fields),
+        }
+    }
+
+    /// `values`, and then the factories that `holder` needs at the type arguments `args`.
+    pub fn with_factories(&self, values: &[Code], holder: Holder, args: &[Ty]) -> Vec<Code> {
+        let factories = self.factories.needs(holder).map(|need| self.factory(args[need.param], need.of));
+        values.iter().cloned().chain(factories).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Expressions and statements in Rust. Arithmetic wraps by name, so no compiler flag is needed for the right answer.
 
 use itertools::Itertools;
-use monobox_lang::tree::{BinaryOp, Builtin, Instance, TraitRef, TypeParam, UnaryOp};
+use monobox_lang::tree::{BinaryOp, Builtin, Instance, Method, TraitId, TraitRef, TypeParam, UnaryOp};
 use monobox_lang::types::{Head, Prim, Ty};
 
 use super::types::Phantoms;
@@ -37,26 +37,45 @@ impl<'a> Rust<'a> {
         format!("{}{}", self.cx.names.adts[&self.cx.adt(ty)].name, self.arguments(&self.cx.args(ty), joint))
     }
 
-    pub fn bound(&self, bound: &TraitRef) -> String {
-        format!("{}{}", self.cx.names.traits[&bound.id].name, self.arguments(&bound.args, ""))
+    /// A type implements a trait at most once, so all of a trait's arguments are associated types.
+    fn bound(&self, bound: &TraitRef) -> String {
+        let names = &self.cx.names.traits[&bound.id];
+        let args =
+            names.params[1..].iter().zip(bound.args.iter()).map(|(name, &ty)| format!("{name} = {}", self.spell(ty)));
+        format!("{}{}", names.name, angled(args))
     }
 
-    /// `<T: Ord, U: Value>` for the parameters from `first` on, or nothing.
-    pub fn generics(&self, generics: &[TypeParam], first: usize) -> String {
-        angled(generics.iter().zip(self.params).skip(first).map(|(param, name)| match &param.bounds[..] {
+    /// `T: Ord + Show`.
+    pub fn bounded(&self, name: &str, bounds: &[TraitRef]) -> String {
+        match bounds {
             [] => format!("{name}: Value"),
             bounds => format!("{name}: {}", bounds.iter().map(|bound| self.bound(bound)).format(" + ")),
-        }))
+        }
+    }
+
+    /// The trait behind a `dyn`.
+    pub fn object_trait(&self, of: TraitId, args: &[Ty]) -> String {
+        format!("{}{}", self.cx.names.traits[&of].object, self.arguments(args, ""))
+    }
+
+    /// `<T: Ord, U: Value>` for `generics`, which are the last parameters in scope; or nothing.
+    pub fn generics(&self, generics: &[TypeParam]) -> String {
+        let names = &self.params[self.params.len() - generics.len()..];
+        angled(generics.iter().zip(names).map(|(param, name)| self.bounded(name, &param.bounds)))
     }
 
     pub fn binding(&self, variable: &Variable) -> String {
         format!("{}: {}", pattern(variable), self.spell(variable.ty))
     }
 
-    /// A path, since a method call could find one of the standard library's instead.
-    fn call_trait(&self, bound: &TraitRef, method: &str, args: &[Code]) -> Code {
-        let name = &self.cx.names.traits[&bound.id].name;
-        Code::call(format!("{name}::{method}"), args)
+    /// A path, since a method call could find one of the standard library's instead. `self_ty` is given where no
+    /// receiver says it.
+    fn call_trait(&self, of: TraitId, self_ty: Option<Ty>, method: &str, args: &[Code]) -> Code {
+        let name = &self.cx.names.traits[&of].name;
+        match self_ty {
+            Some(ty) => Code::call(format!("<{} as {name}>::{method}", self.spell(ty)), args),
+            None => Code::call(format!("{name}::{method}"), args),
+        }
     }
 
     fn arm(&self, ty: Ty, Case { variant, bindings, body, .. }: Case) -> Line {
@@ -88,6 +107,8 @@ pub fn with_tail(mut body: Vec<Line>) -> Vec<Line> {
 
 impl Dialect for Rust<'_> {
     const ORDERS_OPERANDS: bool = true;
+    const NAMES_LOOPS: bool = true;
+    const LABEL_PREFIX: &'static str = "'";
     const FOREVER: &'static str = "loop";
     const UNREACHABLE: &'static str = "std::process::abort();";
 
@@ -98,10 +119,11 @@ impl Dialect for Rust<'_> {
             Head::Unit => "()".into(),
             Head::Str => "Str".into(),
             Head::Adt(_) if self.cx.is_class(ty) => format!("&'static {}", self.declared(ty, "")),
+            Head::Adt(_) if self.cx.is_tuple(ty) => format!("({})", args.iter().map(|&ty| self.spell(ty)).format(", ")),
             Head::Adt(_) => self.declared(ty, ""),
             Head::Array => format!("Array{}", self.arguments(&args, "")),
             Head::PrimArray(prim) => format!("Array<{}>", prim.name()),
-            Head::Dyn(_) => unreachable!("refused as a newer form"),
+            Head::Dyn(of) => format!("&'static dyn {}", self.object_trait(of, &args)),
             Head::Fn => {
                 let (&result, params) = args.split_last().expect("a function type has a result");
                 format!(
@@ -139,6 +161,7 @@ impl Dialect for Rust<'_> {
         use BinaryOp::*;
         let prim = match head {
             Head::Str if op == Add => return Code::call("rt::concat", [left, right]),
+            Head::Adt(id) if op == Eq && self.cx.is_enum(id) => return Code::call("rt::same_variant", [left, right]),
             Head::Adt(_) if op == Eq => return Code::call("std::ptr::eq", [left, right]),
             Head::Adt(_) => return self.binary(Eq, head, left, right).prefix('!'),
             Head::Prim(prim) if prim.is_integer() => prim,
@@ -169,7 +192,7 @@ impl Dialect for Rust<'_> {
             (Builtin::Print, Head::Prim(Prim::F64)) => Code::call("rt::print_float", args),
             // The block copies the value, so that a variable's address is not taken.
             (Builtin::Print, _) => Code::atom(format!("rt::print(&{{ {} }})", args[0])),
-            (Builtin::Slice, _) => unreachable!("refused as a newer form"),
+            (Builtin::Slice, _) => args[0].method("slice", &args[1..]),
             (Builtin::Panic, _) => Code::call("rt::panic", args),
             (Builtin::Opaque, _) => Code::call("std::hint::black_box", args),
             (Builtin::ArrayFilled, _) => Code::call("Array::filled", args),
@@ -178,6 +201,9 @@ impl Dialect for Rust<'_> {
             }
             (Builtin::Repeat, _) => Code::call("Array::repeat", args),
             (Builtin::Len, _) => args[0].method("len", []),
+            (Builtin::ToStr, Head::Prim(Prim::F32 | Prim::F64)) => {
+                Code::call("rt::float_to_str", [&convert(&args[0], "f64")])
+            }
             (Builtin::ToStr, _) => Code::call("rt::to_str", [&convert(&args[0], "i128")]),
             (Builtin::Sqrt, _) => args[0].method("sqrt", []),
             (Builtin::Abs, _) => args[0].method("abs", []),
@@ -188,6 +214,9 @@ impl Dialect for Rust<'_> {
 
     fn construct(&self, ty: Ty, variant: u32, fields: &[Code]) -> Code {
         let (id, name, is_class) = (self.cx.adt(ty), self.declared(ty, "::"), self.cx.is_class(ty));
+        if self.cx.is_tuple(ty) {
+            return Code::call("", fields);
+        }
         if self.cx.is_enum(id) {
             let path = format!("{name}::{}", self.cx.part(ty, variant));
             return if fields.is_empty() { Code::atom(path) } else { Code::call(path, fields) };
@@ -207,6 +236,7 @@ impl Dialect for Rust<'_> {
             Place::Field { object, of, index } if self.cx.is_class(of) => {
                 object.member(self.cx.part(of, index)).method("get", [])
             }
+            Place::Field { object, of, index } if self.cx.is_tuple(of) => object.member(index),
             Place::Field { object, of, index } => object.member(self.cx.part(of, index)),
             Place::Element { array, index, .. } => array.method("get", [index]),
         }
@@ -230,7 +260,10 @@ impl Dialect for Rust<'_> {
         );
         let Some(owner) = cx.owner(id) else { return Code::call(name, args) };
         match &owner.of_trait {
-            Some(bound) => self.call_trait(bound, &name, args),
+            Some(bound) => {
+                let self_ty = (!cx.program.functions[id].has_self).then(|| cx.substitute(owner.self_ty, &callee.args));
+                self.call_trait(bound.id, self_ty, &name, args)
+            }
             None if cx.program.functions[id].has_self => args[0].method(name, &args[1..]),
             None => {
                 Code::call(format!("{}::{name}", self.declared(cx.substitute(owner.self_ty, &callee.args), "::")), args)
@@ -238,8 +271,24 @@ impl Dialect for Rust<'_> {
         }
     }
 
-    fn call_bound(&self, bound: &TraitRef, method: u32, _: Ty, args: &[Code]) -> Code {
-        self.call_trait(bound, &self.cx.names.traits[&bound.id].methods[&method], args)
+    fn call_bound(&self, method: &Method, args: &[Code]) -> Code {
+        let cx = self.cx;
+        let name = format!("{}{}", cx.method_name(method), self.arguments(cx.program.own_args_of(method), "::"));
+        self.call_trait(
+            method.of,
+            (!cx.method(method.of, method.index).has_self).then(|| method.self_ty()),
+            &name,
+            args,
+        )
+    }
+
+    fn call_dyn(&self, method: &Method, args: &[Code]) -> Code {
+        let object = &self.cx.names.traits[&self.cx.object_trait(method.self_ty())].object;
+        Code::call(format!("{object}::{}", self.cx.method_name(method)), args)
+    }
+
+    fn make_dyn(&self, _: Ty, to: Ty, value: Code) -> Code {
+        self.call_trait(self.cx.object_trait(to), None, "to_dyn", &[value])
     }
 
     fn call_value(&self, callee: &Code, args: &[Code]) -> Code {
@@ -264,7 +313,7 @@ impl Dialect for Rust<'_> {
 
     fn lambda(&self, Lambda { variable, params, result, body, .. }: Lambda) -> Line {
         let params = params.iter().map(|param| self.binding(param)).join(", ");
-        let head = format!("let {} = rt::closure(move |{params}| -> {}", self.binding(&variable), self.spell(result));
+        let head = format!("let {} = rt::share(move |{params}| -> {}", self.binding(&variable), self.spell(result));
         Line::Block { head, body: with_tail(body), after: ");" }
     }
 

@@ -78,6 +78,8 @@ impl Case {
             (Reason::Specialize, Language::Java | Language::Rust) => "specialize",
             (Reason::GenericStatic, Language::Java | Language::Rust) => "generic-static",
             (Reason::PolymorphicRecursion, Language::Cpp | Language::Rust) => "polymorphic-recursion",
+            (Reason::StaticEvidence, Language::Java) => "static-evidence",
+            (Reason::Limit { limit: 254, .. }, Language::Java) => return self.name == "frame_at_the_probe_size",
             _ => return false,
         };
         self.header("needs").is_some_and(|needs| needs.contains(feature)) || self.name.starts_with("suite::")
@@ -94,8 +96,10 @@ impl Case {
         let expected = self.output.clone().unwrap_or_else(|| self.interpreted());
         let first_difference = run.output.lines().zip(expected.lines()).enumerate().find(|(_, (a, b))| a != b);
         assert!(run.output == expected, "(line from 0, (printed, expected)): {first_difference:?}");
-        if self.name == "contract" {
-            contract::check(&executable);
+        match self.name.as_str() {
+            "contract" => contract::check(&executable),
+            "kept_input" => contract::check_set_up(&executable),
+            _ => {}
         }
         Ok(())
     }

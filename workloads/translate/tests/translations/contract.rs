@@ -1,7 +1,8 @@
-//! A translation takes the arguments of any built executable. The program is `programs/contract.gen`.
+//! A translation takes the arguments of any built executable.
 
 use crate::toolchains::Executable;
 
+/// The program is `programs/contract.gen`.
 pub fn check(executable: &Executable) {
     let run = executable.run(&["4", "3"], "");
     let lines: Vec<&str> = run.output.lines().collect();
@@ -28,5 +29,19 @@ pub fn check(executable: &Executable) {
     ] {
         let run = executable.run(args, "");
         assert!(run.status == status && run.errors.contains(message), "{args:?}: {} {}", run.status, run.errors);
+    }
+}
+
+/// The program is `programs/kept_input.gen`.
+pub fn check_set_up(executable: &Executable) {
+    let run = executable.run(&["5", "6"], "");
+    assert_eq!((run.status, run.output.lines().count()), (0, 3), "{}", run.errors);
+    assert!(run.output.starts_with("set up\n5\n"), "{}", run.output);
+
+    let run = executable.run(&["--serve", "7"], "1\n3\n2\n");
+    assert_eq!((run.status, run.output.lines().count()), (0, 3), "{}", run.errors);
+    for (answer, arena) in run.output.lines().zip(["arena=32", "arena=64", "arena=64"]) {
+        // What the set-up allocates is in no figure of a call.
+        assert!(answer.starts_with("7 ") && answer.split(' ').skip(3).all(|extra| extra == arena), "{answer}");
     }
 }

@@ -21,7 +21,9 @@ fn main() -> ExitCode {
     let quick: Arc<[Case]> = cases::quick().into();
     let suite: Arc<[Case]> = cases::suite().into();
     let mut trials = refusals::trials();
+    trials.push(Trial::test("shapes::scanning", shapes::check_scanning));
     for language in Language::ALL {
+        trials.push(Trial::test(format!("shapes::costs::{language}"), move || shapes::check_costs(language)));
         trials.push(Trial::test(format!("shapes::{language}"), move || shapes::check(language)));
         trials.push(Trial::test(format!("shapes::large::{language}"), move || shapes::check_large(language)));
         let is_missing = !is_installed(language);

@@ -39,6 +39,34 @@ fn features() {
     );
 }
 
+fn factories() {
+    let traits = "trait Zero { fn zero() -> Self; } impl Zero for u8 { fn zero() -> u8 { 0 } } struct S<T> {}";
+    check(
+        &format!(
+            "{traits} trait Run {{ fn run(self); }}
+            impl<T: Zero> Run for S<T> {{ fn run(self) {{ T::zero(); }} }}
+            fn main() {{ (S::<u8> {{}} as dyn Run).run(); }}"
+        ),
+        expect![[r#"
+            main.gen:2:42: the translation to Java refuses static evidence (static-evidence): a `dyn` calls this method, so nothing can pass it a factory for its impl
+        "#]],
+    );
+    let both = "{ T::zero(); T::one(); S {} }";
+    check(
+        &format!(
+            "{traits} trait One {{ fn one() -> Self; }} impl One for u8 {{ fn one() -> u8 {{ 1 }} }}
+            impl<T: Zero + One> Zero for S<T> {{ fn zero() -> Self {both} }}
+            impl<T: Zero + One> One for S<T> {{ fn one() -> Self {both} }}
+            fn main() {{ let x: {}u8{} = Zero::zero(); }}",
+            "S<".repeat(60),
+            ">".repeat(60),
+        ),
+        expect![[r#"
+            main.gen:4:13: the translation to Java refuses what passes a limit of its toolchain: more than 4096 factories in one call
+        "#]],
+    );
+}
+
 fn features_that_nothing_reaches() {
     let source = "struct S<T> {} impl<T> S<T> { static n: i64 = 0; }
         fn grow<T>() { grow::<S<T>>(); } specialize fn grow<bool>() {}
@@ -90,8 +118,9 @@ fn bodies_that_are_too_large() {
 }
 
 pub fn trials() -> Vec<Trial> {
-    let tests: [(&str, fn()); 4] = [
+    let tests: [(&str, fn()); 5] = [
         ("features", features),
+        ("factories", factories),
         ("features_that_nothing_reaches", features_that_nothing_reaches),
         ("types_that_double", types_that_double),
         ("bodies_that_are_too_large", bodies_that_are_too_large),

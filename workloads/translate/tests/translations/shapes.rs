@@ -30,6 +30,53 @@ pub fn check(language: Language) -> Result<(), Failed> {
     Ok(())
 }
 
+const COSTS: &str = "
+    trait Zero { fn zero() -> Self; }
+    impl Zero for i64 { fn zero() -> i64 { 0 } }
+    trait Shape { fn area(self) -> i64; }
+    class Square { side: i64 }
+    impl Shape for Square { fn area(self) -> i64 { self.side } }
+    fn from_zero<T: Zero, F: Fn(T) -> T>(f: F) -> T { f(T::zero()) }
+    fn same<T: Zero>(x: T) -> T { x }
+    fn main() { let shape = Square { side: 2 } as dyn Shape; print(same(from_zero(|x: i64| x + shape.area()))); }";
+
+/// A closure is a type argument, a class is its own `dyn`, and only a function that uses a factory takes one.
+pub fn check_costs(language: Language) -> Result<(), Failed> {
+    let expected: &[&str] = match language {
+        Language::Cpp => {
+            &["from_zero<i64, Closure0_main>(", "struct Square : ShapeAdapter<Square*> {", "shape->area()"]
+        }
+        Language::Java => &[
+            "static <T, F extends Fn.Of1<T, T>> T from_zero(F f, ZeroFactory<T> T$Zero) {",
+            "static <T> T same(T x) {",
+            "class Square implements Shape {",
+        ],
+        Language::Rust => &["from_zero::<i64, Closure0_main>(", "fn to_dyn(self) -> &'static dyn ShapeObject { self }"],
+    };
+    let text = translate_without_support(&monobox_lang::check_text(COSTS)?, language)?;
+    assert!(expected.iter().all(|line| text.contains(line)), "{text}");
+    Ok(())
+}
+
+/// Only where the types let a call store a reference in its input is the arena scanned after each call.
+pub fn check_scanning() -> Result<(), Failed> {
+    for (statement, is_scanned) in [
+        ("input[0].numbers[0] = 1;", false),
+        ("Array::filled(1, \"own\")[0] = \"text\";", false),
+        ("input[0].numbers = [0; 1];", true),
+        ("input[0] = input[1];", true),
+    ] {
+        let program = monobox_lang::check_text(&format!(
+            "class Row {{ numbers: [i64] }}
+            fn make(n: i64) -> Array<Row> {{ Array::filled(n, Row {{ numbers: [0; 1] }}) }}
+            #[bench(n = 2, setup = make)] fn bench(input: Array<Row>) -> i64 {{ {statement} 0 }}"
+        ))?;
+        let text = translate_without_support(&program, Language::Rust)?;
+        assert!(text.contains(&format!("input_may_keep_objects: {is_scanned}")), "{statement}");
+    }
+    Ok(())
+}
+
 /// Work for each pair of types would make this hang, and a stack frame for each arm would overflow.
 pub fn check_large(language: Language) -> Result<(), Failed> {
     let classes: String = (0..10_000).map(|i| format!("class C{i}<T> {{ next: C{}<T> }}", i + 1)).collect();
