@@ -1,9 +1,8 @@
 //! Memory, clocks, files and signals, through the C library. Its functions are declared here because the build
 //! script compiles this crate without dependencies.
 
-use core::ffi::{CStr, c_char, c_int};
-
-use crate::action::number;
+use core::ffi::{CStr, c_char, c_int, c_void};
+use core::{ptr, slice};
 
 unsafe extern "C" {
     fn mmap(address: usize, bytes: usize, protection: c_int, flags: c_int, file: c_int, offset: i64) -> usize;
@@ -11,8 +10,9 @@ unsafe extern "C" {
     fn madvise(address: usize, bytes: usize, advice: c_int) -> c_int;
     pub safe fn calloc(count: usize, bytes: usize) -> *mut u8;
     pub fn free(memory: *mut u8);
-    fn open(path: *const c_char, flags: c_int, ...) -> c_int;
-    fn close(file: c_int) -> c_int;
+    fn fopen(path: *const c_char, mode: *const c_char) -> *mut c_void;
+    fn getline(buffer: *mut *mut u8, capacity: *mut usize, file: *mut c_void) -> isize;
+    fn fclose(file: *mut c_void) -> c_int;
     fn read(file: c_int, buffer: *mut u8, bytes: usize) -> isize;
     fn write(file: c_int, buffer: *const u8, bytes: usize) -> isize;
     safe fn isatty(file: c_int) -> c_int;
@@ -62,27 +62,28 @@ pub unsafe fn discard(start: usize, end: usize) {
     madvise(start, (end - start) / PAGE * PAGE, DONTNEED);
 }
 
-/// The bytes that this process could take before the kernel, or the container that it is in, would kill one.
-pub fn available_memory() -> usize {
-    let limits = [
-        number_in_file(c"/proc/meminfo", b"MemAvailable:").map(|kib| kib << 10),
-        number_in_file(c"/sys/fs/cgroup/memory.max", b""),
-        number_in_file(c"/sys/fs/cgroup/memory/memory.limit_in_bytes", b""),
-    ];
-    limits.into_iter().flatten().min().unwrap_or(usize::MAX)
-}
-
-fn number_in_file(path: &CStr, label: &[u8]) -> Option<usize> {
-    let mut buffer = [0; 512];
-    // SAFETY: the path ends in a zero, and the file is ours to close.
-    let length = unsafe {
-        let file = open(path.as_ptr(), 0);
-        let length = read_some(file, &mut buffer);
-        close(file);
-        length
-    };
-    let rest = buffer[..length].split(|&byte| byte == b'\n').find_map(|line| line.strip_prefix(label))?;
-    number(rest.trim_ascii().split(|&byte| byte == b' ').next()?)
+/// Gives `visit` each line of the file whose path is these parts, without its end. One that cannot be read has none.
+pub fn for_each_line(path: &[&[u8]], mut visit: impl FnMut(&[u8])) {
+    const PATH_MAX: usize = 4096;
+    if path.iter().map(|part| part.len()).sum::<usize>() >= PATH_MAX {
+        return;
+    }
+    let mut joined = [0u8; PATH_MAX];
+    joined.iter_mut().zip(path.iter().copied().flatten()).for_each(|(place, &byte)| *place = byte);
+    // SAFETY: the path ends in a zero, `getline` gives the length of the line in its buffer, and both are ours to free.
+    unsafe {
+        let file = fopen(joined.as_ptr().cast(), c"r".as_ptr());
+        if file.is_null() {
+            return;
+        }
+        let (mut buffer, mut capacity) = (ptr::null_mut(), 0);
+        while let Ok(length) = usize::try_from(getline(&mut buffer, &mut capacity, file)) {
+            let line = slice::from_raw_parts(buffer, length);
+            visit(line.strip_suffix(b"\n").unwrap_or(line));
+        }
+        free(buffer);
+        fclose(file);
+    }
 }
 
 pub struct IoError(c_int);
