@@ -30,10 +30,10 @@ impl Folder<'_> {
         self.host.write(&path, text.as_bytes()).map_err(Error::Input)
     }
 
-    pub fn assignments(&self, unit: &str) -> Result<Assignments, Error> {
-        let path = self.file(unit, "ii");
-        let text = if path.exists() { self.host.read_unit(&path).map_err(Error::Input)?.text } else { String::new() };
-        Ok(text.split_whitespace().map(str::to_owned).collect())
+    /// The list only saves the prelinker work, which assigns again whatever a missing or damaged one has lost.
+    pub fn assignments(&self, unit: &str) -> Assignments {
+        let bytes = std::fs::read(self.file(unit, "ii")).unwrap_or_default();
+        String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').split_whitespace().map(str::to_owned).collect()
     }
 
     pub fn write_assignments<'s>(&self, unit: &str, symbols: impl Iterator<Item = &'s str>) -> Result<(), Error> {

@@ -49,6 +49,24 @@ fn a_changed_byte_in_an_object_is_found() {
 }
 
 #[test]
+fn a_damaged_list_of_assignments_is_written_again() {
+    let folder = diamond();
+    folder.rebuild("");
+    let list = folder.read("out/left.ii");
+    assert!(!list.is_empty());
+    for damaged in [&b"\xff\xfe\0"[..], b"", &list.as_bytes()[..list.len() / 2]] {
+        folder.write("out/left.ii", damaged);
+        assert_eq!(folder.rebuild(""), "");
+        assert_eq!(folder.read("out/left.ii"), list);
+
+        folder.write("out/left.ii", damaged);
+        folder.append("left.gen", "// An edit.\n");
+        assert_eq!(folder.rebuild(""), "left");
+        assert_eq!((folder.read("out/left.ii"), folder.execute()), (list.clone(), GENERAL.into()));
+    }
+}
+
+#[test]
 fn a_mutated_interface_or_list_of_assignments_gives_a_message_or_does_no_harm() {
     let (folder, mut random) = (diamond(), ChaCha8Rng::seed_from_u64(2));
     folder.compile(DIAMOND, "");

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use monobox_lang::Source;
 use monobox_lang::tree::{Program, UnitId};
-use monobox_link::{Object, Selection, Settings, Units};
+use monobox_link::{Mode, Object, Selection, Settings, Units};
 
 use super::{Compiler, Request};
 use crate::Error;
@@ -26,6 +26,9 @@ impl Compiler<'_> {
             let kind = units.interface(id).kind;
             match Object::read(&folder.file(&unit.name, "o")) {
                 Ok(object) if object.record.is_current(&units, id, &strategy, self.settings_for(kind, settings)) => {
+                    if object.record.settings.mode == Mode::Auto {
+                        folder.write_assignments(&unit.name, object.record.assigned())?;
+                    }
                     selection.replace(object);
                 }
                 _ => outdated.push(id),

@@ -90,7 +90,7 @@ impl Compiler<'_> {
     pub(super) fn compile_loaded(&self, units: &Units, request: Request) -> Result<Object, Error> {
         let &Interface { ref name, kind, .. } = units.interface(units.unit);
         let (folder, settings) = (self.folder(request.out), self.settings_for(kind, request.settings));
-        let assigned = if settings.mode == Mode::Auto { folder.assignments(name)? } else { Assignments::new() };
+        let assigned = if settings.mode == Mode::Auto { folder.assignments(name) } else { Assignments::new() };
         let folders = request.folders.iter().filter(|_| kind != Kind::Standard).map(|it| folder.way_to(it)).collect();
         self.write(Task { units, settings, folders, assigned: &assigned }, &folder.file(name, "o"))
     }
