@@ -17,4 +17,5 @@ mod separate;
 mod slurm;
 mod strategies_page;
 mod support;
+mod thresholds;
 mod tutorial;

@@ -3,15 +3,15 @@
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{ExternalName, UserExternalName};
 use cranelift_codegen::isa::TargetIsa;
-use cranelift_codegen::{CompiledCode, Context, FinalizedRelocTarget};
+use cranelift_codegen::{CodegenError, CompileError, CompiledCode, Context, FinalizedRelocTarget};
 use cranelift_frontend::FunctionBuilderContext;
 use monobox_ir::{DataId, FuncId, Function, Symbol};
 use monobox_runtime::Helper;
 use monobox_runtime::frames::{self, Check, Range, Site};
 
-use crate::Options;
 use crate::translate::{RootSlots, failed_check, translate};
 use crate::x86_64::{self, Rewritten};
+use crate::{Limit, Options};
 
 /// What code can refer to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,7 +48,6 @@ pub struct Relocation {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Code {
     pub bytes: Vec<u8>,
-    pub alignment: u64,
     /// How many of the bytes are there only to align others.
     pub padding: u32,
     pub relocations: Vec<Relocation>,
@@ -112,6 +111,23 @@ impl Generated {
     }
 }
 
+/// An [`Error`](crate::Error) that lacks its function's name.
+pub enum Failure {
+    Limit(Limit),
+    Codegen(String),
+}
+
+impl From<CompileError<'_>> for Failure {
+    fn from(error: CompileError) -> Failure {
+        match error.inner {
+            CodegenError::CodeTooLarge => Failure::Limit(Limit::Code),
+            // Its other such limits lie beyond that on instructions.
+            CodegenError::ImplLimitExceeded => Failure::Limit(Limit::Frame),
+            other => Failure::Codegen(format!("{other:?}")),
+        }
+    }
+}
+
 /// Keeps Cranelift's buffers from one function to the next.
 pub struct Generator {
     /// Holds the latest function, and Cranelift's code for it.
@@ -124,17 +140,17 @@ impl Generator {
         Generator { context: Context::new(), scratch: FunctionBuilderContext::new() }
     }
 
-    pub fn generate(&mut self, body: &Function, isa: &dyn TargetIsa, options: &Options) -> Result<Generated, String> {
+    pub fn generate(&mut self, body: &Function, isa: &dyn TargetIsa, options: &Options) -> Result<Generated, Failure> {
         self.context.clear();
-        let slots = translate(body, &mut self.context.func, &mut self.scratch, isa, options.count);
-        self.context.compile(isa, &mut ControlPlane::default()).map_err(|error| format!("{:?}", error.inner))?;
+        let slots =
+            translate(body, &mut self.context.func, &mut self.scratch, isa, options.count).map_err(|limit| {
+                // It still holds the unfinished function.
+                self.scratch = FunctionBuilderContext::new();
+                Failure::Limit(limit)
+            })?;
+        self.context.compile(isa, &mut ControlPlane::default())?;
         let compiled = self.compiled();
-        let code = Code {
-            bytes: compiled.code_buffer().to_vec(),
-            alignment: x86_64::FUNCTION_ALIGNMENT,
-            relocations: self.relocations()?,
-            ..Code::default()
-        };
+        let code = Code { bytes: compiled.code_buffer().to_vec(), relocations: self.relocations()?, ..Code::default() };
         let roots = find_roots(compiled, &slots);
         let mut generated = Generated { code, roots, traps: find_traps(compiled), rewritten: None };
         x86_64::rewrite(&mut generated, compiled, options.rewriting);
@@ -145,13 +161,13 @@ impl Generator {
         self.context.compiled_code().expect("a function has been compiled")
     }
 
-    pub fn relocations(&self) -> Result<Vec<Relocation>, String> {
+    pub fn relocations(&self) -> Result<Vec<Relocation>, Failure> {
         let names = self.context.func.params.user_named_funcs();
         let relocations = self.compiled().buffer.relocs().iter().map(|relocation| match relocation.target {
             FinalizedRelocTarget::ExternalName(ExternalName::User(name)) if x86_64::is_distance(relocation) => {
                 Ok(Relocation { offset: relocation.offset, target: Target::from_clif_name(&names[name]) })
             }
-            ref other => Err(format!("the code needs {} of {}", relocation.kind, other.display(None))),
+            ref other => Err(Failure::Codegen(format!("it needs {} of {}", relocation.kind, other.display(None)))),
         });
         relocations.collect()
     }

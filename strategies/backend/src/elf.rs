@@ -4,8 +4,8 @@ use monobox_ir::{Data, DataKind, Entry, FuncId, Symbol, Word};
 use monobox_runtime::abi::{FRAMES_SECTION, PROGRAM_SYMBOL};
 use object::write::{self, Comdat, SectionId, SymbolId, SymbolSection};
 use object::{
-    BinaryFormat, ComdatKind, Endianness, RelocationFlags, SectionFlags, SectionKind, SymbolFlags, SymbolKind,
-    SymbolScope, elf,
+    BinaryFormat, ComdatKind, Endianness, FileFlags, RelocationFlags, SectionFlags, SectionKind, SymbolFlags,
+    SymbolKind, SymbolScope, elf,
 };
 use rustc_hash::FxHashMap;
 
@@ -104,7 +104,6 @@ impl Module {
         writer.markers(plan)?;
         if let Some((name, contents)) = &plan.note {
             let section = writer.section((name, SectionKind::Other), None);
-            writer.object.section_mut(section).flags = SectionFlags::Elf { sh_flags: elf::SHF_EXCLUDE.into() };
             writer.object.append_section_data(section, contents, 1);
         }
         Ok(Object { bytes: writer.object.write()?, sizes: writer.sizes, function_sizes })
@@ -140,6 +139,8 @@ struct Writer {
 impl Writer {
     fn new() -> Writer {
         let mut object = write::Object::new(BinaryFormat::Elf, x86_64::ARCHITECTURE, Endianness::Little);
+        // GNU's linker reads `SHF_GNU_RETAIN` only in such a file.
+        object.flags = FileFlags::Elf { os_abi: elf::ELFOSABI_GNU, abi_version: 0, e_flags: 0 };
         // Without this the linker would make the stack executable.
         object.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Other);
         Writer { object, sections: FxHashMap::default(), symbols: FxHashMap::default(), sizes: Sizes::default() }
@@ -173,19 +174,13 @@ impl Writer {
     }
 
     /// The common section, or else a new one that joins the group.
-    fn section(&mut self, (name, kind): Section, group: Option<&mut Comdat>) -> SectionId {
-        let mut add = || self.object.add_section(Vec::new(), name.into(), kind);
-        let Some(group) = group else { return *self.sections.entry(name).or_insert_with(add) };
-        let section = add();
-        let access = match kind {
-            SectionKind::Text => elf::SHF_EXECINSTR,
-            SectionKind::ReadOnlyData => 0,
-            _ => elf::SHF_WRITE,
+    fn section(&mut self, section: Section, group: Option<&mut Comdat>) -> SectionId {
+        let Some(group) = group else {
+            return *self.sections.entry(section.0).or_insert_with(|| add_section(&mut self.object, section, 0));
         };
-        let sh_flags = (elf::SHF_GROUP | elf::SHF_ALLOC | access).into();
-        self.object.section_mut(section).flags = SectionFlags::Elf { sh_flags };
-        group.sections.push(section);
-        section
+        let id = add_section(&mut self.object, section, elf::SHF_GROUP);
+        group.sections.push(id);
+        id
     }
 
     fn relocate(&mut self, at: (SectionId, u64), r_type: u32, symbol: SymbolId, addend: i64) -> write::Result<()> {
@@ -198,7 +193,7 @@ impl Writer {
         let mut group = group(symbol, linkage);
         let text = self.section(TEXT, group.as_mut());
         self.object.append_section_data(text, gap, 1);
-        let start = self.object.append_section_data(text, &code.bytes, code.alignment);
+        let start = self.object.append_section_data(text, &code.bytes, x86_64::FUNCTION_ALIGNMENT);
         self.define(symbol, linkage, SymbolSection::Section(text), start, code.bytes.len() as u64);
         self.sizes.code += code.size();
         for relocation in &code.relocations {
@@ -258,6 +253,22 @@ impl Writer {
         }
         Ok(())
     }
+}
+
+fn add_section(object: &mut write::Object, section @ (name, kind): Section, mut flags: u32) -> SectionId {
+    flags |= match kind {
+        SectionKind::Other => elf::SHF_EXCLUDE,
+        SectionKind::Text => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
+        SectionKind::ReadOnlyData => elf::SHF_ALLOC,
+        _ => elf::SHF_ALLOC | elf::SHF_WRITE,
+    };
+    // No code refers to these, so a linker with `--gc-sections` would drop them.
+    if section == FRAMES || section == MARKERS {
+        flags |= elf::SHF_GNU_RETAIN;
+    }
+    let id = object.add_section(Vec::new(), name.into(), kind);
+    object.section_mut(id).flags = SectionFlags::Elf { sh_flags: flags.into() };
+    id
 }
 
 fn group(symbol: SymbolId, linkage: Linkage) -> Option<Comdat> {

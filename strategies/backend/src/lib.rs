@@ -59,10 +59,23 @@ pub enum Error {
     Undefined(String),
     #[error("cannot compile `{function}`: {cause}")]
     Codegen { function: String, cause: String },
+    #[error("cannot compile `{function}`, which is past {limit}")]
+    Limit { function: String, limit: Limit },
     #[error("cannot load the code into memory: {0}")]
     Load(#[from] Box<cranelift_module::ModuleError>),
     #[error("cannot write the object: {0}")]
     Write(#[from] object::write::Error),
     #[error("a process can run only one program")]
     SecondRun,
+}
+
+/// Cranelift takes up to 2 KB of memory for each.
+const MAX_INSTRUCTIONS: usize = 800_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Limit {
+    #[error("the limit on a function's code: it has more than {MAX_INSTRUCTIONS} instructions; split it up")]
+    Code,
+    #[error("the limit on a function's frame: its values take more than 1 GiB")]
+    Frame,
 }

@@ -14,7 +14,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::code::{Code, Generated, Generator};
+use crate::code::{Code, Failure, Generated, Generator};
 use crate::x86_64::{self, FUNCTION_ALIGNMENT};
 use crate::{Error, HeapOptions, Options};
 
@@ -110,8 +110,14 @@ pub fn compile(source: &mut dyn Source, roots: &[Symbol], options: &Options) -> 
     })
 }
 
-pub(crate) fn name_failure<T>(result: Result<T, String>, function: FuncId, source: &dyn Source) -> Result<T, Error> {
-    result.map_err(|cause| Error::Codegen { function: source.name(Symbol::Func(function)), cause })
+pub(crate) fn name_failure<T>(result: Result<T, Failure>, function: FuncId, source: &dyn Source) -> Result<T, Error> {
+    result.map_err(|failure| {
+        let function = source.name(Symbol::Func(function));
+        match failure {
+            Failure::Limit(limit) => Error::Limit { function, limit },
+            Failure::Codegen(cause) => Error::Codegen { function, cause },
+        }
+    })
 }
 
 #[derive(Default)]

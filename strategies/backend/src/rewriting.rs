@@ -12,13 +12,9 @@ pub enum Rewriting {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rewrite {
     Prologues,
-    Leaves,
-    Moves,
     Encodings,
     Traps,
-    Threading,
     ShortJumps,
-    Alignment,
 }
 
 impl Rewriting {
@@ -28,13 +24,9 @@ impl Rewriting {
             "on" => Rewriting::On,
             "off" => Rewriting::Off,
             "no-prologues" => Rewriting::Without(Rewrite::Prologues),
-            "no-leaves" => Rewriting::Without(Rewrite::Leaves),
-            "no-moves" => Rewriting::Without(Rewrite::Moves),
             "no-encodings" => Rewriting::Without(Rewrite::Encodings),
             "no-traps" => Rewriting::Without(Rewrite::Traps),
-            "no-threading" => Rewriting::Without(Rewrite::Threading),
             "no-short-jumps" => Rewriting::Without(Rewrite::ShortJumps),
-            "no-alignment" => Rewriting::Without(Rewrite::Alignment),
             _ => return None,
         })
     }

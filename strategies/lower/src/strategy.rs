@@ -73,7 +73,11 @@ pub const COMMON_OPTIONS: &[Choice] = &[
         summary: "the size of the collector's young generation",
     },
     Choice::words("cpu", &["baseline", "native"], "the instructions used: one fixed level, or all of this machine's"),
-    Choice::words("rewrite", &["on", "off"], "the last pass, which shortens Cranelift's machine code"),
+    Choice::words(
+        "rewrite",
+        &["on", "off", "no-prologues", "no-encodings", "no-traps", "no-short-jumps"],
+        "the last pass, which shortens Cranelift's machine code",
+    ),
 ];
 
 impl fmt::Display for Setting {

@@ -288,9 +288,9 @@ fn a_variant_has_one_canonical_spelling() {
         mono:inline=unit+nursery=8MiB
         guided:budget=25%
         unknown strategy `boxed`; the strategies are mono, erased, witness, shape, reified, guided
-        unknown variant `casts=off` of `mono`; its variants are box=off|on, fold=off|on, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, rewrite=on|off, and `+` joins several
-        unknown variant `nursery=1KiB` of `mono`; its variants are box=off|on, fold=off|on, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, rewrite=on|off, and `+` joins several
-        unknown variant `budget=101%` of `guided`; its variants are budget=off|0%..100%, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, rewrite=on|off, and `+` joins several
-        unknown variant `` of `mono`; its variants are box=off|on, fold=off|on, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, rewrite=on|off, and `+` joins several
+        unknown variant `casts=off` of `mono`; its variants are box=off|on, fold=off|on, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, rewrite=on|off|no-prologues|no-encodings|no-traps|no-short-jumps, and `+` joins several
+        unknown variant `nursery=1KiB` of `mono`; its variants are box=off|on, fold=off|on, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, rewrite=on|off|no-prologues|no-encodings|no-traps|no-short-jumps, and `+` joins several
+        unknown variant `budget=101%` of `guided`; its variants are budget=off|0%..100%, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, rewrite=on|off|no-prologues|no-encodings|no-traps|no-short-jumps, and `+` joins several
+        unknown variant `` of `mono`; its variants are box=off|on, fold=off|on, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, rewrite=on|off|no-prologues|no-encodings|no-traps|no-short-jumps, and `+` joins several
         the option `opt` is given twice"#]].assert_eq(&spellings.map(canonical).join("\n"));
 }

@@ -4,6 +4,7 @@ mod census;
 mod compile;
 mod flat;
 mod image;
+mod limits;
 mod listing;
 mod middle;
 mod run;
@@ -24,6 +25,11 @@ pub use run::{Outcome, RunOptions, run};
 pub enum Error {
     #[error("`{strategy}` refuses {refusal}")]
     Refused { strategy: Strategy, refusal: Refusal },
+    #[error(
+        "`{strategy}` refuses the limit on a function's size: `{function}` has more than {} expressions; split it up",
+        limits::MAX_EXPRESSIONS
+    )]
+    LongFunction { strategy: Strategy, function: String },
     #[error(transparent)]
     Backend(#[from] monobox_backend::Error),
     #[error(transparent)]
@@ -41,7 +47,13 @@ pub enum Error {
 impl Error {
     /// Whether the program is valid, and the strategy does not accept it.
     pub fn is_refusal(&self) -> bool {
-        matches!(self, Error::Refused { .. } | Error::NotSeparate { .. })
+        matches!(
+            self,
+            Error::Backend(monobox_backend::Error::Limit { .. })
+                | Error::LongFunction { .. }
+                | Error::Refused { .. }
+                | Error::NotSeparate { .. }
+        )
     }
 
     pub fn is_duplicate(&self) -> bool {

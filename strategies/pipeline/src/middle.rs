@@ -13,6 +13,7 @@ use monobox_link::Mangler;
 use monobox_lower::{Engine, Placement, Scope, Setting, Strategy};
 
 use crate::Error;
+use crate::limits::check_function_sizes;
 
 /// Test builds check the IR after every pass, and Cranelift's too.
 const VERIFY: bool = cfg!(debug_assertions);
@@ -40,6 +41,7 @@ pub fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
 
 impl<'p> Middle<'p> {
     pub fn new(program: &'p Program, strategy: &Strategy) -> Result<Self, Error> {
+        check_function_sizes(program, strategy)?;
         let measure = |engine: Engine| {
             let object = Middle::over(engine, strategy, Duration::ZERO).whole_object(&backend_options(strategy));
             object.ok().map(|(_, object)| object.sizes.code + object.sizes.metadata + object.sizes.data)
@@ -51,6 +53,7 @@ impl<'p> Middle<'p> {
 
     /// For one object of a program that is compiled unit by unit.
     pub fn within(program: &'p Program, types: Types, strategy: &Strategy, scope: Scope) -> Result<Self, Error> {
+        check_function_sizes(program, strategy)?;
         Middle::checked(Engine::within(program, types, strategy, scope), strategy)
     }
 

@@ -93,12 +93,6 @@ impl Helper {
         use Helper::*;
         matches!(self, AllocateSmall | Allocate | Instantiate | FillLazy | CallLazy | Copy | CopyMarking | Clear)
     }
-
-    /// Whether a function with no frame may call it: it never collects, and needs no alignment of the stack.
-    pub fn takes_any_stack(self) -> bool {
-        use Helper::*;
-        matches!(self, Copy | CopyMarking | Clear | Panic | OutOfBounds | DivisionByZero | FailedCast)
-    }
 }
 
 // These are called through the wrappers of the same names in `platform`.

@@ -3,6 +3,7 @@
 mod bad_input;
 mod incremental;
 mod libraries;
+mod linkers;
 mod modes;
 mod page;
 mod prelinker;

@@ -95,7 +95,7 @@ impl Image {
             };
             relocations.push(ModuleReloc { offset: relocation.offset, kind: x86_64::DISTANCE, name, addend: -4 });
         }
-        self.jit.define_function_bytes(id, code.alignment, &code.bytes, &relocations)?;
+        self.jit.define_function_bytes(id, x86_64::FUNCTION_ALIGNMENT, &code.bytes, &relocations)?;
         if !code.stack_map.is_empty() {
             self.stack_maps.push((id, code.stack_map.clone()));
         }

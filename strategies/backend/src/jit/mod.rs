@@ -53,7 +53,7 @@ pub fn run(
         let before = Clock::Cpu.nanoseconds();
         let address = loader.resolve(word);
         late_compile_ns += Clock::Cpu.nanoseconds() - before;
-        if let Err(error @ Error::Codegen { .. }) = &address {
+        if let Err(error @ (Error::Codegen { .. } | Error::Limit { .. })) = &address {
             eprintln!("error: {error}");
         }
         address.ok()

@@ -82,6 +82,7 @@ impl Translator<'_> {
                 it.builder.ins().call_indirect(signature, args[0], &args[1..])
             }
         };
+        self.arguments += args.len();
         self.recent = Recent::default();
         if inst.op.can_collect() { self.safepoint(live, call) } else { call(self) }
     }

@@ -7,11 +7,13 @@
 use index_vec::{IndexVec, index_vec};
 use monobox_ir::{Block, Cfg, Function, Inst, Op, Type, Value};
 use monobox_runtime::frames::MAX_HOMES;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 /// A function with fewer values cannot hold a crowd that would cost much.
 const MIN_CROWD: usize = 1000;
+/// The most values that the uses in one block keep alive in registers.
+const MAX_LIVE_IN_BLOCK: usize = 256;
 
 #[derive(Clone, Copy)]
 pub struct Live {
@@ -52,7 +54,9 @@ impl Liveness {
             across: FxHashMap::default(),
         };
         if body.values.len() >= MIN_CROWD {
-            liveness.find_on_entry(body, cfg, &definitions(body, cfg, |_| true));
+            let definitions = definitions(body, cfg, |_| true);
+            liveness.thin_out_blocks(body, cfg, &definitions);
+            liveness.find_on_entry(body, cfg, &definitions);
             liveness.on_entry.iter_mut().for_each(LiveSet::clear);
         }
         if body.blocks.iter().flat_map(|block| &block.insts).any(|inst| inst.op.can_collect()) {
@@ -61,6 +65,26 @@ impl Liveness {
             cfg.order.iter().for_each(|&block| liveness.find_across(body, block, &definitions));
         }
         liveness
+    }
+
+    /// Bounds what is live within each block, which its allocations and copies make into many blocks of Cranelift's.
+    fn thin_out_blocks(&mut self, body: &Function, cfg: &Cfg, definitions: &IndexVec<Value, Option<Block>>) {
+        let mut live = FxHashSet::default();
+        for &block in &cfg.order {
+            live.clear();
+            for inst in body.blocks[block].insts.iter().rev() {
+                for result in &inst.results {
+                    live.remove(result);
+                }
+                for &value in inst.args.iter().filter(|&&value| definitions[value].is_some()) {
+                    if live.len() < MAX_LIVE_IN_BLOCK && self.lives[value] != Life::Resident {
+                        live.insert(value);
+                    } else if !live.contains(&value) {
+                        self.lives[value] = Life::Resident;
+                    }
+                }
+            }
+        }
     }
 
     /// Walks back from each use to the definition.

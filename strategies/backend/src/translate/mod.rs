@@ -32,6 +32,7 @@ use self::invariants::Invariants;
 use self::liveness::{LiveSet, Liveness};
 use self::values::{HeldSet, Location};
 use crate::code::Target;
+use crate::{Limit, MAX_INSTRUCTIONS};
 
 const OUT_OF_BOUNDS: TrapCode = TrapCode::HEAP_OUT_OF_BOUNDS;
 const DIVISION_BY_ZERO: TrapCode = TrapCode::INTEGER_DIVISION_BY_ZERO;
@@ -119,6 +120,8 @@ struct Translator<'a> {
     resident_numbers: StackSlot,
     frame_slots: IndexVec<Slot, StackSlot>,
     safepoints: Vec<ir::Inst>,
+    /// Of all calls so far. Each becomes an instruction.
+    arguments: usize,
     globals: FxHashMap<Symbol, ir::GlobalValue>,
     callees: FxHashMap<Target, ir::FuncRef>,
 }
@@ -130,7 +133,7 @@ pub fn translate(
     scratch: &mut FunctionBuilderContext,
     isa: &dyn TargetIsa,
     counts: bool,
-) -> RootSlots {
+) -> Result<RootSlots, Limit> {
     let Signature { params, results } = body.signature();
     function.signature = calls::signature(
         convention(params.len()),
@@ -159,6 +162,7 @@ pub fn translate(
         resident_numbers,
         frame_slots: body.slots.iter().map(|slot| new_slot(function, slot.size)).collect(),
         safepoints: Vec::new(),
+        arguments: 0,
         globals: FxHashMap::default(),
         callees: FxHashMap::default(),
         builder: FunctionBuilder::new(function, scratch),
@@ -172,14 +176,16 @@ pub fn translate(
             let live = if inst.op.can_collect() { translator.liveness.across.remove(&(block, index)) } else { None };
             translator.set_mark(Mark::of(&inst.op));
             translator.inst(inst, &live.unwrap_or_default());
+            translator.check_size()?;
         }
         translator.set_mark(None);
         translator.exit(block);
+        translator.check_size()?;
     }
     let slots = translator.finish(entry);
     translator.builder.seal_all_blocks();
     translator.builder.finalize(isa.frontend_config());
-    slots
+    Ok(slots)
 }
 
 fn clif_type(ty: Type) -> ir::Type {
@@ -242,6 +248,12 @@ impl<'a> Translator<'a> {
         }
         let args: Vec<_> = self.builder.block_params(first).iter().copied().map(BlockArg::Value).collect();
         self.builder.ins().jump(entry, &args);
+    }
+
+    fn check_size(&self) -> Result<(), Limit> {
+        let instructions =
+            self.builder.func.dfg.num_insts() + self.builder.func.signature.params.len() + self.arguments;
+        if instructions > MAX_INSTRUCTIONS { Err(Limit::Code) } else { Ok(()) }
     }
 
     fn new_slot(&mut self, size: u32) -> StackSlot {

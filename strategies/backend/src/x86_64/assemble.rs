@@ -1,28 +1,23 @@
-//! Puts pieces together again, with each jump as short as it can be and small loops aligned.
-
-use std::ops::Range;
+//! Puts pieces together again, with each jump as short as it can be.
 
 use smallvec::SmallVec;
 
-use super::decode::{Kind, Label, Piece, Routine};
-use super::{FILLER, FUNCTION_ALIGNMENT, JUMP, LINE};
+use super::decode::{Kind, Piece, Routine};
+use super::{FILLER, JUMP};
 use crate::code::{Code, Relocation};
 use crate::{Rewrite, Rewriting};
 
 /// Gives the code, and where each piece starts in it and the last one ends.
 pub fn assemble(routine: &mut Routine, rewriting: Rewriting) -> (Code, Vec<u32>) {
     let Routine { ref mut pieces, constants, constants_skip, .. } = *routine;
-    let loops = if rewriting.includes(Rewrite::Alignment) { small_loops(pieces) } else { Vec::new() };
-    let offsets = lay_out(pieces, &loops, rewriting.includes(Rewrite::ShortJumps));
+    let offsets = lay_out(pieces, rewriting.includes(Rewrite::ShortJumps));
     let end = offsets[pieces.len()] as usize;
     // The constants keep their place within 16 bytes, and so their alignment.
     let constants_start = end.saturating_sub(constants_skip).next_multiple_of(16);
     let bytes = Vec::with_capacity(constants_start + constants.len());
-    let alignment = if loops.is_empty() { FUNCTION_ALIGNMENT } else { LINE.into() };
-    let mut code = Code { bytes, alignment, ..Code::default() };
+    let mut code = Code { bytes, ..Code::default() };
     for (index, piece) in pieces.iter_mut().enumerate() {
         let (end, length) = (offsets[index] + piece.bytes.len() as u32, piece.bytes.len());
-        pad(&mut code, offsets[index]);
         let mut write = |at: usize, size: usize, distance: u32| {
             piece.bytes[at..at + size].copy_from_slice(&distance.to_le_bytes()[..size]);
         };
@@ -46,38 +41,6 @@ pub fn assemble(routine: &mut Routine, rewriting: Rewriting) -> (Code, Vec<u32>)
     (code, offsets)
 }
 
-/// The innermost loops that are short and call nothing, in order.
-fn small_loops(pieces: &[Piece]) -> Vec<Range<Label>> {
-    const MAX_PIECES: usize = 40;
-    let mut loops = Vec::new();
-    let mut earliest = 0;
-    for (index, piece) in pieces.iter().enumerate() {
-        if let Kind::Jump { to, .. } = piece.kind
-            && (earliest.max(index.saturating_sub(MAX_PIECES))..=index).contains(&to)
-        {
-            loops.push(to..index + 1);
-            earliest = index + 1;
-        } else if piece.is_call() || piece.kind == Kind::End {
-            earliest = index + 1;
-        }
-    }
-    loops
-}
-
-/// Where a loop of this many bytes starts: further on, if it then lies in fewer lines.
-fn aligned(offset: u32, bytes: u32) -> u32 {
-    if (offset % LINE + bytes).div_ceil(LINE) > bytes.div_ceil(LINE) { offset.next_multiple_of(LINE) } else { offset }
-}
-
-/// Fills the code up to an offset with few instructions that do nothing.
-fn pad(code: &mut Code, offset: u32) {
-    const NOPS: [&[u8]; 4] = [&[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0], &[0x0f, 0x1f, 0x40, 0], &[0x66, 0x90], &[0x90]];
-    while let Some(nop) = NOPS.iter().find(|nop| code.bytes.len() + nop.len() <= offset as usize) {
-        code.bytes.extend_from_slice(nop);
-        code.padding += nop.len() as u32;
-    }
-}
-
 fn short_jump(condition: Option<u8>) -> SmallVec<[u8; 16]> {
     SmallVec::from_slice(&[condition.map_or(0xeb, |condition| 0x70 | condition), 0])
 }
@@ -90,34 +53,32 @@ fn long_jump(condition: Option<u8>) -> SmallVec<[u8; 16]> {
 }
 
 /// Lengthens the short jumps that do not reach, until all do.
-fn lay_out(pieces: &mut [Piece], loops: &[Range<Label>], start_short: bool) -> Vec<u32> {
+fn lay_out(pieces: &mut [Piece], start_short: bool) -> Vec<u32> {
+    /// Each jump of a chain can push the next out of reach. Making all of them long in the end keeps the time linear.
+    const MAX_PASSES: usize = 32;
     for piece in pieces.iter_mut() {
         if let Kind::Jump { condition, .. } = piece.kind {
             piece.bytes = if start_short { short_jump(condition) } else { long_jump(condition) };
         }
     }
     let mut offsets = vec![0; pieces.len() + 1];
-    loop {
-        let mut spans = loops.iter().peekable();
+    for pass in 1.. {
         for (index, piece) in pieces.iter().enumerate() {
-            if let Some(span) = spans.next_if(|span| span.start == index) {
-                let bytes: usize = pieces[span.clone()].iter().map(|piece| piece.bytes.len()).sum();
-                offsets[index] = aligned(offsets[index], bytes as u32);
-            }
             offsets[index + 1] = offsets[index] + piece.bytes.len() as u32;
         }
         let mut is_settled = true;
         for (piece, &start) in pieces.iter_mut().zip(&offsets) {
             if let Kind::Jump { condition, to } = piece.kind
                 && piece.bytes.len() == 2
-                && i8::try_from(offsets[to].wrapping_sub(start + 2) as i32).is_err()
+                && (pass == MAX_PASSES || i8::try_from(offsets[to].wrapping_sub(start + 2) as i32).is_err())
             {
                 piece.bytes = long_jump(condition);
                 is_settled = false;
             }
         }
         if is_settled {
-            return offsets;
+            break;
         }
     }
+    offsets
 }

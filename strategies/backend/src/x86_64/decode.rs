@@ -19,7 +19,7 @@ pub enum Kind {
     Plain,
     /// The same, but control does not pass on to the next piece.
     End,
-    /// The condition is the low half of its opcode, whose lowest bit negates it. Its bytes are made anew.
+    /// The condition is the low half of its opcode. Its bytes are made anew.
     Jump { condition: Option<u8>, to: Label },
     /// A call through a register.
     IndirectCall,
@@ -51,10 +51,6 @@ impl Piece {
         *self = Piece::new(Kind::Plain, &[]);
     }
 
-    pub fn is_removed(&self) -> bool {
-        self.kind == Kind::Plain && self.bytes.is_empty()
-    }
-
     pub fn is_call(&self) -> bool {
         self.kind == Kind::IndirectCall || matches!(self.kind, Kind::Relocated(_)) && self.bytes[0] == CALL
     }
@@ -62,6 +58,17 @@ impl Piece {
     pub fn falls_through(&self) -> bool {
         !matches!(self.kind, Kind::End | Kind::Jump { condition: None, .. } | Kind::TableEntry { .. })
     }
+}
+
+/// For each piece, whether a jump leads to it.
+pub fn targets(pieces: &[Piece]) -> Vec<bool> {
+    let mut is_target = vec![false; pieces.len()];
+    for piece in pieces {
+        if let Kind::Jump { to, .. } | Kind::TableEntry { to, .. } = piece.kind {
+            is_target[to] = true;
+        }
+    }
+    is_target
 }
 
 pub struct Routine<'a> {

@@ -6,8 +6,8 @@ use cranelift_codegen::CompiledCode;
 use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, MemorySizeOptions, Register};
 use itertools::Itertools;
 
-use super::decode::{Kind, Piece, decode};
-use super::{frame, jumps};
+use super::decode::{Kind, Piece, decode, targets};
+use super::frame;
 use crate::code::{Generated, Relocation, Target};
 
 pub struct Description {
@@ -30,9 +30,6 @@ pub fn describe(
         (None, Some(original)) => disassemble(&original.pieces, &original.offsets, name_of),
         (None, None) => format!("    db {:#04x}\n", function.code.bytes.iter().format(", ")),
     };
-    if function.rewritten.as_ref().is_some_and(|rewritten| !rewritten.has_frame) {
-        return Description { assembly, frame_bytes: 8, saved_registers: Vec::new() };
-    }
     let saved = original.iter().flat_map(|original| frame::saved_registers(&original.pieces));
     let names = [Register::RBP].into_iter().chain(saved).unique().map(|it| format!("{it:?}").to_lowercase());
     Description { assembly, frame_bytes: frame::size(compiled) + 16, saved_registers: names.collect() }
@@ -46,7 +43,7 @@ fn disassemble(pieces: &[Piece], offsets: &[u32], name_of: &dyn Fn(Target) -> St
     options.set_hex_suffix("");
     options.set_uppercase_hex(false);
     options.set_memory_size_options(MemorySizeOptions::Minimal);
-    let mut labelled: Vec<_> = jumps::targets(pieces).iter().zip(offsets).filter(|it| *it.0).map(|it| *it.1).collect();
+    let mut labelled: Vec<_> = targets(pieces).iter().zip(offsets).filter(|it| *it.0).map(|it| *it.1).collect();
     labelled.dedup();
     let label = |to: usize| format!(".L{}", labelled.partition_point(|&offset| offset < offsets[to]));
     let mut text = String::new();

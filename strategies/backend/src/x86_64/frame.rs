@@ -1,15 +1,13 @@
 //! Shortens prologues and epilogues. Cranelift saves registers with moves, at five to eight bytes each; pushes
-//! take one or two. A frame keeps its size, and every slot its place. A leaf that needs no frame loses it.
+//! take one or two. A frame keeps its size, and every slot its place.
 
 use std::ops::Range;
 
 use cranelift_codegen::CompiledCode;
-use iced_x86::{Code as Opcode, Instruction, Mnemonic, OpKind, Register};
+use iced_x86::{Code as Opcode, Instruction, Mnemonic, Register};
 
-use super::decode::{Kind, Label, Piece};
+use super::decode::{Kind, Label, Piece, targets};
 use super::encoding::with_register;
-use super::jumps;
-use crate::code::Target;
 
 const LEAVE: u8 = 0xc9;
 const PUSH: u8 = 0x50;
@@ -69,7 +67,7 @@ pub fn recognize(pieces: &[Piece], size: u32) -> Option<Frame> {
         }
         epilogues.push(epilogue);
     }
-    let is_target = jumps::targets(pieces);
+    let is_target = targets(pieces);
     let is_entered = |inside: &[bool]| inside.contains(&true);
     if is_entered(&is_target[..length]) || epilogues.iter().any(|it| is_entered(&is_target[it.start + 1..=it.end])) {
         return None;
@@ -78,18 +76,6 @@ pub fn recognize(pieces: &[Piece], size: u32) -> Option<Frame> {
 }
 
 impl Frame {
-    /// Whether it is empty, and only its prologue and epilogues use it or the stack.
-    pub fn is_needless(&self, pieces: &[Piece]) -> bool {
-        let own = self.prologue.len() * (1 + self.epilogues.len());
-        self.size == 0 && pieces.iter().filter(|piece| needs_frame(piece)).count() == own
-    }
-
-    pub fn remove(self, pieces: &mut [Piece]) {
-        for part in self.epilogues.into_iter().chain([self.prologue]) {
-            pieces[part].iter_mut().for_each(Piece::remove);
-        }
-    }
-
     pub fn shorten(self, pieces: &mut [Piece]) {
         let rest = self.size - 8 * self.saved.len() as u32;
         let pushes = self.saved.iter().map(|&register| with_register(PUSH, register));
@@ -138,17 +124,6 @@ fn moved(instruction: &Instruction, opcode: Opcode, register: Register) -> Optio
         return None;
     }
     Some((register, instruction.memory_displacement32()))
-}
-
-/// Whether it names the stack or the frame, or calls something that may walk the stack or needs it aligned.
-fn needs_frame(piece: &Piece) -> bool {
-    let instruction = &piece.instruction;
-    let operands = (0..instruction.op_count()).filter(|&operand| instruction.op_kind(operand) == OpKind::Register);
-    let mut registers = operands.map(|operand| instruction.op_register(operand)).chain([instruction.memory_base()]);
-    let takes_any_stack = matches!(piece.kind, Kind::Relocated(Target::Helper(helper)) if helper.takes_any_stack());
-    registers.any(|register| matches!(register, Register::RSP | Register::RBP))
-        || matches!(instruction.mnemonic(), Mnemonic::Push | Mnemonic::Pop)
-        || piece.is_call() && !takes_any_stack
 }
 
 /// There are no more instructions than pieces.

@@ -5,8 +5,6 @@ mod decode;
 mod disassemble;
 mod encoding;
 mod frame;
-mod jumps;
-mod moves;
 mod rewrite;
 
 use cranelift_codegen::FinalizedMachReloc;
@@ -28,8 +26,6 @@ pub const BASELINE_CPU: &str = "x86-64-v3";
 
 pub const ARCHITECTURE: Architecture = Architecture::X86_64;
 pub const FUNCTION_ALIGNMENT: u64 = 32;
-/// The processor fetches code in lines of this size. A short loop is slower if it lies in more of them than it must.
-const LINE: u32 = 64;
 /// `int3`.
 pub const FILLER: u8 = 0xcc;
 /// `ud2`.
@@ -89,7 +85,6 @@ pub fn stub(word: u32) -> Code {
     Code {
         bytes: [&[PUSH], &word.to_le_bytes()[..], &[JUMP, 0, 0, 0, 0]].concat(),
         relocations: vec![Relocation { offset: 6, target: Target::Helper(Helper::CallLazy) }],
-        alignment: FUNCTION_ALIGNMENT,
         ..Code::default()
     }
 }

@@ -6,9 +6,10 @@
 use cranelift_codegen::CompiledCode;
 use monobox_runtime::Helper;
 use monobox_runtime::frames::Check;
+use rustc_hash::FxHashMap;
 
 use super::decode::{Kind, Label, Piece, Routine, decode};
-use super::{CALL, TRAP, assemble, encoding, frame, jumps, moves};
+use super::{CALL, TRAP, assemble, encoding, frame};
 use crate::code::{Generated, Target, Trap};
 use crate::{Rewrite, Rewriting};
 
@@ -17,7 +18,6 @@ pub struct Rewritten {
     pub(super) pieces: Vec<Piece>,
     /// Where each piece starts, and where the last one ends.
     pub(super) offsets: Vec<u32>,
-    pub(super) has_frame: bool,
 }
 
 pub fn rewrite(function: &mut Generated, compiled: &CompiledCode, rewriting: Rewriting) {
@@ -31,42 +31,25 @@ pub fn rewrite(function: &mut Generated, compiled: &CompiledCode, rewriting: Rew
     let Some(mut traps) = traps.collect::<Option<Vec<_>>>() else { return };
 
     let pieces = &mut routine.pieces;
-    if rewriting.includes(Rewrite::Traps) {
+    if rewriting.includes(Rewrite::Traps) && !traps.is_empty() {
         share_traps(pieces, &std::mem::take(&mut traps));
     }
-    let mut has_frame = true;
-    if let Some(frame) = frame::recognize(pieces, frame::size(compiled)) {
-        if rewriting.includes(Rewrite::Leaves) && frame.is_needless(pieces) {
-            frame.remove(pieces);
-            has_frame = false;
-        } else if rewriting.includes(Rewrite::Prologues) {
-            frame.shorten(pieces);
-        }
+    if rewriting.includes(Rewrite::Prologues)
+        && let Some(frame) = frame::recognize(pieces, frame::size(compiled))
+    {
+        frame.shorten(pieces);
     }
     if rewriting.includes(Rewrite::Encodings) {
         pieces.iter_mut().for_each(encoding::shorten);
     }
-    if rewriting.includes(Rewrite::Moves) {
-        moves::remove_redundant(pieces);
-    }
-    if rewriting.includes(Rewrite::Threading) {
-        jumps::simplify(pieces);
-    }
     let (code, offsets) = assemble::assemble(&mut routine, rewriting);
 
-    // A call or trap that nothing reaches is gone, and must not lend its entry to the piece that takes its place.
-    let pieces = routine.pieces;
-    let is_kept = |label: Label| !pieces[label].is_removed();
-    let mut calls = calls.into_iter();
-    function.roots.safepoints.retain_mut(|safepoint| {
-        let call = calls.next().expect("each safepoint has its call");
-        safepoint.return_offset = offsets[call] + pieces[call].bytes.len() as u32;
-        is_kept(call)
-    });
-    traps.retain(|&(trap, _)| is_kept(trap));
+    for (safepoint, call) in function.roots.safepoints.iter_mut().zip(calls) {
+        safepoint.return_offset = offsets[call + 1];
+    }
     function.traps = traps.into_iter().map(|(trap, check)| Trap { offset: offsets[trap], check }).collect();
     function.code = code;
-    function.rewritten = Some(Rewritten { pieces, offsets, has_frame });
+    function.rewritten = Some(Rewritten { pieces: routine.pieces, offsets });
 }
 
 fn call_before(routine: &Routine, return_offset: u32) -> Option<Label> {
@@ -80,12 +63,22 @@ fn trap_at(routine: &Routine, offset: u32) -> Option<Label> {
 
 /// Sends all checks that fail alike to one call, which takes less room than their traps and entries in the stack map.
 fn share_traps(pieces: &mut Vec<Piece>, traps: &[(Label, Check)]) {
+    let mut calls = FxHashMap::default();
     for check in Check::ALL.into_iter().filter(|&check| traps.iter().any(|trap| trap.1 == check)) {
-        let call = pieces.len();
-        for &(trap, _) in traps.iter().filter(|trap| trap.1 == check) {
-            pieces[trap] = Piece::new(Kind::Jump { condition: None, to: call }, &[]);
-        }
+        calls.extend(traps.iter().filter(|trap| trap.1 == check).map(|&(trap, _)| (trap, pieces.len())));
         pieces.push(Piece::new(Kind::Relocated(Target::Helper(Helper::failing(check))), &[CALL, 0, 0, 0, 0]));
         pieces.push(Piece::new(Kind::End, &[]));
+    }
+    let mut is_fallen_into = true;
+    for (label, piece) in pieces.iter_mut().enumerate() {
+        let falls_through = piece.falls_through();
+        if let Kind::Jump { to, .. } | Kind::TableEntry { to, .. } = &mut piece.kind {
+            *to = calls.get(to).copied().unwrap_or(*to);
+        } else if piece.kind == Kind::End
+            && let Some(&call) = calls.get(&label)
+        {
+            *piece = Piece::new(if is_fallen_into { Kind::Jump { condition: None, to: call } } else { Kind::End }, &[]);
+        }
+        is_fallen_into = falls_through;
     }
 }

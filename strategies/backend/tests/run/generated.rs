@@ -5,7 +5,7 @@ use std::fmt::Write;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-const CELLS: &str = "
+pub const CELLS: &str = "
 entry main @main
 data @cell = metadata [16, 8]
 fn @cell_of(x: i64) -> ref noinline {
@@ -14,10 +14,6 @@ fn @cell_of(x: i64) -> ref noinline {
   return c
 }
 ";
-
-macro_rules! line {
-    ($text:expr, $($format:tt)*) => { writeln!($text, $($format)*).unwrap() };
-}
 
 pub fn programs() -> Vec<(String, String)> {
     let mut programs = vec![
@@ -129,7 +125,7 @@ fn @main() {{
     );
     let filled = |first: usize| (0..ROOM).map(move |index| (first + 3 * index) as u8);
     let hash = |bytes: &[u8]| bytes.iter().fold(0u64, |hash, &byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
-    for size in (0..26).chain([40, 44, 128, 129, 264, 265, 300]) {
+    for size in (0..=44).chain(126..=130).chain(255..=273).chain([300]) {
         let (mut copied, mut cleared): (Vec<_>, Vec<_>) = (filled(1).collect(), filled(1).collect());
         copied.splice(4..4 + size, filled(100).skip(1).take(size));
         cleared[..size].fill(0);

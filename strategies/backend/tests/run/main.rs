@@ -3,9 +3,14 @@
 //!
 //! A program is a file in `programs/`. Its `; prints: ` lines are its output, and a `; panics: ` line is its end.
 
+macro_rules! line {
+    ($text:expr, $($format:tt)*) => { writeln!($text, $($format)*).unwrap() };
+}
+
 mod contract;
 mod generated;
 mod objects;
+mod sweeps;
 
 use std::path::Path;
 use std::process::{Command, ExitCode, Output};
@@ -75,8 +80,9 @@ fn object(text: &str, options: &Options, plan: ObjectPlan, overriding: bool) -> 
 }
 
 /// The linker's complaint, if it has one.
-fn link(objects: &[&[u8]], executable: &Path) -> Result<(), String> {
+fn link(objects: &[&[u8]], executable: &Path, flags: &[&str]) -> Result<(), String> {
     let mut cc = Command::new("cc");
+    cc.args(flags);
     for (index, bytes) in objects.iter().chain(&[RUNTIME_OBJECT]).enumerate() {
         let path = executable.with_extension(format!("{index}.o"));
         fs::write(&path, bytes).unwrap();
@@ -90,7 +96,7 @@ fn link(objects: &[&[u8]], executable: &Path) -> Result<(), String> {
 fn executable(text: &str, way: Way, words: &str, folder: &Path) -> Command {
     let path = folder.join("program");
     if way == Way::Linked {
-        link(&[&object(text, &options(words), ObjectPlan::default(), false).bytes], &path).unwrap();
+        link(&[&object(text, &options(words), ObjectPlan::default(), false).bytes], &path, &[]).unwrap();
         return Command::new(path);
     }
     fs::write(&path, text).unwrap();
@@ -166,6 +172,7 @@ fn main() -> ExitCode {
     }
     let mut trials = objects::trials();
     trials.extend(contract::trials());
+    trials.extend(sweeps::trials());
     for (name, text) in generated::programs() {
         trials.extend(trials_of(&name, &text));
     }

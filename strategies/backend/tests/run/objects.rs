@@ -3,17 +3,23 @@
 use std::process::Command;
 
 use libtest_mimic::Trial;
-use monobox_backend::{ObjectPlan, list, roots};
+use monobox_backend::{Error, Limit, Listing, ObjectPlan, compile, list, roots};
 
-use crate::{link, object, options, parse, summary, trial};
+use crate::{check, link, object, options, parse, summary, trial};
 
 pub fn trials() -> Vec<Trial> {
     vec![
-        trial("one copy of a group is kept, and a global one wins", groups),
-        trial("a marker that is missing stops the link", markers),
+        trial("one copy of a group is kept, and a global one wins", || groups(&[])),
+        trial("a marker that is missing stops the link", || markers(&[])),
         trial("bytes depend on the seed and not on threads", determinism),
         trial("folding merges callers of merged functions", folding),
         trial("listings name symbols and mark costs", listings),
+        trial("opaque holds under Cranelift's optimizer", opaque),
+        trial("rewriting shortens what it knows, and leaves the rest", rewriting),
+        trial("a frame past the limit is named", huge_frame),
+        trial("objects survive --gc-sections", || unused_sections(&["-Wl,--gc-sections"])),
+        trial("objects survive --gc-sections in lld", || unused_sections(&["-fuse-ld=lld", "-Wl,--gc-sections"]))
+            .with_ignored_flag(true),
     ]
 }
 
@@ -38,7 +44,7 @@ fn @shared() -> i64 {{
     )
 }
 
-fn groups() {
+fn groups(flags: &[&str]) {
     let main = "entry main @main\nfn @other() extern\nfn @main() {\n call @other()\n return\n}\n";
     let other = "fn @other() {\n x: i64 = call @shared()\n print_signed x\n return\n}\n";
     let [main, other, special] =
@@ -50,19 +56,68 @@ fn groups() {
     for (objects, printed) in
         [(&[&main[..], &other][..], "41\n"), (&[&main, &other, &special], "42\n"), (&[&special, &other, &main], "42\n")]
     {
-        link(objects, &path).unwrap();
+        link(objects, &path, flags).unwrap();
         assert_eq!(summary(&Command::new(&path).output().unwrap()), (printed.into(), String::new(), Some(0)));
     }
 }
 
-fn markers() {
+fn markers(flags: &[&str]) {
     let names = vec!["unit_v1".to_owned()];
     let user = object(BOXES, &options(""), ObjectPlan { required_markers: names.clone(), ..Default::default() }, false);
     let unit = object("", &options(""), ObjectPlan { defined_markers: names, ..Default::default() }, false);
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("program");
-    assert!(link(&[&user.bytes], &path).unwrap_err().contains("unit_v1"));
-    link(&[&user.bytes, &unit.bytes], &path).unwrap();
+    assert!(link(&[&user.bytes], &path, flags).unwrap_err().contains("unit_v1"));
+    link(&[&user.bytes, &unit.bytes], &path, flags).unwrap();
+}
+
+/// No code refers to stack maps or markers, whether or not there are any.
+fn unused_sections(flags: &[&str]) {
+    groups(flags);
+    markers(flags);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("program");
+    for text in [REFERENCES, "entry main @main\nfn @main() {\n print_signed 1\n return\n}\n; prints: 1"] {
+        link(&[&object(text, &options("stress"), ObjectPlan::default(), false).bytes], &path, flags).unwrap();
+        check(text, &Command::new(&path).output().unwrap());
+    }
+}
+
+/// Of a `main` with this body.
+fn listing(body: &str, words: &str) -> Listing {
+    let mut module = parse(&format!("entry main @main\nfn @main() {{\n{body}\n return\n}}\n"));
+    let roots = roots(module.entry);
+    list(&mut module, &roots, &options(words)).unwrap().remove(0)
+}
+
+fn opaque() {
+    let multiplies = |body: String| listing(&body, "optimized").assembly.contains("imul");
+    let of_constants = |op| format!("x: i64 = {op} 6\n y: i64 = {op} 7\n z: i64 = mul x, y\n print_signed z");
+    assert!(multiplies(of_constants("opaque")) && !multiplies(of_constants("neg")));
+    let unused = |op| format!("x: i64 = opaque 6\n y: i64 = mul x, x\n z: i64 = {op} y\n w: i64 = opaque 0");
+    assert!(multiplies(unused("opaque")) && !multiplies(unused("neg")));
+}
+
+fn rewriting() {
+    let assembly = |slot: u32, words| {
+        let body = format!(
+            "slot s {{size {slot}, refs 0}}\n x: i64 = opaque 1\n store stack [s], x\n print_signed x\n q: i64 = udiv 7, x\n print_signed q"
+        );
+        listing(&body, words).assembly
+    };
+    let pushes = |assembly: String| assembly.matches("push").count();
+    assert!(pushes(assembly(4000, "")) > 1);
+    assert_eq!((pushes(assembly(4000, "plain")), pushes(assembly(4064, ""))), (1, 1));
+    assert!(assembly(8, "").contains("call monobox_division_by_zero"));
+    assert!(!assembly(8, "plain").contains("monobox_division_by_zero") && assembly(8, "plain").contains("ud2"));
+}
+
+fn huge_frame() {
+    let slots: String = (0..70_000).map(|index| format!("slot s{index} {{size 65536, refs 0}}\n")).collect();
+    let mut module = parse(&format!("entry main @main\nfn @main() {{\n{slots} return\n}}\n"));
+    let roots = roots(module.entry);
+    let compiled = compile(&mut module, &roots, &options(""));
+    assert!(matches!(compiled, Err(Error::Limit { limit: Limit::Frame, .. })));
 }
 
 fn determinism() {

@@ -69,8 +69,7 @@ macro_rules! framed {
 }
 
 framed!([new_array, new_array_from, concat, signed_to_str, unsigned_to_str], "", "");
-
-framed!([panic, out_of_bounds, division_by_zero, failed_cast], "and rsp, -16", "");
+framed!([panic, out_of_bounds, division_by_zero, failed_cast], "", "");
 
 framed!(
     [allocate_small, allocate, instantiate, fill_lazy],
