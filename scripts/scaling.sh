@@ -31,7 +31,7 @@ declare -A full=(
     [size_lines]=100000 [size_statements]=10000 [size_branches]=10000 [size_objects]=10000 [size_loops]=10000
     [size_live]=10000 [size_instances]=10000 [size_units]=500 [size_variants]=1000 [size_heap_mib]=2000
     [limit_unit_bytes]=16777216 [limit_nesting]=256 [limit_chain]=4096 [limit_value_bytes]=65536
-    [limit_instances]=100000
+    [limit_instances]=100000 [size_parameters]=20000 [limit_function_expressions]=1000000
 )
 
 size_lines() {
@@ -88,6 +88,11 @@ size_variants() {
         fn main() { let mut sum = 0; for i in 0..$1 { sum += read(opaque(make(i, \"text\"))); } print(sum); }"
 }
 
+size_parameters() {
+    echo "#[noinline] fn wide($(repeat "$1" 'p@: i64,')) -> i64 { let mut sum = 0; $(repeat "$1" 'sum = sum * 3 + p@;') sum }
+        fn main() { print(wide($(repeat "$1" 'opaque(@),'))); }"
+}
+
 # A node takes 64 bytes where its item is a reference.
 size_heap_mib() {
     echo "enum Option<T> { None, Some(T) }
@@ -106,6 +111,9 @@ limit_unit_bytes() {
     echo "fn f$(($1 / 90))(n: i64) -> i64 { n } fn main() { print(f0(opaque(3))); }" >>padded
     printf '%s%*s' "$(<padded)" $(($1 + 1 - $(wc -c <padded))) ''
 }
+
+# The function's block is an expression too.
+limit_function_expressions() { echo "fn main() { $(repeat $(($1 - 1)) '1;') }"; }
 
 limit_nesting() {
     echo "fn main() { let mut x = opaque(0); $(repeat $(($1 - 1)) 'for i in 0..1 { x += 1;')"
