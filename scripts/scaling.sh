@@ -9,7 +9,7 @@
 set -euo pipefail
 
 monobox=$(realpath "$(command -v "${MONOBOX:-monobox}")")
-read -ra strategies <<<"${STRATEGIES:-mono erased witness shape reified guided}"
+read -ra strategies <<<"${STRATEGIES:-mono erased witness shape reified guided tagged typeclass}"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"

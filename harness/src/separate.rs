@@ -20,7 +20,7 @@ pub struct ModeArgs {
 
 impl ModeArgs {
     pub fn settings(&self, strategy: &Strategy) -> Settings {
-        if self.mode.is_some() && strategy.definition().units == Units::SharedBodies {
+        if self.mode.is_some() && strategy.units() == Units::SharedBodies {
             terminal::warn(format_args!("-T has no effect: `{}` makes no instances", strategy.name()));
         }
         Settings::of(self.mode.unwrap_or_default())

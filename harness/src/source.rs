@@ -99,7 +99,7 @@ fn embedded(place: &str, name: &str, text: &str) -> Source {
 
 /// The standard unit that `use NAME;` means.
 pub fn standard_unit(name: &str) -> Option<Source> {
-    monobox_suite::standard_unit(name).map(|text| embedded(STANDARD, name, text))
+    monobox_suite::standard_unit(name).map(|text| Source { is_standard: true, ..embedded(STANDARD, name, text) })
 }
 
 /// A standard unit imports only standard units, so that a user's `option.gen` does not change what `vec` means.

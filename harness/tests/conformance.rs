@@ -1,7 +1,8 @@
-//! Same answer: every conformance program, and every workload at a small `n`, under every strategy and variant.
+//! Same answer: every conformance program, and every workload at a small `n`, at every point of the design space.
 //!
-//! A test is named `PROGRAM::STRATEGY::WAY`. Each strategy takes every way; each variant takes one way, and one
-//! strategy if all have it, in turn from program to program. `--include-ignored` adds every other combination.
+//! A test is named `PROGRAM::STRATEGY::WAY`. Each named strategy takes every way. The other points, the variants and
+//! the options go round from program to program, so that each point takes each way somewhere. `--include-ignored` adds
+//! every other combination.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,8 +11,11 @@ use std::sync::{Arc, OnceLock};
 
 use itertools::{Itertools, iproduct};
 use libtest_mimic::{Arguments, Failed, FormatSetting, Trial};
-use monobox_differential::specification::{COMMON_OPTIONS, STRATEGIES, VARIANTS, may_refuse, names_feature};
+use monobox_differential::specification::{
+    COMMON_OPTIONS, MECHANISMS, STRATEGIES, Separately, VARIANTS, may_refuse, names_feature, points, with_option,
+};
 use monobox_lang::interp::Interpreter;
+use monobox_pipeline::{Feature, OPTIONS, Strategy, Units};
 
 const MONOBOX: &str = env!("CARGO_BIN_EXE_monobox");
 
@@ -38,6 +42,11 @@ enum Way {
     /// Its optimized IR runs in the evaluator, which checks every access to memory.
     Evaluated,
 }
+
+/// How many combinations of a point and a way each program takes. They go round with a step that has no factor in
+/// common with their number, so that those of one program are far apart.
+const POINTS_IN_TURN: usize = 6;
+const STEP: usize = 47;
 
 const WAYS: [Way; 3] = [Way::Run, Way::Executable, Way::Stress];
 
@@ -68,8 +77,12 @@ fn main() -> ExitCode {
     let mut arguments = Arguments::from_args();
     arguments.format.get_or_insert(FormatSetting::Terse);
     let wants_all = arguments.ignored || arguments.include_ignored;
-    let mut trials = vec![Trial::test("every_option_has_a_variant", every_option_has_a_variant)];
-    for (index, program) in conformance_programs().chain(workloads()).map(Arc::new).enumerate() {
+    let mut trials = vec![
+        Trial::test("every_option_has_a_variant", every_option_has_a_variant),
+        Trial::test("the_points_are_those_of_the_specification", the_points_are_those_of_the_specification),
+        Trial::test("every_point_takes_every_way", every_point_takes_every_way),
+    ];
+    for (index, program) in programs().map(Arc::new).enumerate() {
         for (strategy, way, is_usual) in program.combinations(index).into_iter().filter(|it| it.2 || wants_all) {
             let (name, program) = (format!("{}::{strategy}::{way:?}", program.name), program.clone());
             let trial = Trial::test(name.to_lowercase(), move || program.check(&strategy, way));
@@ -80,13 +93,48 @@ fn main() -> ExitCode {
 }
 
 fn every_option_has_a_variant() -> Result<(), Failed> {
-    let strategies = monobox_pipeline::STRATEGIES;
-    assert_eq!(strategies.iter().map(|strategy| strategy.name).collect_vec(), STRATEGIES.map(|(name, _)| name));
-    for option in strategies.iter().flat_map(|strategy| strategy.choices()) {
-        let is_set = |variant: &&str| variant.contains(&format!("{}=", option.name));
-        assert!(VARIANTS.iter().chain(&COMMON_OPTIONS).any(is_set), "no variant sets `{}`", option.name);
+    assert_eq!(Strategy::named().map(|strategy| strategy.name()).collect_vec(), STRATEGIES.map(|(name, _)| name));
+    let tested = [points().join(" "), VARIANTS.join(" "), COMMON_OPTIONS.join(" ")].join(" ");
+    for option in OPTIONS {
+        assert!(tested.contains(&format!("{}=", option.name)), "no variant sets `{}`", option.name);
     }
     Ok(())
+}
+
+/// The compiler derives from a point's coordinates what the specification lists by hand.
+fn the_points_are_those_of_the_specification() -> Result<(), Failed> {
+    let canonical = |name: &str| Strategy::at(&name.parse::<Strategy>().unwrap().point()).to_string();
+    let listed = points().iter().map(|name| canonical(name)).sorted().collect_vec();
+    assert_eq!(listed, Strategy::distinct().iter().map(Strategy::to_string).sorted().collect_vec());
+    for name in points().into_iter().chain(STRATEGIES.map(|(name, _)| name.to_owned())) {
+        let strategy: Strategy = name.parse().unwrap();
+        for feature in Feature::ALL {
+            assert_eq!(strategy.refuses(feature), may_refuse(&name, feature.name()), "{name} and {feature:?}");
+        }
+        let units = match MECHANISMS.iter().find(|(mechanism, ..)| *mechanism == name) {
+            Some((.., Separately::FromInterfaces)) => Units::SharedBodies,
+            Some((.., Separately::WithInstances)) => Units::Instances,
+            _ => Units::Together,
+        };
+        assert_eq!(strategy.units(), units, "{name}");
+    }
+    Ok(())
+}
+
+fn every_point_takes_every_way() -> Result<(), Failed> {
+    let usual =
+        programs().enumerate().flat_map(|(index, program)| program.combinations(index)).filter(|it| it.2).collect_vec();
+    for (point, way) in iproduct!(points(), WAYS) {
+        assert!(usual.contains(&(point.clone(), way, true)), "no program takes {point} by {way:?}");
+    }
+    Ok(())
+}
+
+/// Those that take every way come first, so that the points go round among them without a gap.
+fn programs() -> impl Iterator<Item = Program> {
+    let misses_a_way =
+        |it: &Program| matches!(it.kind, Kind::Rejected { .. }) || TOO_LARGE_FOR_STRESS.contains(&it.name.as_str());
+    conformance_programs().chain(workloads()).sorted_by_key(misses_a_way)
 }
 
 fn conformance_programs() -> impl Iterator<Item = Program> {
@@ -119,32 +167,59 @@ impl Program {
     /// Each strategy and way, and whether it is tested without `--include-ignored`.
     fn combinations(&self, turn: usize) -> Vec<(String, Way, bool)> {
         let mut all = vec![("interp".to_owned(), Way::Run, true)];
-        if !matches!(self.kind, Kind::Workload { .. }) {
-            all.extend(["mono", "erased", "witness", "shape"].map(|name| (name.to_owned(), Way::Units, true)));
-            all.extend([("mono".to_owned(), Way::LinkOnce, true), ("shape".to_owned(), Way::LinkOnce, false)]);
-        }
         if let Kind::Rejected { .. } = self.kind {
-            all.extend([Way::Run, Way::Executable].map(|way| ("mono".to_owned(), way, true)));
+            all.extend([Way::Run, Way::Executable, Way::Units].map(|way| ("mono".to_owned(), way, true)));
+            all.push(("erased".to_owned(), Way::Units, true));
             return all;
         }
-        let is_small = !TOO_LARGE_FOR_STRESS.contains(&self.name.as_str());
+        let is_named = |strategy: &str| !strategy.contains(':');
+        if !matches!(self.kind, Kind::Workload { .. }) {
+            for (position, (strategy, _, how)) in MECHANISMS.into_iter().enumerate() {
+                let in_turn = turn % MECHANISMS.len() == position;
+                if how != Separately::Refuses {
+                    all.push((strategy.to_owned(), Way::Units, is_named(strategy) || in_turn));
+                }
+                if how == Separately::WithInstances {
+                    all.push((strategy.to_owned(), Way::LinkOnce, strategy == "mono" || in_turn));
+                }
+            }
+        }
         if !TOO_LARGE_TO_EVALUATE.contains(&self.name.as_str()) {
             let is_usual = |position| !self.name.starts_with("suite::") || position == turn % STRATEGIES.len();
             let strategies = STRATEGIES.iter().enumerate();
             all.extend(strategies.map(|(position, (name, _))| (name.to_string(), Way::Evaluated, is_usual(position))));
+            all.extend(
+                points().into_iter().filter(|point| !is_named(point)).map(|point| (point, Way::Evaluated, false)),
+            );
         }
-        let ways = WAYS.into_iter().filter(|&way| is_small || way != Way::Stress).collect_vec();
-        let in_turn = |offset: usize, way: Way| ways[(turn + offset) % ways.len()] == way;
-        all.extend(iproduct!(STRATEGIES, &ways).map(|((name, _), &way)| (name.to_owned(), way, true)));
-        for ((offset, variant), &way) in iproduct!(VARIANTS.iter().enumerate(), &ways) {
-            all.push((variant.to_string(), way, in_turn(offset, way)));
+        all.extend(iproduct!(STRATEGIES, WAYS).map(|((name, _), way)| (name.to_owned(), way, true)));
+        let others = iproduct!(points().into_iter().filter(|point| !is_named(point)), WAYS).collect_vec();
+        let in_turn =
+            (0..POINTS_IN_TURN).map(|index| (turn * POINTS_IN_TURN + index) * STEP % others.len()).collect_vec();
+        all.extend(others.into_iter().enumerate().map(|(index, (point, way))| (point, way, in_turn.contains(&index))));
+
+        let in_turn = |offset: usize, way: Way| WAYS[(turn + offset) % WAYS.len()] == way;
+        let variants = VARIANTS.map(str::to_owned).into_iter().chain(self.variant_with_names(turn));
+        for ((offset, variant), way) in iproduct!(variants.enumerate(), WAYS) {
+            all.push((variant, way, in_turn(offset, way)));
         }
-        let options = iproduct!(COMMON_OPTIONS.iter().enumerate(), STRATEGIES.iter().enumerate(), &ways);
-        for ((offset, option), (position, (name, _)), &way) in options {
+        let options = iproduct!(COMMON_OPTIONS.iter().enumerate(), STRATEGIES.iter().enumerate(), WAYS);
+        for ((offset, option), (position, (name, _)), way) in options {
             let is_usual = in_turn(offset, way) && (turn / WAYS.len() + offset) % STRATEGIES.len() == position;
             all.push((format!("{name}:{option}"), way, is_usual));
         }
+        all.retain(|&(_, way, _)| way != Way::Stress || !TOO_LARGE_FOR_STRESS.contains(&self.name.as_str()));
         all
+    }
+
+    /// A strategy that shares code, with every other generic function of the program's own file exact.
+    fn variant_with_names(&self, turn: usize) -> Option<String> {
+        let Kind::Prints { file, .. } = &self.kind else { return None };
+        let source = fs::read_to_string(file).unwrap();
+        let generics = source.lines().filter_map(|line| Some(line.strip_prefix("fn ")?.split_once('<')?.0));
+        let names = generics.filter(|name| !name.contains('(')).step_by(2).join("/");
+        let sharing = MECHANISMS.iter().map(|it| it.0).filter(|name| !name.starts_with("mono")).collect_vec();
+        (!names.is_empty()).then(|| with_option(sharing[turn % sharing.len()], &format!("exact={names}")))
     }
 
     fn check(&self, strategy: &str, way: Way) -> Result<(), Failed> {

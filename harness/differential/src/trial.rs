@@ -2,7 +2,7 @@
 
 use monobox_random::{Dice, Sample};
 
-use crate::specification::{STRATEGIES, may_refuse};
+use crate::specification::{any_strategy, may_refuse};
 use crate::way::Way;
 
 /// How many strategies a seed's program is evaluated under.
@@ -19,7 +19,7 @@ impl Trial {
     /// The evaluations come first, since they name the cause of what would be a crash.
     pub fn all_for(seed: u64) -> Vec<Trial> {
         let dice = Dice::new(seed.rotate_left(32) ^ 1 << 63);
-        let evaluations = (0..EVALUATIONS).map(|_| Trial::Evaluation(dice.pick(&STRATEGIES).0.to_owned()));
+        let evaluations = (0..EVALUATIONS).map(|_| Trial::Evaluation(any_strategy(&dice)));
         evaluations.chain(Way::all_for(seed).into_iter().map(Trial::Commands)).collect()
     }
 

@@ -2,10 +2,13 @@
 
 use monobox_random::{Dice, Sample};
 
-use crate::specification::{COMMON_OPTIONS, STRATEGIES, VARIANTS, may_refuse};
+use crate::specification::{COMMON_OPTIONS, MECHANISMS, Separately, VARIANTS, any_strategy, may_refuse, with_option};
 
 /// Stands for the `monobox` under test at the start of a command.
 pub const MONOBOX: &str = "monobox";
+
+/// How many strategies a seed runs in memory.
+const DRAWS: usize = 3;
 
 #[derive(Clone, Debug)]
 pub enum Way {
@@ -18,26 +21,28 @@ pub enum Way {
 }
 
 impl Way {
-    /// Every strategy in memory, and one further way that the seed picks. The slow ways are the rare ones.
+    /// A few strategies from the whole design space in memory, and one further way. The slow ways are the rare ones.
     pub fn all_for(seed: u64) -> Vec<Way> {
         let dice = Dice::new(!seed);
-        let strategy = dice.pick(&STRATEGIES).0;
-        let variant = match dice.percent(50) {
+        let strategy = any_strategy(&dice);
+        let variant = match dice.percent(40) {
             true => dice.pick(&VARIANTS).to_owned(),
-            false => format!("{strategy}:{}", dice.pick(&COMMON_OPTIONS)),
+            false => with_option(&strategy, dice.pick(&COMMON_OPTIONS)),
         };
-        let either = dice.pick(&[strategy, &variant]).to_owned();
-        let (separable, mode) = (dice.pick(&["mono", "erased", "witness", "shape"]), dice.pick(&["auto", "linkonce"]));
+        let either = dice.pick(&[&strategy, &variant]).clone();
+        let separable: Vec<_> = MECHANISMS.into_iter().filter(|it| it.2 != Separately::Refuses).collect();
+        let ((separable, _, how), mode) = (dice.pick(&separable), dice.pick(&["auto", "linkonce"]));
         let further = dice.weighted(&[
             (440, Way::Run(variant)),
             (398, Way::Stress(either.clone())),
             (60, Way::Executable(either)),
-            (100, Way::Separate(separable, matches!(separable, "mono" | "shape").then_some(mode))),
+            (100, Way::Separate(separable, (how == Separately::WithInstances).then_some(mode))),
             (2, Way::Translation(dice.pick(&["cpp", "java", "rust"]))),
         ]);
         // Stress costs no further compile, and without it few programs ever collect.
-        let in_memory = if dice.percent(35) { Way::Stress } else { Way::Run };
-        STRATEGIES.iter().map(|(name, _)| in_memory(name.to_string())).chain([further]).collect()
+        let in_memory =
+            |_| if dice.percent(35) { Way::Stress(any_strategy(&dice)) } else { Way::Run(any_strategy(&dice)) };
+        (0..DRAWS).map(in_memory).chain([further]).collect()
     }
 
     /// To be run in order, in the folder of the units. The last one runs the program. No word holds a space.

@@ -20,7 +20,7 @@ use crate::{Outcome, exit, os, terminal};
 const EXAMPLES: &str = "\
 Examples:
   monobox bench                                mono against erased, on the whole suite
-  monobox bench mine.gen -s all                Your own workload under all six strategies
+  monobox bench mine.gen -s all                Your own workload under all eight strategies
   monobox bench sorting -s erased,erased:casts=off
   monobox bench generic.gen dyn.gen --forms    Two ways of writing one task, against each other
   monobox bench --group numerics -s mono,g++ --precision 1%

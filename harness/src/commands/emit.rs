@@ -64,7 +64,7 @@ enum Stage {
 
 impl Args {
     fn is_whole(&self) -> bool {
-        self.whole || self.strategy.chosen.definition().units == Units::Together
+        self.whole || self.strategy.chosen.units() == Units::Together
     }
 }
 

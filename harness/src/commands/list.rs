@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 use itertools::Itertools;
-use monobox_pipeline::{COMMON_OPTIONS, Choice, STRATEGIES};
+use monobox_pipeline::{Choice, OPTIONS, STRATEGIES};
 use tabled::builder::Builder;
 
 use crate::session::{plan, sweeps};
@@ -50,18 +50,16 @@ impl Topic {
                 }
             }
             Topic::Strategies => {
-                rows.push_record(["strategy", "after", "what it does"]);
-                STRATEGIES
-                    .iter()
-                    .for_each(|strategy| rows.push_record([strategy.name, strategy.after, strategy.summary]));
+                rows.push_record(["strategy", "after", "options", "what it does"]);
+                for strategy in STRATEGIES {
+                    rows.push_record([strategy.name, strategy.after, strategy.options, strategy.summary]);
+                }
             }
             Topic::Options => {
-                rows.push_record(["option", "of", "values", "default", "what it does"]);
-                let mut add = |owner, Choice { name, values, default, summary }: &Choice| {
-                    rows.push_record([name, owner, &values.to_string(), &default.to_string(), summary] as [&str; 5]);
-                };
-                STRATEGIES.iter().for_each(|strategy| strategy.options.iter().for_each(|it| add(strategy.name, it)));
-                COMMON_OPTIONS.iter().for_each(|option| add(plan::ALL, option));
+                rows.push_record(["option", "values", "default", "what it does"]);
+                for Choice { name, values, default, summary } in OPTIONS {
+                    rows.push_record([name, &values.to_string(), &default.to_string(), summary] as [&str; 4]);
+                }
             }
             Topic::Features => {
                 rows.push_record(["feature"].into_iter().chain(STRATEGIES.iter().map(|strategy| strategy.name)));

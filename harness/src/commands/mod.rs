@@ -31,7 +31,7 @@ const EXAMPLES: &str = "\
 Examples:
   monobox bench --quick            A first look at mono against erased, on the whole suite
   monobox new mine                 Write a workload, mine.gen
-  monobox bench mine.gen -s all    Measure it under all six strategies
+  monobox bench mine.gen -s all    Measure it under all eight strategies
   monobox explain mine.gen         See where erasure's overhead comes from
   monobox list                     The workloads, the strategies and their options";
 

@@ -73,10 +73,12 @@ pub fn contestant(name: &str) -> Result<Contestant> {
     name.parse().map_err(|error| anyhow!("{error}"))
 }
 
-/// What the names given with `-s` mean. `erased,all` is all six, with `erased` as the baseline.
+/// What the names given with `-s` mean. `erased,all` is all eight, with `erased` as the baseline.
 fn select(names: &[&str]) -> Result<Vec<Contestant>> {
     let parse = |name: &str| contestant(name.trim()).map_err(exit::usage);
-    let named: Vec<_> = names.iter().copied().filter(|&name| name != ALL).map(parse).try_collect()?;
+    // `fold=on` is a documented variant and also the default, so beside its strategy it is measured once.
+    let is_checked = |name: &&str| *name != ALL && !name.contains("fold=on");
+    let named: Vec<_> = names.iter().copied().filter(is_checked).map(parse).try_collect()?;
     if let Some(twice) = named.iter().map(Contestant::to_string).duplicates().next() {
         return Err(exit::usage(format_args!("the strategy {twice} is named twice")));
     }
@@ -107,9 +109,8 @@ fn describe(name: String, contestant: &Contestant) -> Result<reports::Strategy, 
 
 /// What the strategy does, and what a variant changes.
 fn summary(strategy: &Strategy) -> String {
-    let changes = strategy.definition().choices().filter_map(|Choice { name, default, summary, .. }| {
-        let setting = strategy.setting(name).filter(|setting| setting != default)?;
-        Some(format!("Here the option {name} ({summary}) is {setting}, not {default}"))
+    let changes = strategy.changes().map(|(Choice { name, summary, .. }, setting, usual)| {
+        format!("Here the option {name} ({summary}) is {setting}, not {usual}")
     });
     [strategy.definition().summary.to_owned()].into_iter().chain(changes).join(". ")
 }
@@ -117,9 +118,9 @@ fn summary(strategy: &Strategy) -> String {
 /// Which strategy accepts which feature, from the data that the refusals use.
 pub fn features() -> Vec<reports::Feature> {
     let row = |feature: &Feature| {
-        let (refused_by, accepted_by) = STRATEGIES.iter().partition_map(|strategy| {
-            let name = strategy.name.to_owned();
-            if strategy.refuses.contains(feature) { Either::Left(name) } else { Either::Right(name) }
+        let (refused_by, accepted_by) = Strategy::named().partition_map(|strategy| {
+            let name = strategy.name().to_owned();
+            if strategy.refuses(*feature) { Either::Left(name) } else { Either::Right(name) }
         });
         reports::Feature { name: feature.name().to_owned(), accepted_by, refused_by }
     };

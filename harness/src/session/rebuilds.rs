@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use monobox_pipeline::separate::Mode;
-use monobox_pipeline::{STRATEGIES, Units};
+use monobox_pipeline::{Strategy, Units};
 use monobox_reports::{Rebuild, Results};
 use monobox_suite::generate;
 
@@ -20,14 +20,14 @@ pub const UNITS: RangeInclusive<i64> = 7..=1000;
 
 /// All that compile unit by unit.
 pub fn default_strategies() -> Vec<&'static str> {
-    STRATEGIES.iter().filter(|strategy| strategy.units != Units::Together).map(|strategy| strategy.name).collect()
+    Strategy::named().filter(|strategy| strategy.units() != Units::Together).map(|strategy| strategy.name()).collect()
 }
 
 /// Plans each strategy, in each of the `modes` if it makes instances.
 pub fn add(plan: &mut Results, modes: &[Mode], units: u32) -> Result<()> {
     for name in plan.strategies.iter().map(|strategy| &strategy.name) {
         let modes = match plan::contestant(name)? {
-            Contestant::Ours(strategy) if strategy.definition().units == Units::Instances => {
+            Contestant::Ours(strategy) if strategy.units() == Units::Instances => {
                 modes.iter().map(|mode| Some(mode.name().to_owned())).unique().collect()
             }
             _ => vec![None],

@@ -88,11 +88,12 @@ fn emit_prints_every_stage() {
 #[test]
 fn list_shows_who_accepts_which_feature() {
     expect![[r#"
-         feature               | mono    | erased  | witness | shape   | reified | guided
-        -----------------------+---------+---------+---------+---------+---------+---------
-         specialize            | yes     | refused | refused | yes     | yes     | refused
-         generic-static        | yes     | refused | refused | yes     | yes     | refused
-         polymorphic-recursion | refused | yes     | yes     | refused | yes     | yes
+         feature               | mono    | erased  | witness | shape   | reified | guided  | tagged  | typeclass
+        -----------------------+---------+---------+---------+---------+---------+---------+---------+-----------
+         specialize            | yes     | refused | refused | yes     | yes     | refused | refused | refused
+         generic-static        | yes     | refused | refused | yes     | yes     | refused | refused | refused
+         polymorphic-recursion | refused | yes     | yes     | refused | yes     | yes     | yes     | yes
+         static-evidence       | yes     | refused | yes     | yes     | yes     | yes     | yes     | yes
     "#]]
     .assert_eq(&Folder::with(&[]).run("list features").exits(0));
 }

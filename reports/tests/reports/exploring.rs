@@ -38,7 +38,8 @@ fn the_front_has_the_points_that_none_beats_in_all_three_costs() {
         small,small,true,400,200,50,
         beaten,beaten,false,400,200,51,
         soon,soon,true,800,50,200,
-    "#]].assert_eq(&exported(&results, Format::Csv, "points.csv"));
+    "#]]
+    .assert_eq(&exported(&results, Format::Csv, "points.csv"));
     let text = shown(results.terminal());
     assert_holds(&text, "-s mono 1.00× (100 ns) 1.00× (100 ns) 1.00× (100 B) 2 -s small 4.00×");
     assert!(text.contains("-s soon") && !text.contains("-s beaten"));

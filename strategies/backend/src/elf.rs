@@ -92,7 +92,7 @@ impl Module {
             writer.data(symbol, data, linkages[&Symbol::Data(*id)])?;
         }
         if let Some(entry) = plan.entry {
-            let mut words = program(entry, self.options.heap, [0; 3]).words().map(Word::Int);
+            let mut words = program(entry, self.options.heap, [0; 4]).words().map(Word::Int);
             for (word, function) in words.iter_mut().zip(entry_functions(entry)) {
                 *word = function.map_or(*word, |function| Word::Address(Symbol::Func(function)));
             }

@@ -53,13 +53,13 @@ pub fn roots(entry: Entry) -> Vec<Symbol> {
 }
 
 /// In the order of [`Program`]'s first fields.
-pub(crate) fn entry_functions(entry: Entry) -> [Option<FuncId>; 3] {
-    [entry.setup, entry.main, entry.bench.map(|bench| bench.function)]
+pub(crate) fn entry_functions(entry: Entry) -> [Option<FuncId>; 4] {
+    [entry.setup, entry.main, entry.bench.map(|bench| bench.function), entry.bench.and_then(|bench| bench.make_input)]
 }
 
-pub(crate) fn program(entry: Entry, heap: HeapOptions, [setup, main, bench]: [usize; 3]) -> Program {
+pub(crate) fn program(entry: Entry, heap: HeapOptions, [setup, main, bench, make_input]: [usize; 4]) -> Program {
     let (n, expect) = entry.bench.map_or((0, None), |bench| (bench.n, bench.expect));
-    Program { setup, main, bench, n, expect: expect.unwrap_or(0), has_expect: expect.is_some(), heap }
+    Program { setup, main, bench, make_input, n, expect: expect.unwrap_or(0), has_expect: expect.is_some(), heap }
 }
 
 /// Each function is compiled as soon as it is fetched, so that few are held as IR at a time.

@@ -62,7 +62,11 @@ impl<'s> Machine<'s> {
             self.call(function, &[])?;
         }
         if let (None, Some(bench)) = (entry.main, entry.bench) {
-            let checksum = self.call(bench.function, &[bench.n as u64])?[0];
+            let input = match bench.make_input {
+                Some(make_input) => self.call(make_input, &[bench.n as u64])?[0],
+                None => bench.n as u64,
+            };
+            let checksum = self.call(bench.function, &[input])?[0];
             self.print(checksum.cast_signed().to_string().as_bytes());
         }
         Ok(())

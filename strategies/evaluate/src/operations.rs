@@ -87,7 +87,7 @@ impl Machine<'_> {
         let line = match call {
             RuntimeCall::PrintSigned => args[0].cast_signed().to_string().into_bytes(),
             RuntimeCall::PrintUnsigned => args[0].to_string().into_bytes(),
-            RuntimeCall::PrintFloat => format!("{:.9}", f64::from_bits(args[0])).to_lowercase().into_bytes(),
+            RuntimeCall::PrintFloat => float_text(args[0]),
             RuntimeCall::PrintBool => (args[0] != 0).to_string().into_bytes(),
             RuntimeCall::PrintStr => memory.text(args[0])?,
             RuntimeCall::Concat => {
@@ -99,12 +99,24 @@ impl Machine<'_> {
                 return memory.new_text(args[0], args[1].cast_signed().to_string().as_bytes()).map(Some);
             }
             RuntimeCall::UnsignedToStr => return memory.new_text(args[0], args[1].to_string().as_bytes()).map(Some),
+            RuntimeCall::FloatToStr => return memory.new_text(args[0], &float_text(args[1])).map(Some),
+            RuntimeCall::Slice => {
+                let bytes = memory.text(args[1])?;
+                let Some(range) = bytes.get(args[2] as usize..args[3] as usize) else {
+                    return panic("index out of bounds");
+                };
+                return memory.new_text(args[0], range).map(Some);
+            }
             // Boxes are always new here, and instances always the source's constants.
             RuntimeCall::FillBoxCache | RuntimeCall::SeedInstances => return Ok(None),
         };
         self.print(&line);
         Ok(None)
     }
+}
+
+fn float_text(bits: u64) -> Vec<u8> {
+    format!("{:.9}", f64::from_bits(bits)).to_lowercase().into_bytes()
 }
 
 /// `args` is the base, and then the index if there is one.

@@ -253,6 +253,11 @@ pub enum RuntimeCall {
     SignedToStr,
     /// `[descriptor, I64] -> str`.
     UnsignedToStr,
+    /// `[descriptor, F64] -> str`.
+    FloatToStr,
+    /// `[descriptor, bytes, from, to] -> str`: a copy of a range of a `str` or of an array of bytes. It panics with
+    /// `index out of bounds` unless `0 <= from <= to <= length`.
+    Slice,
     /// `[table, descriptor, low, count]`: builds the boxes of a [`BoxCache`] in zeroed data, at start-up.
     FillBoxCache,
     /// `[list]`: makes `Instantiate` return constants that the program holds. The list is a count, and then for each

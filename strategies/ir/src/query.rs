@@ -62,10 +62,10 @@ impl Op {
 
     /// Whether objects may move while the operation runs.
     pub fn can_collect(&self) -> bool {
-        use RuntimeCall::{Concat, SignedToStr, UnsignedToStr};
+        use RuntimeCall::{Concat, FloatToStr, SignedToStr, Slice, UnsignedToStr};
         matches!(self, Op::New { .. } | Op::NewArray(_) | Op::Call(_) | Op::CallIndirect)
             || matches!(self, Op::Box(layout) if layout.may_allocate())
-            || matches!(self, Op::Runtime(Concat | SignedToStr | UnsignedToStr))
+            || matches!(self, Op::Runtime(Concat | SignedToStr | UnsignedToStr | FloatToStr | Slice))
     }
 
     /// Whether the result is known without any computation.

@@ -79,7 +79,10 @@ pub struct Entry {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BenchEntry {
+    /// Takes `n`, or else what `make_input` gave.
     pub function: FuncId,
+    /// Takes `n` and gives a reference, once and before anything is measured.
+    pub make_input: Option<FuncId>,
     pub n: i64,
     pub expect: Option<i64>,
 }

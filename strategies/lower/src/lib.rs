@@ -1,30 +1,26 @@
-//! Lowers the typed tree to flat IR: one engine, and one module in [`strategies`] for each way of implementing generics.
+//! Lowers the typed tree to flat IR, at any point of the design space.
 //!
-//! Invariant: the engine follows a [`Policy`] and never learns which strategy gave it.
+//! Invariant: a layer imports only those above it in this list, and only [`space`] knows a strategy's name.
+//!
+//! 1. [`space`]: the coordinates, the options and the named strategies.
+//! 2. [`repr`]: keys, and how their values are stored and passed.
+//! 3. [`analysis`]: what is found out about the typed tree before anything is lowered.
+//! 4. [`context`]: the symbols, and what all bodies have in common.
+//! 5. [`lookup`]: how shared code learns about its holes.
+//! 6. [`body`]: one function.
+//! 7. [`engine`]: hands out functions and data on demand.
 
-mod admission;
-mod assigned;
+mod analysis;
 mod body;
-mod convention;
-mod dictionary;
+mod context;
 mod engine;
-mod entity;
-mod flow;
-mod header;
-mod keys;
-mod names;
-mod policy;
-mod refusal;
-mod scope;
-mod shape;
-mod strategies;
-mod strategy;
-mod tables;
+mod lookup;
+mod repr;
+mod space;
 
-pub use engine::Engine;
-pub use entity::{Code, Datum};
-pub use policy::Measure;
-pub use refusal::{Feature, Refusal};
-pub use scope::{Placement, Scope, UnitScope};
-pub use strategies::{Definition, STRATEGIES, Units};
-pub use strategy::{COMMON_OPTIONS, Choice, Setting, Strategy, UnknownStrategy, Values};
+pub use context::{Code, Datum, Placement, Refusal, Scope, UnitScope};
+pub use engine::{Engine, Measure};
+pub use space::{
+    Boxing, COORDINATES, Choice, Compile, Definition, Exact, Feature, LookupKind, OPTIONS, Point, STRATEGIES, Setting,
+    Share, Strategy, Units, UnknownStrategy, Values,
+};

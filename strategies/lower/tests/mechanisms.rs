@@ -1,10 +1,13 @@
 //! Each strategy uses the mechanism that it is named for, as its unoptimized IR shows.
 
+use std::fs;
+use std::path::Path;
+
 use expect_test::{Expect, expect};
 use itertools::Itertools;
-use monobox_ir::{Function, Op, Region, Source, Symbol, reachable, verify};
-use monobox_lang::check_text;
+use monobox_ir::{Access, Function, Op, Region, Source, Symbol, reachable, verify};
 use monobox_lang::tree::Program;
+use monobox_lang::{MemoryLoader, check_text};
 use monobox_lower::{Code, Engine, Refusal, STRATEGIES, Strategy};
 
 struct Lowered {
@@ -39,12 +42,15 @@ impl Lowered {
 fn checked_engine<'p>(program: &'p Program, strategy: &str) -> Result<Engine<'p>, Refusal> {
     let strategy: Strategy = strategy.parse().unwrap();
     let mut engine = Engine::new(program, &strategy, &|_| unreachable!("no test has a budget"));
-    engine.check(strategy.definition()).map(|()| engine)
+    engine.check().map(|()| engine)
 }
 
 fn try_lower(source: &str, strategy: &str) -> Result<Lowered, Refusal> {
-    let program = check_text(source).unwrap_or_else(|errors| panic!("{errors}"));
-    let mut engine = checked_engine(&program, strategy)?;
+    lower_program(&check_text(source).unwrap_or_else(|errors| panic!("{errors}")), strategy)
+}
+
+fn lower_program(program: &Program, strategy: &str) -> Result<Lowered, Refusal> {
+    let mut engine = checked_engine(program, strategy)?;
     let root = Symbol::Func(engine.entry().main.unwrap());
     let mut functions = Vec::new();
     for symbol in reachable(&mut engine, &[root], |_, _| ()) {
@@ -99,6 +105,8 @@ fn strategies_share_bodies_as_their_models_do() {
             shape: id::<shape(i64)>, id::<shape(f64)>, id::<shape(ref)>
             reified: id::<i64>, id::<u64>, id::<f64>, id::<shape(ref)>
             guided: id::<i64>, id::<u64>, id::<f64>, id::<A>, id::<B>
+            tagged: id::<T>
+            typeclass: id::<T>
         "#]],
     );
 }
@@ -112,13 +120,15 @@ fn only_erased_data_has_boxes_and_only_erased_bodies_cast() {
     check(
         counts,
         expect![[r#"
-        mono: 0 boxes, 0 casts
-        erased: 3 boxes, 5 casts
-        witness: 0 boxes, 0 casts
-        shape: 0 boxes, 0 casts
-        reified: 0 boxes, 0 casts
-        guided: 0 boxes, 0 casts
-    "#]],
+            mono: 0 boxes, 0 casts
+            erased: 3 boxes, 5 casts
+            witness: 0 boxes, 0 casts
+            shape: 0 boxes, 0 casts
+            reified: 0 boxes, 0 casts
+            guided: 0 boxes, 0 casts
+            tagged: 3 boxes, 0 casts
+            typeclass: 3 boxes, 0 casts
+        "#]],
     );
     assert_eq!(counts("erased:casts=off"), "3 boxes, 0 casts");
 
@@ -150,13 +160,15 @@ fn a_bound_is_met_by_each_strategys_own_evidence() {
     check(
         answer,
         expect![[r#"
-        mono: 0 indirect calls, 0 reads, 0 lazy reads
-        erased: 1 indirect calls, 0 reads, 0 lazy reads
-        witness: 1 indirect calls, 1 reads, 0 lazy reads
-        shape: 3 indirect calls, 6 reads, 0 lazy reads
-        reified: 1 indirect calls, 0 reads, 2 lazy reads
-        guided: 0 indirect calls, 0 reads, 0 lazy reads
-    "#]],
+            mono: 0 indirect calls, 0 reads, 0 lazy reads
+            erased: 1 indirect calls, 0 reads, 0 lazy reads
+            witness: 1 indirect calls, 1 reads, 0 lazy reads
+            shape: 3 indirect calls, 6 reads, 0 lazy reads
+            reified: 1 indirect calls, 1 reads, 1 lazy reads
+            guided: 0 indirect calls, 0 reads, 0 lazy reads
+            tagged: 1 indirect calls, 1 reads, 0 lazy reads
+            typeclass: 1 indirect calls, 1 reads, 0 lazy reads
+        "#]],
     );
 }
 
@@ -199,13 +211,15 @@ fn polymorphic_recursion_is_refused_only_where_instances_are_listed() {
     check(
         answer,
         expect![[r#"
-        mono: polymorphic-recursion: `deeper` calls itself at ever larger types (polymorphic recursion), so its instances never end
-        erased: accepts
-        witness: accepts
-        shape: polymorphic-recursion: `deeper` calls itself at ever larger types (polymorphic recursion), so its instances never end
-        reified: accepts
-        guided: accepts
-    "#]],
+            mono: polymorphic-recursion: `deeper` calls itself at ever larger types (polymorphic recursion), so its instances never end
+            erased: accepts
+            witness: accepts
+            shape: polymorphic-recursion: `deeper` calls itself at ever larger types (polymorphic recursion), so its instances never end
+            reified: accepts
+            guided: accepts
+            tagged: accepts
+            typeclass: accepts
+        "#]],
     );
 }
 
@@ -237,24 +251,28 @@ fn a_value_may_fill_the_limit_on_size_but_not_pass_it() {
     check(
         answer(13),
         expect![[r#"
-        mono: accepts
-        erased: accepts
-        witness: accepts
-        shape: accepts
-        reified: accepts
-        guided: accepts
-    "#]],
+            mono: accepts
+            erased: accepts
+            witness: accepts
+            shape: accepts
+            reified: accepts
+            guided: accepts
+            tagged: accepts
+            typeclass: accepts
+        "#]],
     );
     check(
         answer(14),
         expect![[r#"
-        mono: the limit on a value's size
-        erased: accepts
-        witness: the limit on a value's size
-        shape: the limit on a value's size
-        reified: the limit on a value's size
-        guided: the limit on a value's size
-    "#]],
+            mono: the limit on a value's size
+            erased: accepts
+            witness: the limit on a value's size
+            shape: the limit on a value's size
+            reified: the limit on a value's size
+            guided: the limit on a value's size
+            tagged: accepts
+            typeclass: accepts
+        "#]],
     );
 }
 
@@ -263,7 +281,7 @@ fn a_type_that_doubles_costs_its_distinct_parts() {
     for strategy in STRATEGIES {
         let lowered = lower(&doubling("class", 200), strategy.name);
         assert!(lowered.functions.iter().all(|(_, name, _)| name.len() < 500));
-        assert_eq!(try_lower(&doubling("struct", 200), strategy.name).is_ok(), strategy.name == "erased");
+        assert_eq!(try_lower(&doubling("struct", 200), strategy.name).is_ok(), strategy.options.contains("box="));
     }
 }
 
@@ -276,10 +294,9 @@ fn a_variant_has_one_canonical_spelling() {
         "mono:nursery=8192kib+inline=unit",
         "guided:budget=25%",
         "boxed",
-        "mono:casts=off",
-        "mono:nursery=1KiB",
-        "guided:budget=101%",
-        "mono:",
+        "witness:exact=max/Vec::push/max",
+        "shape:lookup=header",
+        "mono:budget=5%",
         "mono:opt=off+opt=on",
     ];
     expect![[r#"
@@ -287,10 +304,110 @@ fn a_variant_has_one_canonical_spelling() {
         erased
         mono:inline=unit+nursery=8MiB
         guided:budget=25%
-        unknown strategy `boxed`; the strategies are mono, erased, witness, shape, reified, guided
-        unknown variant `casts=off` of `mono`; its variants are box=off|on, fold=off|on, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, rewrite=on|off|no-prologues|no-encodings|no-traps|no-short-jumps, and `+` joins several
-        unknown variant `nursery=1KiB` of `mono`; its variants are box=off|on, fold=off|on, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, rewrite=on|off|no-prologues|no-encodings|no-traps|no-short-jumps, and `+` joins several
-        unknown variant `budget=101%` of `guided`; its variants are budget=off|0%..100%, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, rewrite=on|off|no-prologues|no-encodings|no-traps|no-short-jumps, and `+` joins several
-        unknown variant `` of `mono`; its variants are box=off|on, fold=off|on, inline=on|unit|off, opt=on|off, nursery=64KiB..1GiB, cpu=baseline|native, rewrite=on|off|no-prologues|no-encodings|no-traps|no-short-jumps, and `+` joins several
+        unknown strategy `boxed`; the strategies are mono, erased, witness, shape, reified, guided, tagged, typeclass
+        witness:exact=Vec::push/max
+        `shape:lookup=header` has lookup=header without boxes, and a value outside a box has no header in which to find its methods; use box=on or box=tagged, or lookup=tables or lookup=dictionary
+        `mono:budget=5%` has a budget, which only exact=hot can spend
         the option `opt` is given twice"#]].assert_eq(&spellings.map(canonical).join("\n"));
+}
+
+#[test]
+fn a_value_outside_an_options_range_is_refused() {
+    for text in [
+        "mono:nursery=1KiB",
+        "guided:budget=101%",
+        "mono:",
+        "mono:share=some",
+        "witness:exact=a//b",
+        "witness:exact=a::b::c",
+    ] {
+        assert!(text.parse::<Strategy>().is_err(), "{text}");
+    }
+}
+
+#[test]
+fn each_distinct_point_has_a_name_that_leads_back_to_it() {
+    let distinct = Strategy::distinct();
+    assert_eq!(distinct.iter().map(Strategy::point).unique().count(), 98);
+    assert!(Strategy::named().all(|named| distinct.contains(&named)));
+    assert!(distinct.iter().all(|strategy| strategy.to_string().parse::<Strategy>().unwrap() == *strategy));
+}
+
+#[test]
+fn exact_gives_the_instances_that_it_picks_a_body_of_their_own() {
+    let source = "
+        struct P { x: i64 } class Cell<T> { item: T }
+        impl<T> Cell<T> { fn get(self) -> T { id(self.item) } fn set(self, x: T) { self.item = x; } }
+        fn id<T>(x: T) -> T { x }
+        fn main() { let a = Cell { item: 1 }; let b = Cell { item: P { x: 2 } }; a.set(a.get()); b.set(b.get()); }";
+    let bodies = |rule: &str| match try_lower(source, &format!("witness:exact={rule}")) {
+        Ok(lowered) => format!("{rule}: {}", lowered.bodies().into_iter().sorted().join(", ")),
+        Err(refusal) => format!("{rule}: {refusal}"),
+    };
+    let rules = ["none", "primitives", "visible", "Cell", "Cell::get/id", "id", "Cell::got"];
+    expect![[r#"
+        none: Cell::<T>::get, Cell::<T>::set, id::<T>
+        primitives: Cell::<T>::get, Cell::<T>::set, Cell::<i64>::get, Cell::<i64>::set, id::<T>, id::<i64>
+        visible: Cell::<P>::get, Cell::<P>::set, Cell::<i64>::get, Cell::<i64>::set, id::<P>, id::<i64>
+        Cell: Cell::<P>::get, Cell::<P>::set, Cell::<i64>::get, Cell::<i64>::set, id::<T>
+        Cell::get/id: Cell::<P>::get, Cell::<T>::set, Cell::<i64>::get, id::<P>, id::<i64>
+        id: Cell::<T>::get, Cell::<T>::set, id::<T>
+        Cell::got: the name `Cell::got` in `exact`: the program has no generic function, member or type of that name"#]]
+    .assert_eq(&rules.map(bodies).join("\n"));
+}
+
+#[test]
+fn visible_leaves_shared_what_another_unit_asks_for() {
+    let library = "fn id<T>(x: T) -> T { x } #[inline] fn twice<T>(x: T) -> T { id(x) } fn own() { id(true); }";
+    let mut loader = MemoryLoader::default();
+    loader.insert("library", library);
+    let root = monobox_lang::Source::new("main.gen", "use library; fn main() { own(); id(1); twice(1.5); }");
+    let program = monobox_lang::check(root, &mut loader, Default::default()).unwrap();
+    let lowered = lower_program(&program, "witness:exact=visible").unwrap();
+    assert_eq!(lowered.bodies().into_iter().sorted().collect_vec(), ["id::<T>", "id::<bool>", "twice::<f64>"]);
+}
+
+#[test]
+fn a_function_that_recurs_at_larger_types_stays_shared() {
+    let source = "struct W<T> { w: T } fn deeper<T>(x: T, n: i64) { if n > 0 { deeper(W { w: x }, n - 1); } }
+        fn main() { deeper(1, 3); }";
+    assert_eq!(lower(source, "witness:exact=deeper").bodies(), ["deeper::<T>"]);
+}
+
+#[test]
+fn exact_bodies_have_regions_of_their_own_beside_shared_ones() {
+    let source = "class Cell<T> { item: T } fn set<T>(cell: Cell<T>, x: T) { cell.item = x; } struct P { x: i64 }
+        fn main() { set(Cell { item: 1 }, 2); set(Cell { item: 0.5 }, 1.5); set(Cell { item: P { x: 1 } }, P { x: 2 }); }";
+    let lowered = lower(source, "witness:exact=primitives");
+    let written = |body: &str| {
+        let (.., function) = lowered.functions.iter().find(|(_, name, _)| name == body).unwrap();
+        let mut ops = function.blocks.iter().flat_map(|block| &block.insts).map(|inst| &inst.op);
+        let region = ops.find_map(|op| match *op {
+            Op::Store(Access { region, .. }) | Op::Copy { to: region, .. } => Some(region),
+            _ => None,
+        });
+        region.unwrap()
+    };
+    let [integers, floats, shared] = ["set::<i64>", "set::<f64>", "set::<T>"].map(written);
+    assert!(!integers.may_overlap(floats) && integers.may_overlap(shared) && floats.may_overlap(shared));
+}
+
+/// `lib.rs` lists the layers in order.
+#[test]
+fn a_layer_imports_only_those_above_it() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let listed =
+        include_str!("../src/lib.rs").lines().filter_map(|line| Some(line.split_once(". [`")?.1.split_once('`')?.0));
+    let layers = listed.collect_vec();
+    assert_eq!(fs::read_dir(&source).unwrap().count(), layers.len() + 1, "each folder beside lib.rs is a layer");
+    for (position, layer) in layers.iter().enumerate() {
+        for file in fs::read_dir(source.join(layer)).unwrap().map(|entry| entry.unwrap().path()) {
+            let text = fs::read_to_string(&file).unwrap();
+            assert!(!text.contains("super::super"), "{} leaves its layer by `super`", file.display());
+            for path in text.split("crate::").skip(1) {
+                let named = path.split(|c: char| !c.is_alphabetic()).next().unwrap();
+                assert!(layers[..position].contains(&named), "{} imports `{named}`", file.display());
+            }
+        }
+    }
 }

@@ -16,9 +16,9 @@ const MAGIC: &[u8] = b"\0monobox image\n";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Leaves out the source text and the bodies that nothing reaches.
-pub fn write(program: &Program, strategy: &Strategy, engine: &Engine) -> Vec<u8> {
+pub fn write(program: &Program, strategy: &Strategy, engine: &mut Engine) -> Vec<u8> {
     let mut program = program.clone();
-    let reached: HashSet<_> = engine.reached_functions().collect();
+    let reached: HashSet<_> = engine.reached_functions().into_iter().collect();
     for (id, function) in program.functions.iter_mut_enumerated() {
         function.body.take_if(|_| !reached.contains(&id));
         for expr in function.body.iter_mut().flat_map(|body| &mut body.exprs) {

@@ -17,7 +17,8 @@ pub use image::read_image;
 pub use listing::{Listed, Stage, listing};
 pub use monobox_backend::{Action, BASELINE_CPU, CRANELIFT_VERSION, Clock, Sizes, Stats, USAGE};
 pub use monobox_lower::{
-    COMMON_OPTIONS, Choice, Definition, Feature, Refusal, STRATEGIES, Strategy, Units, UnknownStrategy,
+    Boxing, COORDINATES, Choice, Compile, Definition, Exact, Feature, LookupKind, OPTIONS, Point, Refusal, STRATEGIES,
+    Setting, Share, Strategy, Units, UnknownStrategy,
 };
 pub use run::{Outcome, RunOptions, run};
 

@@ -59,7 +59,7 @@ impl<'p> Middle<'p> {
 
     fn checked(mut engine: Engine<'p>, strategy: &Strategy) -> Result<Self, Error> {
         let mut checking_time = Duration::ZERO;
-        let refusal = timed(&mut checking_time, || engine.check(strategy.definition()));
+        let refusal = timed(&mut checking_time, || engine.check());
         refusal.map_err(|refusal| Error::Refused { strategy: strategy.clone(), refusal })?;
         Ok(Middle::over(engine, strategy, checking_time))
     }
@@ -147,8 +147,8 @@ impl<'p> Middle<'p> {
 }
 
 pub fn backend_options(strategy: &Strategy) -> backend::Options {
-    let Some(Setting::Kib(nursery)) = strategy.setting("nursery") else { unreachable!("every strategy has a nursery") };
-    let Some(Setting::Word(rewrite)) = strategy.setting("rewrite") else { unreachable!("every strategy has it") };
+    let Setting::Kib(nursery) = strategy.setting("nursery") else { unreachable!("every strategy has a nursery") };
+    let Setting::Word(rewrite) = strategy.setting("rewrite") else { unreachable!("every strategy has it") };
     backend::Options {
         cpu: if strategy.is("cpu", "native") { Cpu::Native } else { Cpu::Baseline },
         rewriting: Rewriting::named(rewrite).expect("the backend knows each value of `rewrite`"),

@@ -24,6 +24,8 @@ pub struct Shared {
     pub(crate) last_frame: usize,
     /// Where the stack of the runtime's caller ended when compiled code was entered.
     pub(crate) host_stack: usize,
+    /// The reference that the bench function takes, if it has a set-up.
+    pub(crate) input: usize,
 }
 
 /// What instrumented code has done.
@@ -71,6 +73,8 @@ pub struct Program {
     pub setup: usize,
     pub main: usize,
     pub bench: usize,
+    /// If there is one, `bench` takes the reference that this makes of `n`.
+    pub make_input: usize,
     pub n: i64,
     pub expect: i64,
     pub has_expect: bool,
@@ -80,7 +84,18 @@ pub struct Program {
 impl Program {
     /// As it lies in memory.
     pub fn words(&self) -> [u64; size_of::<Program>() / 8] {
-        let Program { setup, main, bench, n, expect, has_expect, heap: HeapOptions { nursery, stress } } = *self;
-        [setup as u64, main as u64, bench as u64, n as u64, expect as u64, has_expect.into(), nursery, stress.into()]
+        let Program { setup, main, bench, make_input, n, expect, has_expect, heap: HeapOptions { nursery, stress } } =
+            *self;
+        [
+            setup as u64,
+            main as u64,
+            bench as u64,
+            make_input as u64,
+            n as u64,
+            expect as u64,
+            has_expect.into(),
+            nursery,
+            stress.into(),
+        ]
     }
 }

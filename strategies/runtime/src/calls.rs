@@ -63,6 +63,9 @@ helpers! {
     Concat = platform::concat,
     SignedToStr = platform::signed_to_str,
     UnsignedToStr = platform::unsigned_to_str,
+    FloatToStr = platform::float_to_str,
+    /// `(descriptor, bytes, from, to) -> str`.
+    Slice = platform::slice,
     StrEqual = self::str_equal,
     PrintSigned = self::print_signed,
     PrintUnsigned = self::print_unsigned,
@@ -184,6 +187,26 @@ pub unsafe extern "C" fn unsigned_to_str(descriptor: &Descriptor, value: u64) ->
     new_text(descriptor, &Decimal::unsigned(value))
 }
 
+pub unsafe extern "C" fn float_to_str(descriptor: &Descriptor, value: f64) -> Object {
+    new_text(descriptor, float_text(value, &mut [0; _]))
+}
+
+fn float_text(value: f64, buffer: &mut [u8; 330]) -> &[u8] {
+    // C would print the sign of a NaN.
+    if value.is_nan() { b"nan" } else { platform::format_float(value, buffer) }
+}
+
+pub unsafe extern "C" fn slice(descriptor: &Descriptor, bytes: Object, from: usize, to: usize) -> Object {
+    // A negative bound is a large one here.
+    if from > to || to > bytes.length() {
+        out_of_bounds();
+    }
+    let mut held = [bytes.0];
+    let text = heap::allocate_array(descriptor, (to - from) as i64, &mut held);
+    ptr::copy_nonoverlapping(Object(held[0]).elements().add(from), text.elements(), to - from);
+    text
+}
+
 unsafe fn new_text(descriptor: &Descriptor, bytes: &[u8]) -> Object {
     let text = heap::allocate_array(descriptor, bytes.len() as i64, &mut []);
     ptr::copy_nonoverlapping(bytes.as_ptr(), text.elements(), bytes.len());
@@ -228,9 +251,7 @@ exported! {
     }
 
     fn print_float(value: f64) {
-        // C would print the sign of a NaN.
-        let mut buffer = [0; _];
-        output::print(if value.is_nan() { b"nan" } else { platform::format_float(value, &mut buffer) });
+        output::print(float_text(value, &mut [0; _]));
     }
 
     fn print_bool(value: usize) {

@@ -4,7 +4,7 @@ use core::ffi::c_int;
 
 use crate::abi::{Counts, Program, shared};
 use crate::action::{self, Action};
-use crate::memory::{Global, SIDE_STACK_TOP, SIGNAL_STACK, STACK_TOP};
+use crate::memory::{Global, SIDE_STACK_TOP, SIGNAL_STACK, STACK_TOP, write};
 use crate::output::{self, Decimal, Mode, complain};
 use crate::platform::{self, Clock, Fault, STDIN, STDOUT};
 use crate::{frames, heap};
@@ -111,11 +111,13 @@ unsafe fn perform(program: &Program, action: Action) -> Result<(), u8> {
         _ if program.bench == 0 => fail(2, &[b"error: the program has no `#[bench]` function to call"]),
         Action::Default => perform(program, Action::Bench { n: program.n }),
         Action::Bench { n } => {
-            let checksum = call(program.bench, n);
+            make_input(program, n);
+            let checksum = call_bench(program, n);
             output::print(&Decimal::signed(checksum));
             check(program, n, checksum)
         }
         Action::Repeat { n, repeats } => {
+            make_input(program, n);
             let mut calls = Calls { program, n, checksum: None };
             calls.make(repeats / 2)?;
             let (timed, start) = (repeats.div_ceil(2).max(1), Clock::Wall.nanoseconds());
@@ -127,6 +129,22 @@ unsafe fn perform(program: &Program, action: Action) -> Result<(), u8> {
         }
         Action::Serve { n } => serve(program, n),
     }
+}
+
+/// Runs the bench function's set-up, if it has one, and leaves it out of every figure.
+unsafe fn make_input(program: &Program, n: i64) {
+    if program.make_input != 0 {
+        (*shared()).input = call(program.make_input, n) as usize;
+        // The program has returned, so the collector gets a frame that has no caller.
+        (*shared()).last_frame = STACK_TOP - 16;
+        write(STACK_TOP - 16, 0);
+        heap::settle();
+        (*shared()).counts = Counts::default();
+    }
+}
+
+unsafe fn call_bench(program: &Program, n: i64) -> i64 {
+    call(program.bench, if program.make_input == 0 { n } else { (*shared()).input as i64 })
 }
 
 unsafe fn check(program: &Program, n: i64, checksum: i64) -> Result<(), u8> {
@@ -147,7 +165,7 @@ struct Calls<'a> {
 impl Calls<'_> {
     unsafe fn make(&mut self, count: u64) -> Result<i64, u8> {
         for _ in 0..count {
-            let checksum = call(self.program.bench, self.n);
+            let checksum = call_bench(self.program, self.n);
             let first = *self.checksum.get_or_insert(checksum);
             if checksum != first {
                 let (first, later) = (Decimal::signed(first), Decimal::signed(checksum));
@@ -160,6 +178,7 @@ impl Calls<'_> {
 
 unsafe fn serve(program: &Program, n: i64) -> Result<(), u8> {
     output::set_mode(Mode::Discarded);
+    make_input(program, n);
     let (mut buffer, mut requests) = ([0; 32], 0u64);
     while let Some(line) = read_line(&mut buffer) {
         requests += 1;

@@ -3,10 +3,10 @@
 use std::ops::Index;
 
 use crate::tree::{
-    AdtOrigin, Body, Builtin, Expr, ExprId, ExprKind, FnId, FnOrigin, ImplId, Instance, Method, ParamKind, Program,
-    Span, StaticId, Trait, TraitId, TraitOrigin, TraitRef,
+    Body, Expr, ExprId, ExprKind, FnId, FnOrigin, ImplId, Instance, Method, Program, Span, StaticId, Trait, TraitId,
+    TraitOrigin, TraitRef,
 };
-use crate::types::{Head, Prim, Ty};
+use crate::types::{Head, Ty};
 
 impl Program {
     /// The one impl of a trait for a type constructor.
@@ -46,57 +46,6 @@ impl Program {
         let item = &self.statics[id];
         let found = item.specializations.binary_search_by(|special| special.args[..].cmp(args));
         found.map_or(item.bits, |index| item.specializations[index].bits)
-    }
-
-    /// The first form in the program that only the interpreter runs so far, and where it stands.
-    pub fn newer_form(&self) -> Option<(&'static str, Span)> {
-        if let Some(adt) = self.adts.iter().find(|adt| adt.origin != AdtOrigin::Written) {
-            return Some(("a tuple or a closure's own type", adt.span));
-        }
-        let is_plain = |it: &Trait| {
-            it.origin == TraitOrigin::Written
-                && it.generics.iter().all(|param| param.kind == ParamKind::Named)
-                && it.methods.iter().all(|method| method.has_self && method.generics.is_empty())
-        };
-        if let Some(found) = self.traits.iter().find(|it| !is_plain(it)) {
-            return Some(("`Fn`, `Number`, an associated type, or a generic or static method", found.span));
-        }
-        let is_newer = |self_ty: Ty, generics: usize| {
-            matches!(self.types.head(self_ty), Head::Dyn(_)) || generics > self.types.args(self_ty).len()
-        };
-        if let Some(found) = self.impls.iter().find(|it| is_newer(it.self_ty, it.generics.len())) {
-            return Some(("`dyn`, or an impl's parameter that its bounds fix", found.span));
-        }
-        if let Some(special) = self.statics.iter().flat_map(|it| &it.specializations).next() {
-            return Some(("a specialized static", special.span));
-        }
-        if let Some(setup) = self.bench.and_then(|bench| bench.setup) {
-            return Some(("`setup`", self.functions[setup].span));
-        }
-        self.functions.iter().find_map(|function| {
-            if function.origin != FnOrigin::Written
-                || function.generics.iter().any(|param| param.kind != ParamKind::Named)
-                || function.owner.is_some() && !function.specializations.is_empty()
-            {
-                return Some(("a provided method, `impl Bound`, or a specialized member", function.span));
-            }
-            let body = function.body.as_ref()?;
-            let prim = |id: ExprId| self.types.as_prim(body[id].ty);
-            body.exprs.iter().find_map(|expr| match &expr.kind {
-                ExprKind::Labeled(..) | ExprKind::Declare(_) => Some(("a label or this pattern", expr.span)),
-                ExprKind::Builtin(Builtin::Slice, _) => Some(("a slice", expr.span)),
-                ExprKind::Builtin(Builtin::ToStr, args) if prim(args[0]).is_some_and(Prim::is_float) => {
-                    Some(("a float's text", expr.span))
-                }
-                &ExprKind::Binary(_, left, _) => match self.types.head(body[left].ty) {
-                    Head::Adt(id) if self.adts[id].kind == crate::tree::AdtKind::Enum => {
-                        Some(("`==` on an enum", expr.span))
-                    }
-                    _ => None,
-                },
-                _ => None,
-            })
-        })
     }
 
     /// The `specialize` item that replaces an instance.

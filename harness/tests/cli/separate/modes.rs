@@ -72,7 +72,7 @@ fn local_warns_of_each_split_static_and_missed_specialization() {
 #[test]
 fn a_specialization_wins_in_any_order_and_from_an_archive() {
     let ways =
-        [("mono", "auto"), ("mono", "linkonce"), ("mono:fold=on", "all"), ("shape", "auto"), ("shape", "linkonce")];
+        [("mono", "auto"), ("mono", "linkonce"), ("mono:fold=off", "all"), ("shape", "auto"), ("shape", "linkonce")];
     for (strategy, mode) in ways {
         let folder = diamond();
         if mode == "all" {

@@ -62,9 +62,10 @@ pub fn run(
     Ok(outcome)
 }
 
-fn entry_addresses(entry: Entry, mut find: impl FnMut(Symbol) -> Result<usize, Error>) -> Result<[usize; 3], Error> {
-    let [setup, main, bench] = entry_functions(entry).map(|it| it.map_or(Ok(0), |it| find(Symbol::Func(it))));
-    Ok([setup?, main?, bench?])
+fn entry_addresses(entry: Entry, mut find: impl FnMut(Symbol) -> Result<usize, Error>) -> Result<[usize; 4], Error> {
+    let [setup, main, bench, make_input] =
+        entry_functions(entry).map(|it| it.map_or(Ok(0), |it| find(Symbol::Func(it))));
+    Ok([setup?, main?, bench?, make_input?])
 }
 
 fn load(module: &Module) -> Result<Image, Error> {

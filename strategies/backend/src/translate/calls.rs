@@ -150,6 +150,8 @@ fn helper_for(call: RuntimeCall) -> Helper {
         RuntimeCall::StrEqual => Helper::StrEqual,
         RuntimeCall::SignedToStr => Helper::SignedToStr,
         RuntimeCall::UnsignedToStr => Helper::UnsignedToStr,
+        RuntimeCall::FloatToStr => Helper::FloatToStr,
+        RuntimeCall::Slice => Helper::Slice,
         RuntimeCall::FillBoxCache => Helper::FillBoxCache,
         RuntimeCall::SeedInstances => Helper::SeedInstances,
     }

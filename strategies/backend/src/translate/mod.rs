@@ -9,6 +9,7 @@ mod memory;
 mod objects;
 mod side_stack;
 mod strength;
+mod tagged;
 mod values;
 
 use std::mem::offset_of;
@@ -298,6 +299,11 @@ impl<'a> Translator<'a> {
                 let is_outside = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, length);
                 self.builder.ins().trapnz(is_outside, OUT_OF_BOUNDS);
             }
+            Op::Unbox(layout) if let Some(immediate) = layout.immediate => {
+                let word = self.get(args[0]);
+                let value = self.untag(layout, immediate, word);
+                self.define(inst.results[0], value);
+            }
             Op::Unbox(layout) => {
                 let object = self.get(args[0]);
                 for (&result, &(offset, ty)) in inst.results.iter().zip(&layout.fields) {
@@ -352,6 +358,7 @@ impl<'a> Translator<'a> {
             Op::SidePush => self.side_push(args[0], args[1]),
             _ => match (op, &self.get_all(args)[..]) {
                 (Op::Select, &[condition, x, y]) => self.builder.ins().select(condition, x, y),
+                (Op::TaggedHeader(table), &[word]) => self.tagged_header(*table, word),
                 (Op::Opaque, &[x]) => self.opaque(x),
                 (Op::Instantiate, key) => self.instantiate(key),
                 (Op::LazyLoad(offset), &[data]) => self.lazy_load(data, *offset as i32),

@@ -50,7 +50,7 @@ impl Translator<'_> {
     }
 
     /// Ends the present path with `result`, and goes on where it meets an earlier one.
-    fn join(&mut self, earlier: OpenEdge, result: ir::Value, live: &LiveSet) -> ir::Value {
+    pub(super) fn join(&mut self, earlier: OpenEdge, result: ir::Value, live: &LiveSet) -> ir::Value {
         let present = self.open_edge(Some(earlier.to), &[result]);
         self.meet(vec![earlier, present], live, false).0[0]
     }
@@ -92,6 +92,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn new_box(&mut self, layout: &BoxLayout, fields: &[Value], live: &LiveSet) -> ir::Value {
+        if let Some(immediate) = layout.immediate {
+            return self.tag(layout, immediate, fields[0], live);
+        }
         self.count(offset_of!(Counts, boxes));
         let Some(BoxCache { table, low, count }) = layout.cache else { return self.fill_box(layout, fields, live) };
         let (ty, value) = (clif_type(self.body.values[fields[0]]), self.get(fields[0]));
@@ -115,7 +118,7 @@ impl Translator<'_> {
         self.join(hit, fresh, live)
     }
 
-    fn fill_box(&mut self, layout: &BoxLayout, fields: &[Value], live: &LiveSet) -> ir::Value {
+    pub(super) fn fill_box(&mut self, layout: &BoxLayout, fields: &[Value], live: &LiveSet) -> ir::Value {
         let object = self.allocate_known(layout.size.into(), live);
         let descriptor = self.address_of(Symbol::Data(layout.descriptor));
         self.store(descriptor, object, 0);

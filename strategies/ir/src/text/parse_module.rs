@@ -136,7 +136,8 @@ fn entry(line: &mut Line, entry: &mut Entry, symbols: &Symbols) -> Result<()> {
         let function = symbols.function(line)?;
         let n = line.named_number("n")?;
         let expect = line.eat("expect").then(|| line.number()).transpose()?;
-        entry.bench = Some(BenchEntry { function, n, expect });
+        let make_input = line.eat("input").then(|| symbols.function(line)).transpose()?;
+        entry.bench = Some(BenchEntry { function, make_input, n, expect });
     } else {
         return line.expected("`setup`, `main` or `bench`");
     }

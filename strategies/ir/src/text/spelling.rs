@@ -89,6 +89,8 @@ pub const PLAIN_OPS: Table<Op> = &[
     ("str_equal", Op::Runtime(RuntimeCall::StrEqual)),
     ("signed_to_str", Op::Runtime(RuntimeCall::SignedToStr)),
     ("unsigned_to_str", Op::Runtime(RuntimeCall::UnsignedToStr)),
+    ("float_to_str", Op::Runtime(RuntimeCall::FloatToStr)),
+    ("slice", Op::Runtime(RuntimeCall::Slice)),
     ("fill_box_cache", Op::Runtime(RuntimeCall::FillBoxCache)),
     ("seed_instances", Op::Runtime(RuntimeCall::SeedInstances)),
 ];

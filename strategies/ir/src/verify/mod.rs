@@ -259,6 +259,8 @@ fn runtime_signature(call: RuntimeCall) -> (&'static [Type], &'static [Type]) {
         RuntimeCall::Concat => (&[Ref, Ref], &[Ref]),
         RuntimeCall::StrEqual => (&[Ref, Ref], &[I8]),
         RuntimeCall::SignedToStr | RuntimeCall::UnsignedToStr => (&[I64, I64], &[Ref]),
+        RuntimeCall::FloatToStr => (&[I64, F64], &[Ref]),
+        RuntimeCall::Slice => (&[I64, Ref, I64, I64], &[Ref]),
         RuntimeCall::FillBoxCache => (&[I64, I64, I64, I64], &[]),
     }
 }

@@ -6,14 +6,14 @@ use monobox_lang::tree::Instance;
 use monobox_lang::types::{Head, Ty};
 
 use super::boxing::Check;
-use super::builder::{Builder, edge};
 use super::closure::ADDRESS_ENTRY;
 use super::memory::{Place, Write};
-use super::passing::{Call, Callee, Incoming};
-use super::{Diverged, Ended, Lowering, Val, hidden_count};
-use crate::convention::{Convention, Passing};
-use crate::engine::Engine;
-use crate::entity::Datum;
+use super::passing::{Call, Incoming};
+use super::{Diverged, Ended, Lowering, Val};
+use crate::context::{Builder, Context, Datum, edge};
+use crate::lookup::{Callee, Patterns};
+use crate::repr::{Convention, Passing};
+use crate::space::LookupKind;
 
 /// A shared body tests for its hottest specializations only: a longer chain would cost more than they save.
 const MAX_ENTRY_TESTS: usize = 1024;
@@ -26,35 +26,35 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn forward(&mut self, used: &Use, arguments: &[(Ty, Val)]) -> Ended {
-        let val = self.call(used, &[], Call { arguments, result: self.result_ty, destination: self.result_place() })?;
+        let val = self.call(used, Call { arguments, result: self.result_ty, destination: self.result_place() })?;
         self.return_val(self.result_ty, &val)
     }
 
-    /// A table holds its impl's hidden arguments after its methods.
-    pub(super) fn bridge(&mut self, incoming: &Incoming, table: Option<Value>) -> Ended {
-        let program = self.engine.program;
-        let function = &program.functions[self.owner.function];
-        let first = program.impls[function.owner.expect("a method has an impl")].functions.len();
-        let words = first..first + hidden_count(self.engine, &self.owner);
-        let hidden = table.map_or_else(Vec::new, |table| words.map(|word| self.lookup(table, word)).collect());
-        self.begin(hidden);
-        // The receiver's header is what led here.
-        let arguments = self.receive_checking(incoming, &function.params, Check::Proved);
-        let own = Instance { function: self.owner.function, args: self.open_arguments() };
-        self.forward(&Use::Function(own), &arguments)
+    pub(super) fn bridge(&mut self, incoming: &Incoming, hidden: Vec<Value>) -> Ended {
+        let function = &self.cx.program.functions[self.owner.function];
+        // A receiver's header may be what led here.
+        let is_proved = function.has_self && self.cx.design.point.lookup == LookupKind::Header;
+        let first = if is_proved { Check::Proved } else { Check::Cast };
+        // Receiving needs no evidence: what is not boxed is either in registers or stays where it is.
+        let arguments = self.receive_checking(incoming, &function.params, first);
+        let stored = arguments.first().map_or_else(Vec::new, |(ty, receiver)| self.stored_words(*ty, receiver));
+        self.evidence.hidden = hidden;
+        let callee = self.lookup.enter_bridge(&mut self.frame(), &stored);
+        self.end_prologue();
+        self.tail_call(&callee, &arguments, self.result_ty)
     }
 
     pub(super) fn thunk(&mut self, incoming: &Incoming) -> Ended {
-        self.begin(Vec::new());
+        self.end_prologue();
         self.forward_to_exact(self.owner.clone(), incoming)
     }
 
     fn forward_to_exact(&mut self, exact: Instance, incoming: &Incoming) -> Ended {
-        let function = &self.engine.program.functions[exact.function];
-        let params = self.engine.keys.types.substitute_all(&function.params, &exact.args);
-        let result = self.engine.keys.types.substitute(function.result, &exact.args);
+        let function = &self.cx.program.functions[exact.function];
+        let params = self.cx.keys.types.substitute_all(&function.params, &exact.args);
+        let result = self.cx.keys.types.substitute(function.result, &exact.args);
         let arguments = self.receive_all(incoming, &params);
-        let callee = self.direct_callee(exact, Vec::new());
+        let callee = Callee::direct(self.cx, exact, Vec::new());
         self.tail_call(&callee, &arguments, result)
     }
 
@@ -64,15 +64,18 @@ impl Lowering<'_, '_> {
             return;
         }
         let mut tested = rustc_hash::FxHashSet::default();
-        let specialized = self.engine.policy.specialized(self.owner.function);
-        let hottest: Vec<_> = specialized.iter().take(MAX_ENTRY_TESTS).cloned().collect();
+        let hottest: Vec<_> =
+            self.cx.exact.tested_by(self.owner.function).iter().take(MAX_ENTRY_TESTS).cloned().collect();
         for args in hottest {
-            let needs = self.engine.needs(&self.owner, &args);
-            let constants: Vec<_> = needs.into_iter().map(|need| self.engine.constant_evidence(need)).collect();
+            let instance = Instance { function: self.owner.function, args };
+            if self.cx.keys.shared_body(&instance) != self.owner {
+                continue;
+            }
+            let Some(constants) = self.lookup.identify(self.cx, &instance) else { continue };
             if !tested.insert(constants.clone()) {
                 continue;
             }
-            self.engine.tested_evidence.extend(&constants);
+            self.cx.tested_evidence.extend(&constants);
             let others = self.b.block(&[]);
             // Tables come last and tell the most, so a miss mostly costs one comparison.
             for (&actual, constant) in hidden.iter().zip(constants).rev() {
@@ -82,7 +85,7 @@ impl Lowering<'_, '_> {
                 self.b.switch_to(next);
             }
             self.b.effect(Op::GuardAll, &[]);
-            let Err(Diverged) = self.forward_to_exact(Instance { function: self.owner.function, args }, incoming);
+            let Err(Diverged) = self.forward_to_exact(instance, incoming);
             self.b.switch_to(others);
         }
     }
@@ -119,17 +122,17 @@ pub(super) fn address_call(convention: &Convention, mut b: Builder) -> Function 
 }
 
 /// What must happen before the program starts.
-pub(super) fn setup(engine: &mut Engine, mut b: Builder) -> Function {
-    for prim in engine.cached_primitives().to_vec() {
-        let cache = engine.box_cache(prim).expect("the primitive is cached");
-        let ty = engine.keys.types.leaf(Head::Prim(prim));
+pub(super) fn setup(cx: &mut Context, mut b: Builder) -> Function {
+    for prim in cx.cached_primitives().iter().copied() {
+        let cache = cx.box_cache(prim).expect("the primitive is cached");
+        let ty = cx.keys.types.leaf(Head::Prim(prim));
         let (low, count) = (i64::from(cache.low) as u64, cache.count.into());
-        let args = [b.address(cache.table), b.address(engine.header(ty)), b.int(low), b.int(count)];
+        let args = [b.address(cache.table), b.address(cx.header(ty)), b.int(low), b.int(count)];
         b.effect(Op::Runtime(RuntimeCall::FillBoxCache), &args);
     }
-    let seeds = engine.seeds(engine.tested_evidence.iter().copied());
+    let seeds = Patterns::seeds(cx, cx.tested_evidence.iter().copied());
     if !seeds.is_empty() {
-        let list = b.address(engine.datum(Datum::Seeds(seeds)));
+        let list = b.address(cx.datum(Datum::Seeds(seeds)));
         b.effect(Op::Runtime(RuntimeCall::SeedInstances), &[list]);
     }
     b.exit(Exit::Return(Values::new()));

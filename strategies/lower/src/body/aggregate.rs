@@ -9,9 +9,9 @@ use monobox_runtime::metadata::word;
 
 use super::memory::{Offset, Place, Write};
 use super::{Lowering, Val};
-use crate::keys::Hole;
-use crate::shape::{Record, Scalar, integer};
-use crate::tables::Need;
+use crate::lookup::Need;
+use crate::repr::{Hole, Record, Scalar, integer};
+use crate::space::Boxing;
 
 /// A field of a type, or an element of an array.
 #[derive(Clone, Copy)]
@@ -33,24 +33,22 @@ pub enum Offsets {
 
 impl Lowering<'_, '_> {
     pub(super) fn member(&mut self, of: Ty, variant: u32, field: u32) -> Member {
-        let fields = self.engine.keys.fields_of(of);
+        let fields = self.cx.keys.fields_of(of);
         let index = fields.starts[variant as usize] + field as usize;
         let (declared, arguments) = (fields.types[index], self.arguments(of));
-        let ty = self.engine.keys.types.substitute(declared, &arguments);
+        let ty = self.cx.keys.types.substitute(declared, &arguments);
         let stored = if matches!(self.head(declared), Head::Param(_)) { self.stored(ty) } else { ty };
         Member { index, ty, stored }
     }
 
     /// What data holds for a type argument.
     pub(super) fn stored(&mut self, argument: Ty) -> Ty {
-        let key = self.key(argument);
-        let keys = &mut self.engine.keys;
-        if (keys.boxing.applies)(keys, key) { keys.hole(Hole::Boxed) } else { argument }
+        if self.cx.design.point.boxing == Boxing::Off { argument } else { self.cx.keys.hole(Hole::Boxed) }
     }
 
     pub(super) fn offsets(&mut self, of: Ty) -> Offsets {
         let key = self.key(of);
-        self.engine.keys.record(key).map_or_else(|| Offsets::Late(self.evidence(Need::Contents(of))), Offsets::Known)
+        self.cx.keys.record(key).map_or_else(|| Offsets::Late(self.evidence_for(Need::Contents(of))), Offsets::Known)
     }
 
     /// The offsets of a field's references and numbers.
@@ -58,7 +56,7 @@ impl Lowering<'_, '_> {
         match offsets {
             Offsets::Known(record) => [record.offsets[index].refs.into(), record.offsets[index].data.into()],
             Offsets::Late(metadata) => {
-                [0, 1].map(|part| self.lookup(*metadata, word::FIELDS + 2 * index + part).into())
+                [0, 1].map(|part| self.read_evidence(*metadata, word::FIELDS + 2 * index + part).into())
             }
         }
     }
@@ -66,7 +64,7 @@ impl Lowering<'_, '_> {
     /// The place of a field of the value or contents that lie at `whole`.
     pub(super) fn field_place(&mut self, whole: Place, of: Ty, member: Member) -> Place {
         // An only field lies where its holder does, whatever its layout, so it needs no metadata.
-        if self.engine.keys.fields_of(of).types.len() == 1 {
+        if self.cx.keys.fields_of(of).types.len() == 1 {
             return whole;
         }
         let offsets = self.offsets(of);
@@ -88,7 +86,7 @@ impl Lowering<'_, '_> {
     /// The record of a type whose values are in registers.
     fn known_record(&mut self, of: Ty) -> Rc<Record> {
         let key = self.key(of);
-        self.engine.keys.record(key).expect("a value in registers has a known layout")
+        self.cx.keys.record(key).expect("a value in registers has a known layout")
     }
 
     fn member_scalars(&mut self, record: &Record, member: Member) -> Vec<Scalar> {
@@ -112,10 +110,23 @@ impl Lowering<'_, '_> {
                 Val::Scalars(parts.collect())
             }
         };
-        if self.engine.keys.fields_of(of).counts.len() > 1 {
+        if self.cx.keys.fields_of(of).counts.len() > 1 {
             self.guard(member.stored, &stored);
         }
         self.leave_storage(member, stored)
+    }
+
+    /// The members in which a value keeps words for the lookup, after its declared fields.
+    pub(super) fn stored_members(&mut self, of: Ty) -> Vec<Member> {
+        if self.cx.keys.impl_with_stored_tables(of).is_none() {
+            return Vec::new();
+        }
+        let declared = self.cx.program.adts[self.cx.keys.adt_of(of)].variants[0].fields.len();
+        (declared..self.cx.keys.fields_of(of).types.len()).map(|field| self.member(of, 0, field as u32)).collect()
+    }
+
+    pub(super) fn stored_words(&mut self, of: Ty, val: &Val) -> Vec<Value> {
+        self.stored_members(of).into_iter().map(|member| self.extract(of, val, member).scalar()).collect()
     }
 
     /// Builds a struct or a variant from fields as the data holds them, at `destination` if it goes through memory.
@@ -124,7 +135,7 @@ impl Lowering<'_, '_> {
             return Val::Scalars(self.build_scalars(of, variant, fields));
         }
         let whole = destination.unwrap_or_else(|| self.temporary(of));
-        if fields.len() < self.engine.keys.fields_of(of).types.len() {
+        if fields.len() < self.cx.keys.fields_of(of).types.len() {
             let unused = self.reference_bytes(of);
             if unused != Offset::default() {
                 let size = self.b.offset_value(unused);
@@ -194,7 +205,7 @@ impl Lowering<'_, '_> {
 
     /// The position of the variant that an enum of two or more holds. For two it is also a `bool`.
     pub(super) fn variant_of(&mut self, of: Ty, val: &Val) -> Value {
-        let is_second = match nullable_variant(&self.engine.keys.fields_of(of).counts) {
+        let is_second = match nullable_variant(&self.cx.keys.fields_of(of).counts) {
             Some(0) => Condition::Ne,
             _ => Condition::Eq,
         };
@@ -223,7 +234,7 @@ impl Lowering<'_, '_> {
 
     /// Emits code for the type's kind of tag, if it has one; for both kinds where only its metadata knows which.
     fn with_tag(&mut self, of: Ty, mut emit: impl FnMut(&mut Self, TagAt) -> Values) -> Values {
-        let counts = &self.engine.keys.fields_of(of).counts;
+        let counts = &self.cx.keys.fields_of(of).counts;
         if counts.len() < 2 {
             return Values::new();
         }
@@ -238,7 +249,7 @@ impl Lowering<'_, '_> {
                 };
             }
         };
-        let tag = self.lookup(metadata, word::TAG);
+        let tag = self.read_evidence(metadata, word::TAG);
         let offset = self.b.with_constant(BinaryOp::UnsignedShr, tag, 1).into();
         if nullable_variant(counts).is_none() {
             return emit(self, TagAt::Stored(offset, ty));

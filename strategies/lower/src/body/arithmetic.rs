@@ -5,7 +5,7 @@ use monobox_lang::tree::{BinaryOp, UnaryOp};
 use monobox_lang::types::{Head, Prim, Ty};
 
 use super::Lowering;
-use crate::keys::scalar_type;
+use crate::repr::scalar_type;
 
 impl Lowering<'_, '_> {
     pub(super) fn unary(&mut self, op: UnaryOp, prim: Prim, x: Value) -> Value {

@@ -1,16 +1,14 @@
 //! Moves values into and out of the boxed hole.
 
-use std::sync::Arc;
-
-use monobox_ir::{BoxLayout, CastTarget, Op, Region, Safety, Type, Value};
+use monobox_ir::{CastTarget, Op, Region, Safety, Type, Value};
 use monobox_lang::types::{Head, Ty};
 use monobox_runtime::descriptor::HEADER;
 
 use super::aggregate::Member;
 use super::memory::{Place, Write};
 use super::{Lowering, Val};
-use crate::entity::Datum;
-use crate::shape::Shape;
+use crate::context::Datum;
+use crate::repr::Shape;
 
 /// Whether a box's type is already proved.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,21 +28,21 @@ impl Lowering<'_, '_> {
 
     pub(super) fn boxed(&mut self, ty: Ty, val: &Val) -> Value {
         let key = self.key(ty);
-        if self.engine.keys.is_boxed_hole(key) || self.engine.keys.is_reference(key) {
+        if self.cx.keys.is_boxed_hole(key) || self.cx.keys.is_reference(key) {
             return val.scalar();
         }
-        let header = self.engine.header(key);
+        let header = self.cx.header(key);
         match val {
             Val::Scalars(values) if values.is_empty() => {
-                let only = self.engine.datum(Datum::EmptyBox(header));
+                let only = self.cx.datum(Datum::EmptyBox(header));
                 self.b.object(only)
             }
             Val::Scalars(values) => {
-                let layout = self.box_layout(key);
+                let layout = self.cx.box_layout(key);
                 self.b.value(Op::Box(layout), values, Type::Ref)
             }
             Val::Memory(_) => {
-                let args = [self.b.address(header), self.b.int(self.engine.descriptor(key).size.into())];
+                let args = [self.b.address(header), self.b.int(self.cx.descriptor(key).size.into())];
                 let object = self.b.value(Op::New { boxed: true }, &args, Type::Ref);
                 self.store(contents(object), ty, val, Write::First);
                 object
@@ -54,37 +52,27 @@ impl Lowering<'_, '_> {
 
     pub(super) fn unboxed(&mut self, ty: Ty, object: Value, check: Check) -> Val {
         let key = self.key(ty);
-        if self.engine.keys.is_boxed_hole(key) {
+        if self.cx.keys.is_boxed_hole(key) {
             return object.into();
         }
-        if check == Check::Cast && self.engine.keys.boxing.casts {
-            let is_function = self.head(key) == Head::Fn;
+        // A tagged value has no header to check.
+        if check == Check::Cast && self.cx.design.casts && self.cx.immediate(key).is_none() {
+            let has_many_headers = matches!(self.head(key), Head::Fn | Head::Dyn(_));
             let target =
-                if is_function { CastTarget::Closure } else { CastTarget::Descriptor(self.engine.header(key)) };
+                if has_many_headers { CastTarget::Closure } else { CastTarget::Descriptor(self.cx.header(key)) };
             self.b.read(Safety::Field, Op::Cast(target), &[object], []);
         }
-        if self.engine.keys.is_reference(key) {
+        if self.cx.keys.is_reference(key) {
             return object.into();
         }
         match self.register_shape(ty) {
             None => Val::Memory(contents(object)),
             Some(shape) if *shape == Shape::empty() => Val::unit(),
             Some(shape) => {
-                let layout = self.box_layout(key);
+                let layout = self.cx.box_layout(key);
                 Val::Scalars(self.b.read(Safety::Field, Op::Unbox(layout), &[object], shape.types()))
             }
         }
-    }
-
-    fn box_layout(&mut self, key: Ty) -> Arc<BoxLayout> {
-        let shape = self.engine.keys.shape(key).expect("a value in registers has a known shape");
-        Arc::new(BoxLayout {
-            descriptor: self.engine.header(key),
-            size: self.engine.descriptor(key).size,
-            fields: shape.scalars.iter().map(|scalar| ((HEADER + scalar.offset) as u32, scalar.ty)).collect(),
-            cache: self.engine.keys.types.as_prim(key).and_then(|prim| self.engine.box_cache(prim)),
-            immediate: None,
-        })
     }
 }
 

@@ -13,7 +13,7 @@ impl Lowering<'_, '_> {
             let length = self.b.int(0);
             return Ok(self.new_array(result, length, None).into());
         };
-        let prim = self.engine.keys.types.as_prim(ty);
+        let prim = self.cx.keys.types.as_prim(ty);
         let mut float = |op| self.b.value(Op::Unary(op), &[last.scalar()], self.b.type_of(last.scalar()));
         Ok(Val::from(match builtin {
             Builtin::Sqrt => float(UnaryOp::Sqrt),
@@ -28,12 +28,20 @@ impl Lowering<'_, '_> {
             Builtin::ArrayFilled => self.new_array(result, arguments[0].1.scalar(), Some(last)),
             Builtin::Repeat => self.new_array(result, last.scalar(), arguments.pop().map(|(_, element)| element)),
             Builtin::ArrayEmpty => unreachable!("it has no arguments"),
-            Builtin::Slice => unreachable!("refused as a newer form"),
+            Builtin::Slice => {
+                let [source, from] = [0, 1].map(|index| arguments[index].1.scalar());
+                let args = [self.b.address(self.cx.header(result)), source, from, last.scalar()];
+                self.b.value(Op::Runtime(RuntimeCall::Slice), &args, Type::Ref)
+            }
             Builtin::Len => self.length(last.scalar()),
             Builtin::ToStr => {
-                let prim = prim.expect("the checker found an integer");
-                let call = if prim.is_signed_integer() { RuntimeCall::SignedToStr } else { RuntimeCall::UnsignedToStr };
-                let args = [self.b.address(self.engine.header(result)), self.cast(last.scalar(), prim, Prim::I64)];
+                let prim = prim.expect("the checker found a number");
+                let (call, wide) = match prim {
+                    _ if prim.is_float() => (RuntimeCall::FloatToStr, Prim::F64),
+                    _ if prim.is_signed_integer() => (RuntimeCall::SignedToStr, Prim::I64),
+                    _ => (RuntimeCall::UnsignedToStr, Prim::U64),
+                };
+                let args = [self.b.address(self.cx.header(result)), self.cast(last.scalar(), prim, wide)];
                 self.b.value(Op::Runtime(call), &args, Type::Ref)
             }
             Builtin::ToBits => {

@@ -6,18 +6,13 @@ use monobox_ir::{Condition, FuncId, Op, Region, Symbol, Type, Value};
 use monobox_lang::reach::Use;
 use monobox_lang::tree::{ExprId, ExprKind, LocalId};
 use monobox_lang::types::{Head, Ty, Tys};
-use monobox_runtime::descriptor::{Descriptor, Kind};
-use monobox_runtime::metadata::word;
 
-use super::aggregate::Offsets;
-use super::builder::word_access;
-use super::memory::{Place, Write};
-use super::passing::{Call, Callee, Incoming, Target};
-use super::{Ended, Lowering, Val, hidden_count};
-use crate::convention::Convention;
-use crate::entity::{Code, Datum};
-use crate::policy::Evidence;
-use crate::tables::Need;
+use super::environment::Environment;
+use super::passing::{Call, Incoming};
+use super::{Ended, Lowering, Val};
+use crate::context::{Code, Datum};
+use crate::lookup::{Callee, Target};
+use crate::repr::Convention;
 
 /// The word with the entry that takes values. It is null if the maker did not know their layouts.
 const DIRECT_ENTRY: usize = 1;
@@ -26,17 +21,12 @@ pub const ADDRESS_ENTRY: usize = 2;
 
 impl<'p> Lowering<'_, 'p> {
     fn has_address_entries(&self) -> bool {
-        self.engine.evidence == Evidence::Tables
+        self.cx.design.point.holds_by_address()
     }
 
-    /// The word at which the maker's hidden arguments start.
-    fn first_hidden_word(&self) -> usize {
-        1 + if self.has_address_entries() { ADDRESS_ENTRY } else { DIRECT_ENTRY }
-    }
-
-    /// The offset at which the captures start.
-    fn captures_start(&self) -> u64 {
-        8 * (self.first_hidden_word() + self.hidden.len()) as u64
+    /// The maker's hidden arguments follow it.
+    fn last_entry(&self) -> usize {
+        if self.has_address_entries() { ADDRESS_ENTRY } else { DIRECT_ENTRY }
     }
 
     fn captures(&self, expr: ExprId) -> &'p [LocalId] {
@@ -46,23 +36,9 @@ impl<'p> Lowering<'_, 'p> {
         }
     }
 
-    fn capture_offsets(&mut self, captures: &[LocalId]) -> Offsets {
-        let types: Vec<Ty> = captures.iter().map(|&local| self.body.locals[local].ty).collect();
-        let keys = self.engine.keys.types.substitute_all(&types, &self.owner.args);
-        if let Some(record) = self.engine.keys.record_of(&[keys.len() as u64], &keys, false) {
-            return Offsets::Known(record);
-        }
-        let pattern = self.engine.datum(Datum::ClosurePattern { captures: types.len(), start: self.captures_start() });
-        let arguments: Vec<_> = types.iter().map(|&ty| self.operand_for(Need::Metadata(ty))).collect();
-        let metadata = self.instantiate(pattern, &arguments);
-        Offsets::Late(self.operand_value(metadata))
-    }
-
-    fn capture_place(&mut self, object: Value, offsets: &Offsets, index: usize, ty: Ty) -> Place {
-        let whole = Place::at(object, Region::Fixed, self.captures_start().into());
-        let [refs, numbers] = self.field_offsets(offsets, index);
-        let numbers = self.b.add_offsets(whole.start, numbers);
-        self.place_of_parts(whole, refs, numbers, ty)
+    fn closure_environment(&mut self, captures: &[LocalId]) -> Environment {
+        let types = captures.iter().map(|&local| self.body.locals[local].ty).collect();
+        self.environment(self.last_entry() + self.evidence.hidden.len(), types)
     }
 
     /// Whether the body knows the layouts of a function type's parameters and result.
@@ -71,54 +47,37 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn entries(&mut self, expr: ExprId) -> Vec<Option<FuncId>> {
-        let code = self.engine.code(Code::Closure(self.owner.clone(), expr));
+        let code = self.cx.code(Code::Closure(self.owner.clone(), expr));
         if !self.has_address_entries() {
             return vec![Some(code)];
         }
         let key = self.key(self.ty(expr));
-        let convention = self.engine.keys.closure_convention(key);
+        let convention = self.cx.keys.closure_convention(key);
         let takes_addresses = convention == Convention::by_address(convention.params.len());
         let by_address =
-            if takes_addresses { code } else { self.engine.code(Code::AddressEntry(self.owner.clone(), expr)) };
+            if takes_addresses { code } else { self.cx.code(Code::AddressEntry(self.owner.clone(), expr)) };
         vec![self.knows_signature(self.ty(expr)).then_some(code), Some(by_address)]
     }
 
     /// For a closure, or for a function's name.
     pub(super) fn function_value(&mut self, expr: ExprId) -> Value {
         let (captures, entries) = (self.captures(expr), self.entries(expr));
-        let offsets = self.capture_offsets(captures);
-        let args = match &offsets {
-            Offsets::Late(metadata) => [*metadata, self.lookup(*metadata, word::SIZE)],
-            Offsets::Known(record) => {
-                let descriptor = Descriptor::object(Kind::Closure, self.captures_start(), record.shape.layout);
-                let header = self.engine.datum(Datum::Descriptor(descriptor));
-                if captures.is_empty() && self.hidden.is_empty() {
-                    return self.b.object(self.engine.datum(Datum::Closure(header, entries)));
-                }
-                [self.b.address(header), self.b.int(descriptor.size.into())]
-            }
-        };
-        let object = self.b.value(Op::New { boxed: false }, &args, Type::Ref);
+        let environment = self.closure_environment(captures);
+        if captures.is_empty() && self.evidence.hidden.is_empty() {
+            let (header, _) = self.known_header(Head::Fn, &environment).expect("it holds nothing");
+            return self.b.object(self.cx.datum(Datum::Closure(header, entries)));
+        }
         let entries =
             entries.into_iter().map(|entry| entry.map_or(Op::Const(0), |code| Op::Address(Symbol::Func(code))));
-        let entries: Vec<Value> = entries.map(|op| self.b.value(op, &[], Type::I64)).collect();
-        for (index, &word) in entries.iter().chain(&self.hidden).enumerate() {
-            self.b.effect(Op::Init(word_access(Region::Fixed, DIRECT_ENTRY + index)), &[word, object]);
-        }
-        for (index, &local) in captures.iter().enumerate() {
-            let (ty, val) = (self.body.locals[local].ty, self.local(local));
-            let place = self.capture_place(object, &offsets, index, ty);
-            self.store(place, ty, &val, Write::First);
-        }
-        object
+        let mut words: Vec<Value> = entries.map(|op| self.b.value(op, &[], Type::I64)).collect();
+        words.extend(&self.evidence.hidden);
+        let captures: Vec<Val> = captures.iter().map(|&local| self.local(local)).collect();
+        self.new_environment(Head::Fn, &environment, &words, &captures)
     }
 
     /// Starts one of a closure's entries, and gives its parameters' types.
     fn begin_closure(&mut self, expr: ExprId, object: Value) -> Vec<Ty> {
-        let first = self.first_hidden_word();
-        let words = first..first + hidden_count(self.engine, &self.owner);
-        let hidden = words.map(|word| self.b.word(Region::Fixed, object, word)).collect();
-        self.begin(hidden);
+        self.begin_with_environment(object, self.last_entry() + 1);
         let mut types = self.arguments(self.ty(expr)).to_vec();
         self.result_ty = types.pop().expect("a function type has a result");
         types
@@ -132,11 +91,9 @@ impl<'p> Lowering<'_, 'p> {
             ExprKind::Function(instance) => return self.forward(&Use::Function((**instance).clone()), &arguments),
             _ => unreachable!("only these two make a function value"),
         };
-        let offsets = self.capture_offsets(&closure.captures);
+        let environment = self.closure_environment(&closure.captures);
         for (index, &local) in closure.captures.iter().enumerate() {
-            let ty = self.body.locals[local].ty;
-            let place = self.capture_place(object, &offsets, index, ty);
-            let val = self.load(place, ty);
+            let val = self.captured(object, &environment, index);
             self.locals.insert(local, val);
         }
         for (&local, (_, val)) in closure.params.iter().zip(arguments) {
@@ -150,8 +107,8 @@ impl<'p> Lowering<'_, 'p> {
         let arguments = self.receive_all(incoming, &params);
         let key = self.key(self.ty(expr));
         let callee = Callee {
-            target: Target::Direct(self.engine.code(Code::Closure(self.owner.clone(), expr))),
-            convention: self.engine.keys.closure_convention(key),
+            target: Target::Direct(self.cx.code(Code::Closure(self.owner.clone(), expr))),
+            convention: self.cx.keys.closure_convention(key),
             hidden: vec![object],
         };
         self.tail_call(&callee, &arguments, self.result_ty)
@@ -160,7 +117,7 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn call_value(&mut self, ty: Ty, object: Value, call: Call) -> Val {
         let (code, convention) = if self.knows_signature(ty) {
             let key = self.key(ty);
-            (self.direct_entry(key, object), self.engine.keys.closure_convention(key))
+            (self.direct_entry(key, object), self.cx.keys.closure_convention(key))
         } else {
             (self.b.word(Region::Fixed, object, ADDRESS_ENTRY), Convention::by_address(call.arguments.len()))
         };
@@ -172,9 +129,9 @@ impl<'p> Lowering<'_, 'p> {
         if !self.has_address_entries() {
             return own;
         }
-        let shapes: Tys = self.arguments(key).iter().map(|&ty| self.engine.keys.shape_hole(ty)).collect();
-        let stand_in = Code::AddressCall(self.engine.keys.types.intern(Head::Fn, shapes));
-        let stand_in = self.b.value(Op::Address(Symbol::Func(self.engine.code(stand_in))), &[], Type::I64);
+        let shapes: Tys = self.arguments(key).iter().map(|&ty| self.cx.keys.shape_hole(ty)).collect();
+        let stand_in = Code::AddressCall(self.cx.keys.types.intern(Head::Fn, shapes));
+        let stand_in = self.b.value(Op::Address(Symbol::Func(self.cx.code(stand_in))), &[], Type::I64);
         let has_own = self.b.test(Condition::Ne, own);
         self.b.value(Op::Select, &[has_own, own, stand_in], Type::I64)
     }

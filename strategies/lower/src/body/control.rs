@@ -1,12 +1,12 @@
 //! Branches and loops. Where paths join, a block's parameters carry the value and the locals that were assigned.
 
 use monobox_ir::{BinaryOp, Block, Condition, Exit, Type, Value, Values};
-use monobox_lang::tree::{Arm, ExprId, LocalId};
+use monobox_lang::tree::{Arm, ExprId, LabelId, LocalId};
 use monobox_lang::types::{Head, Ty};
 
-use super::builder::edge;
 use super::memory::{Place, Write};
 use super::{Diverged, Lowered, Lowering, Val};
+use crate::context::edge;
 
 #[derive(Clone)]
 pub struct Join {
@@ -109,6 +109,23 @@ impl Lowering<'_, '_> {
         tail.map_or(Ok(Val::unit()), |tail| self.expr_into(tail, destination))
     }
 
+    pub(super) fn labeled(&mut self, label: LabelId, body: ExprId, ty: Ty, destination: Option<Place>) -> Lowered {
+        let end = self.join(&[body], ty, destination);
+        self.labels.insert(label, end);
+        let _ = self.leave(label, body);
+        let end = self.labels.remove(&label).expect("it was inserted above");
+        self.resume(end)
+    }
+
+    /// Ends a labelled block with a value.
+    pub(super) fn leave(&mut self, label: LabelId, value: ExprId) -> Lowered {
+        let val = self.expr_into(value, self.labels[&label].place)?;
+        let mut end = self.labels.remove(&label).expect("the block is around it");
+        self.jump_to(&mut end, &val);
+        self.labels.insert(label, end);
+        Err(Diverged)
+    }
+
     pub(super) fn conditional(
         &mut self,
         condition: ExprId,
@@ -144,7 +161,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn matching(&mut self, subject: ExprId, arms: &[Arm], ty: Ty, destination: Option<Place>) -> Lowered {
         let (of, val) = (self.ty(subject), self.expr(subject)?);
-        let mut taken: Vec<Option<usize>> = vec![None; self.engine.keys.fields_of(of).counts.len()];
+        let mut taken: Vec<Option<usize>> = vec![None; self.cx.keys.fields_of(of).counts.len()];
         for (index, arm) in arms.iter().enumerate() {
             let covered = arm.variant.map_or(0..taken.len(), |variant| variant as usize..variant as usize + 1);
             taken[covered].iter_mut().for_each(|arm| *arm = arm.or(Some(index)));
@@ -186,7 +203,7 @@ impl Lowering<'_, '_> {
         body: ExprId,
         step: impl FnOnce(&mut Self),
     ) -> Lowered {
-        let unit = self.engine.keys.types.leaf(Head::Unit);
+        let unit = self.cx.keys.types.leaf(Head::Unit);
         let [mut start, next, end] = [(); 3].map(|()| self.join_of(assigned, unit, None));
         self.jump_to(&mut start, &Val::unit());
         self.resume(start.clone())?;

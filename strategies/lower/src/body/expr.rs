@@ -1,6 +1,6 @@
 //! Walks an expression, in the order in which Gen evaluates it.
 
-use monobox_ir::{Exit, Value};
+use monobox_ir::{Exit, Type, Value};
 use monobox_lang::deep;
 use monobox_lang::reach::Use;
 use monobox_lang::tree::{BinaryOp, ExprId, ExprKind, LocalId};
@@ -10,9 +10,9 @@ use super::memory::{Place, Write};
 use super::object::Location;
 use super::passing::Call;
 use super::{Diverged, Lowered, Lowering, Val};
-use crate::assigned::Assigned;
-use crate::entity::Datum;
-use crate::keys::scalar_type;
+use crate::analysis::Assigned;
+use crate::context::Datum;
+use crate::repr::scalar_type;
 
 impl Lowering<'_, '_> {
     pub(super) fn expr(&mut self, expr: ExprId) -> Lowered {
@@ -22,7 +22,7 @@ impl Lowering<'_, '_> {
     /// A value that goes through memory may be built at `destination`, which nothing reads until then.
     pub(super) fn expr_into(&mut self, expr: ExprId, destination: Option<Place>) -> Lowered {
         let key = self.key(self.ty(expr));
-        if self.engine.refuse_if_oversized(key) {
+        if self.cx.refuse_if_oversized(key) {
             let cause = self.text("out of memory");
             return self.panic(cause);
         }
@@ -30,7 +30,7 @@ impl Lowering<'_, '_> {
         let val = deep(|| self.lower(expr, destination));
         let outlives = match &val {
             Ok(Val::Memory(place)) => Some(*place) != destination,
-            _ => matches!(self.body.exprs[expr].kind, ExprKind::Let(..)),
+            _ => matches!(self.body.exprs[expr].kind, ExprKind::Let(..) | ExprKind::Declare(_)),
         };
         if !outlives {
             self.side.free_since(taken);
@@ -49,9 +49,16 @@ impl Lowering<'_, '_> {
             ExprKind::Function(_) | ExprKind::Closure(_) => Ok(self.function_value(expr).into()),
             ExprKind::Call(_, args) | ExprKind::CallTrait(_, args) => {
                 let arguments = &self.operands(args)?;
-                let trait_arguments = if let ExprKind::CallTrait(method, _) = kind { &method.args[1..] } else { &[] };
                 let used = Use::of(kind).expect("a call is a use");
-                self.call(&used, trait_arguments, Call { arguments, result: ty, destination })
+                self.call(&used, Call { arguments, result: ty, destination })
+            }
+            ExprKind::CallDyn(method, args) => {
+                let arguments = &self.operands(args)?;
+                Ok(self.call_dyn(method, Call { arguments, result: ty, destination }))
+            }
+            ExprKind::ToDyn(value) => {
+                let val = self.expr(*value)?;
+                Ok(self.trait_object(expr, val).into())
             }
             ExprKind::CallValue(function, args) => {
                 let object = self.expr(*function)?.scalar();
@@ -63,7 +70,7 @@ impl Lowering<'_, '_> {
                 self.builtin(*builtin, arguments, ty)
             }
             ExprKind::Construct { variant, fields } => self.construct(ty, *variant, fields, destination),
-            ExprKind::Field(holder, field) if !self.engine.keys.is_reference(self.ty(*holder)) => {
+            ExprKind::Field(holder, field) if !self.cx.keys.is_reference(self.ty(*holder)) => {
                 let (of, val) = (self.ty(*holder), self.expr(*holder)?);
                 let member = self.member(of, 0, *field);
                 Ok(self.extract(of, &val, member))
@@ -78,7 +85,12 @@ impl Lowering<'_, '_> {
                 Ok(self.unary(*op, self.prim(expr), x).into())
             }
             ExprKind::Binary(op, left, right) => {
-                let (x, y) = (self.expr(*left)?.scalar(), self.expr(*right)?.scalar());
+                let operands = [self.expr(*left)?, self.expr(*right)?];
+                // An enum of one variant has no scalar, and only `==` and `!=`.
+                let [x, y] = operands.map(|val| match &val {
+                    Val::Scalars(values) if values.is_empty() => self.b.constant(Type::I8, 0),
+                    _ => val.scalar(),
+                });
                 Ok(self.binary(*op, self.ty(*left), x, y).into())
             }
             ExprKind::And(left, right) => self.short_circuit(*left, *right, false),
@@ -101,11 +113,12 @@ impl Lowering<'_, '_> {
             ExprKind::While { condition, body } => self.while_loop(expr, Some(*condition), *body),
             ExprKind::Loop(body) => self.while_loop(expr, None, *body),
             ExprKind::For { counter, start, end, body } => self.for_loop(*counter, *start, *end, *body),
-            ExprKind::CallDyn(..)
-            | ExprKind::ToDyn(_)
-            | ExprKind::Declare(_)
-            | ExprKind::Labeled(..)
-            | ExprKind::Leave(..) => unreachable!("refused as a newer form"),
+            ExprKind::Declare(local) => {
+                self.declare(*local);
+                Ok(Val::unit())
+            }
+            ExprKind::Labeled(label, body) => self.labeled(*label, *body, ty, destination),
+            ExprKind::Leave(label, value) => self.leave(*label, *value),
             ExprKind::Break => self.leave_turn(true),
             ExprKind::Continue => self.leave_turn(false),
             ExprKind::Return(Some(value)) => match self.return_expr(*value)? {},
@@ -114,7 +127,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn text(&mut self, text: &str) -> Value {
-        self.b.object(self.engine.datum(Datum::Text(text.to_owned())))
+        self.b.object(self.cx.datum(Datum::Text(text.to_owned())))
     }
 
     pub(super) fn panic(&mut self, cause: Value) -> Lowered {
@@ -137,6 +150,16 @@ impl Lowering<'_, '_> {
                 Val::Memory(Place { changes: true, ..self.spill(declared.ty, &val) })
             }
             _ => self.keep(declared.ty, val),
+        };
+        self.locals.insert(local, val);
+    }
+
+    /// The local is assigned before it is read, but paths may join before that, so it starts as zeros.
+    fn declare(&mut self, local: LocalId) {
+        let ty = self.body.locals[local].ty;
+        let val = match self.register_shape(ty).filter(|_| !matches!(*self.assigned, Assigned::InFrame)) {
+            Some(shape) => Val::Scalars(shape.types().map(|ty| self.b.constant(ty, 0)).collect()),
+            None => Val::Memory(Place { changes: true, ..self.temporary(ty) }),
         };
         self.locals.insert(local, val);
     }
@@ -170,8 +193,10 @@ impl Lowering<'_, '_> {
             let member = self.member(ty, variant, field);
             (member, self.enter_storage(member, val))
         });
-        let stored: Vec<_> = stored.collect();
-        let is_class = self.engine.keys.is_reference(ty);
+        let mut stored: Vec<_> = stored.collect();
+        let words = self.lookup.stored_in(&mut self.frame(), ty);
+        stored.extend(self.stored_members(ty).into_iter().zip(words.into_iter().map(Val::from)));
+        let is_class = self.cx.keys.is_reference(ty);
         Ok(if is_class { self.new_object(ty, &stored).into() } else { self.build(ty, variant, &stored, destination) })
     }
 

@@ -4,9 +4,9 @@ use monobox_ir::{Access, BinaryOp, Condition, Op, Region, Safety, Type, Value, V
 use monobox_lang::types::Ty;
 use monobox_runtime::metadata::word;
 
-use super::builder::Builder;
 use super::{Lowering, Val};
-use crate::shape::Scalar;
+use crate::context::Builder;
+use crate::repr::Scalar;
 
 /// A number of bytes: `fixed`, plus a value times a scale.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -7,39 +7,34 @@ mod adapter;
 mod aggregate;
 mod arithmetic;
 mod boxing;
-mod builder;
 mod builtin;
 mod call;
 mod closure;
 mod control;
+mod environment;
 mod evidence;
 mod expr;
 mod memory;
 mod object;
 mod passing;
 mod side_stack;
+mod trait_object;
 
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use monobox_ir::{Block, Function, Type, Value, Values};
-use monobox_lang::tree::{self, ExprId, FnId, Instance, LocalId};
+use monobox_lang::reach;
+use monobox_lang::tree::{self, ExprId, ExprKind, Instance, LabelId, LocalId, Method};
 use monobox_lang::types::{Head, Ty, Tys};
 use rustc_hash::FxHashMap;
 
-use self::builder::Builder;
-use self::control::Loop;
-use self::evidence::Operand;
+use self::control::{Join, Loop};
 use self::memory::Place;
 use self::side_stack::SideStack;
-use crate::assigned::Assigned;
-use crate::convention::{Convention, Passing};
-use crate::engine::Engine;
-use crate::entity::Code;
-use crate::keys::Hole;
-use crate::policy::Evidence;
-use crate::shape::Shape;
-use crate::tables::Need;
+use crate::analysis::Assigned;
+use crate::context::{Builder, Code, Context};
+use crate::lookup::{Env, Evidence, Lookup};
+use crate::repr::{Convention, Passing, Shape};
 
 /// The current block has ended, and no path leads on.
 struct Diverged;
@@ -73,14 +68,18 @@ impl From<Value> for Val {
 }
 
 struct Lowering<'e, 'p> {
-    engine: &'e mut Engine<'p>,
+    cx: &'e mut Context<'p>,
+    lookup: &'e dyn Lookup,
     b: Builder,
     /// The function whose parameters the types mention, with its key.
     owner: Instance,
+    env: Env<'p>,
     body: &'p tree::Body,
     assigned: Rc<Assigned>,
     locals: FxHashMap<LocalId, Val>,
     loops: Vec<Loop>,
+    /// The ends of the labelled blocks around the expression at hand.
+    labels: FxHashMap<LabelId, Join>,
 
     result_ty: Ty,
     result: Passing,
@@ -89,44 +88,44 @@ struct Lowering<'e, 'p> {
     /// The blocks that return, and must free what the function has on the side stack.
     returns: Vec<Block>,
 
-    /// Runs once, first: it builds metadata and makes room for values of unknown size.
-    prologue: Block,
     side: SideStack,
-    /// The hidden arguments.
-    hidden: Vec<Value>,
-    evidence: FxHashMap<Need, Operand>,
+    evidence: Evidence,
 }
 
 /// How a function is called: its convention, and the types of its hidden arguments.
-pub fn interface(engine: &mut Engine, code: &Code) -> (Convention, Vec<Type>) {
-    let program = engine.program;
-    let closure_key = |engine: &mut Engine, owner: &Instance, expr: ExprId| {
-        engine.keys.types.substitute(tree_of(program, owner.function).exprs[expr].ty, &owner.args)
+pub fn interface(cx: &mut Context, lookup: &dyn Lookup, code: &Code) -> (Convention, Vec<Type>) {
+    let closure_key = |cx: &mut Context, owner: &Instance, expr: ExprId| {
+        let ty = cx.tree_of(owner.function).exprs[expr].ty;
+        cx.keys.types.substitute(ty, &owner.args)
     };
     match code {
-        Code::Body(body) => {
-            (engine.keys.body_convention(body.function, &body.args), vec![Type::I64; hidden_count(engine, body)])
+        Code::Body(body) => (cx.keys.body_convention(body), vec![Type::I64; lookup.hidden_count(cx, body)]),
+        Code::Thunk(body) => {
+            let general = cx.program.functions[body.function].specializes.as_ref().unwrap_or(body);
+            let shared = cx.keys.shared_body(general);
+            (cx.keys.body_convention(&shared), vec![Type::I64])
         }
-        Code::Thunk(body) => (engine.keys.body_convention(body.function, &body.args), vec![Type::I64]),
+        Code::Bridge(body) => {
+            let method = cx.keys.implemented_method(body);
+            (cx.keys.method_convention(&method), vec![Type::I64; lookup.bridge_hidden_count(cx, body)])
+        }
         Code::Closure(owner, expr) => {
-            let key = closure_key(engine, owner, *expr);
-            (engine.keys.closure_convention(key), vec![Type::Ref])
+            let key = closure_key(cx, owner, *expr);
+            (cx.keys.closure_convention(key), vec![Type::Ref])
         }
         Code::AddressEntry(owner, expr) => {
-            let key = closure_key(engine, owner, *expr);
-            (Convention::by_address(engine.keys.types.args(key).len() - 1), vec![Type::Ref])
+            let key = closure_key(cx, owner, *expr);
+            (Convention::by_address(cx.keys.types.args(key).len() - 1), vec![Type::Ref])
         }
-        Code::AddressCall(key) => (engine.keys.closure_convention(*key), vec![Type::Ref]),
-        Code::Bridge(method) => {
-            let owner = &program.impls[program.functions[method.function].owner.expect("a method has an impl")];
-            let of = owner.of_trait.as_ref().expect("only a trait's method has a bridge");
-            let index = owner.functions.iter().position(|&f| f == method.function).expect("its impl lists it");
-            let arguments = engine.keys.types.substitute_all(&of.args, &method.args);
-            let (receiver, hidden) = match engine.evidence {
-                Evidence::Tables => (Hole::Addressed, vec![Type::I64]),
-                _ => (Hole::Boxed, Vec::new()),
-            };
-            (engine.keys.method_convention(of.id, index as u32, receiver, &arguments), hidden)
+        Code::AddressCall(key) => (cx.keys.closure_convention(*key), vec![Type::Ref]),
+        Code::DynMethod(owner, expr, index) => {
+            let method = dyn_method(cx, cx.tree_of(owner.function), *expr, *index);
+            let args = cx.keys.types.substitute_all(&method.args, &owner.args);
+            (cx.keys.dyn_convention(&Method { args, ..method }), Vec::new())
+        }
+        Code::MakeInput(setup) => (Convention { result: Passing::Boxed, ..cx.keys.body_convention(setup) }, Vec::new()),
+        Code::TakeInput(bench) => {
+            (Convention { params: vec![Passing::Boxed], ..cx.keys.body_convention(bench) }, Vec::new())
         }
         Code::Setup => {
             (Convention { params: Vec::new(), result: Passing::Scalars(Rc::new(Shape::empty())) }, Vec::new())
@@ -134,56 +133,49 @@ pub fn interface(engine: &mut Engine, code: &Code) -> (Convention, Vec<Type>) {
     }
 }
 
-fn hidden_count(engine: &Engine, body: &Instance) -> usize {
-    match engine.evidence {
-        Evidence::None | Evidence::Header { .. } => 0,
-        Evidence::Tables => engine.needs(body, &body.args).len(),
-        Evidence::Dictionary { .. } => usize::from(engine.keys.has_holes(&body.args)),
-    }
+/// The method at a position in the vtable that a cast to a `dyn` makes, with the cast's operand for `Self`.
+fn dyn_method(cx: &Context, body: &tree::Body, cast: ExprId, index: u32) -> Method {
+    let ExprKind::ToDyn(value) = body[cast].kind else { unreachable!("only a cast makes a `dyn`") };
+    let mut methods = reach::dyn_methods(cx.program, body[value].ty, body[cast].ty);
+    methods.nth(index as usize).expect("the vtable has the method")
 }
 
-/// It is empty if another unit has the body: only adapters are made of such a function.
-pub fn tree_of(program: &tree::Program, function: FnId) -> &tree::Body {
-    static ABSENT: LazyLock<tree::Body> =
-        LazyLock::new(|| tree::Body { locals: Default::default(), exprs: Default::default(), root: ExprId::new(0) });
-    program.functions[function].body.as_ref().unwrap_or_else(|| &ABSENT)
-}
-
-pub fn lower(engine: &mut Engine, code: &Code) -> Function {
-    let (convention, hidden) = interface(engine, code);
+pub fn lower(cx: &mut Context, lookup: &dyn Lookup, code: &Code) -> Function {
+    let (convention, hidden) = interface(cx, lookup, code);
     let b = Builder::new(&convention.signature(&hidden));
     let Some(owner) = code.instance() else {
-        return if *code == Code::Setup { adapter::setup(engine, b) } else { adapter::address_call(&convention, b) };
+        return if *code == Code::Setup { adapter::setup(cx, b) } else { adapter::address_call(&convention, b) };
     };
 
     let mut params = b.params(Function::ENTRY);
     let hidden = params.split_off(params.len() - hidden.len());
     let out = (convention.result == Passing::Address).then(|| params.remove(0));
-    let prologue = b.current();
     let mut lowering = Lowering {
-        body: tree_of(engine.program, owner.function),
-        assigned: engine.assigned(owner.function),
-        result_ty: engine.program.functions[owner.function].result,
-        engine,
+        body: cx.tree_of(owner.function),
+        assigned: cx.assigned(owner.function),
+        result_ty: cx.program.functions[owner.function].result,
+        env: Env::of(cx, owner),
+        cx,
+        lookup,
         b,
         owner: owner.clone(),
         locals: FxHashMap::default(),
         loops: Vec::new(),
+        labels: FxHashMap::default(),
         result: convention.result.clone(),
         out,
         returns: Vec::new(),
-        prologue,
         side: SideStack::default(),
-        hidden: Vec::new(),
-        evidence: FxHashMap::default(),
+        evidence: Evidence::default(),
     };
     let incoming = passing::Incoming { convention, values: params };
     let Err(Diverged) = match code {
         Code::Body(_) => lowering.function_body(&incoming, hidden),
         Code::Closure(_, expr) => lowering.closure_body(*expr, &incoming, hidden[0]),
         Code::AddressEntry(_, expr) => lowering.address_entry(*expr, &incoming, hidden[0]),
-        Code::Bridge(_) => lowering.bridge(&incoming, hidden.first().copied()),
-        Code::Thunk(_) => lowering.thunk(&incoming),
+        Code::DynMethod(_, cast, index) => lowering.dyn_method_body(*cast, *index, &incoming),
+        Code::Bridge(_) => lowering.bridge(&incoming, hidden),
+        Code::Thunk(_) | Code::MakeInput(_) | Code::TakeInput(_) => lowering.thunk(&incoming),
         Code::AddressCall(_) | Code::Setup => unreachable!("it has no owner"),
     };
     lowering.finish()
@@ -196,7 +188,7 @@ impl Lowering<'_, '_> {
     fn function_body(&mut self, incoming: &passing::Incoming, hidden: Vec<Value>) -> Ended {
         self.jump_to_specializations(incoming, &hidden);
         self.begin(hidden);
-        let params = &self.engine.program.functions[self.owner.function].params;
+        let params = &self.cx.program.functions[self.owner.function].params;
         let arguments = self.receive_all(incoming, params);
         for (index, (_, val)) in arguments.into_iter().enumerate() {
             self.bind(LocalId::new(index), val);
@@ -204,11 +196,16 @@ impl Lowering<'_, '_> {
         self.return_expr(self.body.root)
     }
 
-    /// Makes the current block the prologue, and goes on in a new one.
+    /// Makes the current block the prologue, with the hidden arguments of the owner's body, and goes on in a new one.
     fn begin(&mut self, hidden: Vec<Value>) {
-        self.prologue = self.b.current();
+        self.evidence.hidden = hidden;
+        self.lookup.enter_body(&mut self.frame());
+        self.end_prologue();
+    }
+
+    fn end_prologue(&mut self) {
+        self.evidence.prologue = self.b.current();
         self.returns.clear();
-        self.take_evidence(hidden);
         let start = self.b.block(&[]);
         self.b.jump(start, Values::new());
         self.b.switch_to(start);
@@ -216,7 +213,7 @@ impl Lowering<'_, '_> {
 
     fn in_prologue<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
         let current = self.b.current();
-        self.b.switch_to(self.prologue);
+        self.b.switch_to(self.evidence.prologue);
         let result = emit(self);
         self.b.switch_to(current);
         result
@@ -228,12 +225,12 @@ impl Lowering<'_, '_> {
     }
 
     fn key(&mut self, ty: Ty) -> Ty {
-        self.engine.keys.types.substitute(ty, &self.owner.args)
+        self.cx.keys.types.substitute(ty, &self.owner.args)
     }
 
     fn shape(&mut self, ty: Ty) -> Option<Rc<Shape>> {
         let key = self.key(ty);
-        self.engine.keys.shape(key)
+        self.cx.keys.shape(key)
     }
 
     /// `None` if its values go through memory.
@@ -246,10 +243,10 @@ impl Lowering<'_, '_> {
     }
 
     fn head(&self, ty: Ty) -> Head {
-        self.engine.keys.types.head(ty)
+        self.cx.keys.types.head(ty)
     }
 
     fn arguments(&self, ty: Ty) -> Tys {
-        self.engine.keys.types.args(ty).clone()
+        self.cx.keys.types.args(ty).clone()
     }
 }

@@ -1,7 +1,6 @@
 //! What the program can assign to, apart from locals: class fields, array elements and statics.
 
 use monobox_ir::{BinaryOp, Fill, Op, Region, Type, Value};
-use monobox_lang::reach::Use;
 use monobox_lang::tree::StaticId;
 use monobox_lang::types::{Head, Prim, Ty, Tys};
 use monobox_runtime::descriptor::{ELEMENTS_OFFSET, HEADER, LENGTH_OFFSET};
@@ -10,9 +9,9 @@ use monobox_runtime::metadata::word;
 use super::aggregate::{Member, Offsets};
 use super::memory::{Offset, Place, Write};
 use super::{Lowering, Val};
-use crate::engine::Storage;
-use crate::entity::Datum;
-use crate::tables::Need;
+use crate::context::Datum;
+use crate::context::Storage;
+use crate::lookup::Need;
 
 #[derive(Clone, Copy)]
 pub struct Location {
@@ -33,17 +32,17 @@ impl Lowering<'_, '_> {
 
     pub(super) fn class_field(&mut self, class: Ty, object: Value, member: Member) -> Location {
         let key = self.key(class);
-        let region = self.engine.region(Storage::Field(self.engine.owner(key), member.index));
+        let region = self.cx.region(Storage::Field(key, member.index));
         Location { place: self.field_place(Place::at(object, region, HEADER.into()), class, member), member }
     }
 
     /// Allocates a class object from fields as the data holds them.
     pub(super) fn new_object(&mut self, class: Ty, fields: &[(Member, Val)]) -> Value {
         let args = match self.offsets(class) {
-            Offsets::Late(metadata) => [metadata, self.lookup(metadata, word::SIZE)],
+            Offsets::Late(metadata) => [metadata, self.read_evidence(metadata, word::SIZE)],
             Offsets::Known(_) => {
                 let key = self.key(class);
-                [self.b.address(self.engine.header(key)), self.b.int(self.engine.descriptor(key).size.into())]
+                [self.b.address(self.cx.header(key)), self.b.int(self.cx.descriptor(key).size.into())]
             }
         };
         let object = self.b.value(Op::New { boxed: false }, &args, Type::Ref);
@@ -67,7 +66,7 @@ impl Lowering<'_, '_> {
             Head::PrimArray(prim) => prim,
             _ => Prim::U8,
         };
-        let ty = self.engine.keys.types.leaf(Head::Prim(prim));
+        let ty = self.cx.keys.types.leaf(Head::Prim(prim));
         Member { index: 0, ty, stored: ty }
     }
 
@@ -87,7 +86,7 @@ impl Lowering<'_, '_> {
         let key = self.key(ty);
         let region = match self.head(ty) {
             Head::Str => Region::Fixed,
-            _ => self.engine.region(Storage::Elements(self.engine.owner(key))),
+            _ => self.cx.region(Storage::Elements(key)),
         };
         let place = Place::at(array, region, Offset { fixed: ELEMENTS_OFFSET as i64, scaled });
         Location { place: Place { is_element: shape.is_some(), ..place }, member }
@@ -97,10 +96,10 @@ impl Lowering<'_, '_> {
     pub(super) fn new_array(&mut self, ty: Ty, length: Value, element: Option<Val>) -> Value {
         let member = self.element_member(ty);
         let descriptor = match self.shape(member.stored) {
-            None => self.evidence(Need::Metadata(member.stored)),
+            None => self.evidence_for(Need::Metadata(member.stored)),
             Some(_) => {
                 let key = self.key(ty);
-                self.b.address(self.engine.header(key))
+                self.b.address(self.cx.header(key))
             }
         };
         let (fill, element) = match element.map(|element| self.enter_storage(member, element)) {
@@ -113,14 +112,14 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn global(&mut self, id: StaticId, arguments: &Tys, ty: Ty) -> Location {
-        let address = match self.dictionary_slot(&Use::Static(id, arguments.clone())) {
-            Some(slot) => self.dictionary_word(slot.word),
+        let address = match self.lookup.static_address(&mut self.frame(), id, arguments) {
+            Some(address) => address,
             None => {
-                let arguments = self.engine.keys.types.substitute_all(arguments, &self.owner.args);
-                self.b.address(self.engine.datum(Datum::Static(id, arguments)))
+                let arguments = self.cx.keys.types.substitute_all(arguments, &self.owner.args);
+                self.b.address(self.cx.datum(Datum::Static(id, arguments)))
             }
         };
-        let place = Place::at(address, self.engine.region(Storage::Static(id)), Offset::default());
+        let place = Place::at(address, self.cx.region(Storage::Static(id)), Offset::default());
         Location { place, member: Member { index: 0, ty, stored: ty } }
     }
 }

@@ -1,30 +1,19 @@
 //! Converts between the values of a body and what a [`Convention`] passes.
 
-use monobox_ir::{Exit, FuncId, Op, Value, Values};
+use monobox_ir::{Exit, Op, Value, Values};
 use monobox_lang::tree::ExprId;
 use monobox_lang::types::Ty;
 
 use super::boxing::Check;
 use super::memory::{Place, Write};
 use super::{Diverged, Ended, Lowering, Val};
-use crate::convention::{Convention, Passing};
+use crate::lookup::{Callee, Target};
+use crate::repr::{Convention, Passing};
 
 /// A function's own arguments, without the result's address and the hidden ones.
 pub struct Incoming {
     pub convention: Convention,
     pub values: Vec<Value>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Target {
-    Direct(FuncId),
-    Indirect(Value),
-}
-
-pub struct Callee {
-    pub target: Target,
-    pub convention: Convention,
-    pub hidden: Vec<Value>,
 }
 
 /// What a call is given, and what it should give.

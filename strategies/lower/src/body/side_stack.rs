@@ -6,7 +6,7 @@ use monobox_runtime::metadata::word;
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
-use super::builder::Builder;
+use crate::context::Builder;
 
 #[derive(Default)]
 pub struct SideStack {

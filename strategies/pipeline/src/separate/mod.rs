@@ -6,7 +6,7 @@ mod symbols;
 mod unit;
 
 pub use monobox_link::{Event, Host, Mode, Requests, Settings, folder_of};
-use monobox_lower::{STRATEGIES, Strategy, Units};
+use monobox_lower::{Strategy, Units};
 use rayon::prelude::*;
 
 pub use self::link::link;
@@ -23,15 +23,15 @@ pub struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn new(host: &'a dyn Host, strategy: &Strategy, threads: Threads) -> Result<Self, Error> {
-        if strategy.definition().units == Units::Together {
-            let able = STRATEGIES.iter().filter(|it| it.units != Units::Together).map(|it| it.name);
+        if strategy.units() == Units::Together {
+            let able = Strategy::named().filter(|it| it.units() != Units::Together).map(|it| it.name());
             return Err(Error::NotSeparate { strategy: strategy.clone(), able: able.collect::<Vec<_>>().join(", ") });
         }
         Ok(Compiler { host, strategy: strategy.clone(), threads })
     }
 
     fn makes_instances(&self) -> bool {
-        self.strategy.definition().units == Units::Instances
+        self.strategy.units() == Units::Instances
     }
 
     /// The results, and the first error, are in the order of the items on any number of threads.

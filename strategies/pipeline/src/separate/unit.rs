@@ -154,7 +154,7 @@ pub(crate) fn alone<'p>(
 }
 
 fn plan(subject: Subject, strategy: &Strategy, mode: Mode, assigned: &Assignments) -> Result<Plan, Error> {
-    match strategy.definition().units {
+    match strategy.units() {
         monobox_lower::Units::Instances => Plan::new(subject, mode, assigned).map_err(under(strategy)),
         _ => Ok(Plan::empty(subject)),
     }

@@ -71,6 +71,8 @@ struct Heap {
     /// The most that the heap may take of the machine's memory, or 0 until that is asked.
     limit: usize,
     collections: u64,
+    /// Those of the collections that no figure counts.
+    earlier_collections: u64,
     gc_time_ns: u64,
     peak: usize,
 }
@@ -88,6 +90,7 @@ static HEAP: Global<Heap> = Global::new(Heap {
     stress_object: (NURSERY, NURSERY),
     limit: 0,
     collections: 0,
+    earlier_collections: 0,
     gc_time_ns: 0,
     peak: 0,
 });
@@ -112,11 +115,22 @@ pub unsafe fn touch() {
     heap.large.touch(2 * reach);
 }
 
+/// Collects all that set-up has left behind, and starts the figures anew. Later collections then find its objects
+/// in the old generation, as a long run would.
+pub unsafe fn settle() {
+    let heap = HEAP.get();
+    heap.major_due = 0;
+    heap.collect(&mut [], 0, 0);
+    heap.major_due = heap.major_due.max(MIN_GROWTH);
+    (heap.earlier_collections, heap.gc_time_ns, heap.peak) = (heap.collections, 0, 0);
+}
+
 /// The figures that concern the collector.
 pub unsafe fn stats() -> Stats {
     let heap = HEAP.get();
     let peak_heap = heap.peak.max(heap.tenured() + heap.nursery_used()) as u64;
-    Stats { collections: heap.collections, gc_time_ns: heap.gc_time_ns, peak_heap, ..Stats::default() }
+    let collections = heap.collections - heap.earlier_collections;
+    Stats { collections, gc_time_ns: heap.gc_time_ns, peak_heap, ..Stats::default() }
 }
 
 /// An array with its header and length written. A collection updates the references in `held`.

@@ -1,4 +1,4 @@
-//! The references outside the heap: in frames, on the side stack, and in the helper that is allocating.
+//! The references outside the heap: in frames, on the side stack, in the helper that is allocating, and the bench input.
 
 use crate::abi::shared;
 use crate::frames;
@@ -10,6 +10,7 @@ pub const SIDE_STACK_BOTTOM: usize = SIDE_STACK_TOP - 16;
 /// Gives `visit` the address of each root, once.
 pub unsafe fn for_each(held: &mut [usize], mut visit: impl FnMut(usize)) {
     held.iter_mut().for_each(|reference| visit(&raw mut *reference as usize));
+    visit(&raw mut (*shared()).input as usize);
     frames::for_each_reference((*shared()).last_frame, &mut visit);
     let mut entry = (*shared()).side_top;
     while entry < SIDE_STACK_BOTTOM {

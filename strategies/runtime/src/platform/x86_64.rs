@@ -68,7 +68,7 @@ macro_rules! framed {
     )*};
 }
 
-framed!([new_array, new_array_from, concat, signed_to_str, unsigned_to_str], "", "");
+framed!([new_array, new_array_from, concat, signed_to_str, unsigned_to_str, float_to_str, slice], "", "");
 framed!([panic, out_of_bounds, division_by_zero, failed_cast], "", "");
 
 framed!(

@@ -104,7 +104,13 @@ pub fn check_units(
 }
 
 fn finished_unit(ParsedUnit { source, imports, .. }: ParsedUnit) -> Unit {
-    Unit { name: source.name, path: source.path, text: source.text, imports: Vec::from_iter(imports) }
+    Unit {
+        name: source.name,
+        path: source.path,
+        text: source.text,
+        is_standard: source.is_standard,
+        imports: Vec::from_iter(imports),
+    }
 }
 
 impl<'s> Checker<'s> {

@@ -57,6 +57,7 @@ pub struct Unit {
     /// The path as diagnostics show it.
     pub path: String,
     pub text: String,
+    pub is_standard: bool,
     pub imports: Vec<UnitId>,
 }
 

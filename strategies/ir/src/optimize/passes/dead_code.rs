@@ -48,13 +48,13 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
 }
 
 fn has_effect(inst: &Inst, function: &Function, defs: &Defs) -> bool {
-    use RuntimeCall::{Concat, SignedToStr, StrEqual, UnsignedToStr};
+    use RuntimeCall::{Concat, FloatToStr, SignedToStr, StrEqual, UnsignedToStr};
     match &inst.op {
         Op::Guard => false,
         // Any other instruction without results always stays, so what it uses must too.
         _ if inst.results.is_empty() => true,
         Op::Load(_) | Op::New { .. } | Op::Box(_) | Op::SideMark | Op::SidePush => false,
-        Op::Runtime(Concat | StrEqual | SignedToStr | UnsignedToStr) => false,
+        Op::Runtime(Concat | StrEqual | SignedToStr | UnsignedToStr | FloatToStr) => false,
         op if op.is_division() => defs.constant(function, inst.args[1]).is_none_or(|divisor| divisor == 0),
         op => !is_arithmetic(op) && !reads_fixed_memory(op),
     }

@@ -6,16 +6,15 @@ use monobox_lang::tree::Instance;
 use monobox_lang::types::Ty;
 use monobox_runtime::descriptor::Kind;
 
-use crate::engine::Engine;
-use crate::entity::{Code, Datum};
-use crate::keys::Hole;
-use crate::shape::Shape;
+use super::Context;
+use super::entity::{Code, Datum};
+use crate::repr::{Hole, Shape};
 
 /// How many characters of a text, scalars of a shape or levels of evidence a name shows.
 const SHOWN: usize = 12;
 
-impl Engine<'_> {
-    pub(crate) fn key_name(&self, key: Ty) -> String {
+impl Context<'_> {
+    pub fn key_name(&self, key: Ty) -> String {
         match self.keys.as_hole(key) {
             Some(Hole::Inline(shape)) => {
                 let rest = if shape.scalars.len() > SHOWN { " …" } else { "" };
@@ -25,7 +24,6 @@ impl Engine<'_> {
         }
     }
 
-    /// An identifier for each hole from the `first` on, and for one that the identifier does not determine, its rest.
     pub fn hole_names(&self, first: usize) -> impl Iterator<Item = (String, Option<String>)> {
         self.keys.all_holes().skip(first).map(|hole| match hole {
             Hole::Boxed => ("Boxed".into(), None),
@@ -48,7 +46,7 @@ impl Engine<'_> {
         self.program.name_at(body.function, &names.collect_vec())
     }
 
-    pub(crate) fn code_name(&self, code: &Code) -> String {
+    pub fn code_name(&self, code: &Code) -> String {
         match code {
             Code::Body(body) => self.body_name(body),
             Code::Closure(body, expr) => format!("{}::{{closure {}}}", self.body_name(body), expr.index()),
@@ -59,13 +57,17 @@ impl Engine<'_> {
                 let shapes = self.keys.types.args(*key).iter().map(|&shape| self.key_name(shape));
                 format!("{{call by address}}::<{}>", shapes.format(", "))
             }
+            Code::DynMethod(body, expr, index) => {
+                format!("{}::{{dyn {} method {index}}}", self.body_name(body), expr.index())
+            }
+            Code::MakeInput(body) | Code::TakeInput(body) => format!("{}::{{entry}}", self.body_name(body)),
             Code::Bridge(body) => format!("{}::{{bridge}}", self.body_name(body)),
             Code::Thunk(body) => format!("{}::{{thunk}}", self.body_name(body)),
             Code::Setup => "{setup}".into(),
         }
     }
 
-    pub(crate) fn datum_name(&self, datum: &Datum) -> String {
+    pub fn datum_name(&self, datum: &Datum) -> String {
         match datum {
             Datum::Text(text) => format!("text {}", text.chars().take(SHOWN).flat_map(char::escape_debug).format("")),
             Datum::Static(id, arguments) => {
@@ -75,7 +77,7 @@ impl Engine<'_> {
                 let owner = owner.map(|ty| self.program.type_name(&self.keys.types, ty, &arguments) + "::");
                 owner.unwrap_or_default() + &item.name
             }
-            Datum::Descriptor(descriptor) => {
+            Datum::Descriptor(descriptor) | Datum::EnvironmentHeader(_, descriptor) => {
                 let kind = match descriptor.kind {
                     Kind::Record => "object",
                     Kind::Closure => "closure",
@@ -84,6 +86,14 @@ impl Engine<'_> {
                 format!("descriptor {kind}({} bytes, {} refs)", descriptor.size, descriptor.refs)
             }
             Datum::Header(key) => format!("descriptor {}", self.key_name(*key)),
+            Datum::ImmediateHeaders => "descriptors of tags".into(),
+            Datum::Methods(key) => format!("methods {}", self.key_name(*key)),
+            Datum::Vtable(methods) => {
+                format!("vtable {}", methods.iter().take(1).map(|&f| self.code_name(self.code_of(f))).format(""))
+            }
+            Datum::MethodBodies(method, link) => {
+                format!("bodies of {} from {link}", self.program.function_name(method.function))
+            }
             Datum::MethodSlot(of, method) => {
                 let of = &self.program.traits[*of];
                 format!("slot {}::{}", of.name, of.methods[*method as usize].name)
@@ -98,21 +108,22 @@ impl Engine<'_> {
             }
             Datum::Dictionary(instance) => format!("dictionary {}", self.body_name(instance)),
             Datum::Leaf(scalar) => format!("metadata {}", scalar.map_or("()", scalar_name)),
-            Datum::TypePattern(_) | Datum::ClosurePattern { .. } | Datum::TablePattern(_) => {
+            Datum::TypePattern(_) | Datum::ClosurePattern { .. } | Datum::TablePattern(..) => {
                 format!("pattern {}", self.pattern_name(datum))
             }
             Datum::Instantiated(pattern, arguments) => {
-                let kind = if matches!(self.datum_of(*pattern), Datum::TablePattern(_)) { "table" } else { "metadata" };
+                let kind =
+                    if matches!(self.datum_of(*pattern), Datum::TablePattern(..)) { "table" } else { "metadata" };
                 format!("{kind} {}", self.instantiated_name(*pattern, arguments, &mut { SHOWN }))
             }
             Datum::Seeds(_) => "seeds".into(),
         }
     }
 
-    pub(crate) fn pattern_name(&self, pattern: &Datum) -> String {
+    pub fn pattern_name(&self, pattern: &Datum) -> String {
         match pattern {
             Datum::TypePattern(constructor) => self.program.adts[self.keys.adt_of(*constructor)].name.clone(),
-            Datum::TablePattern(owner) => {
+            Datum::TablePattern(owner, _) => {
                 let owner = &self.program.impls[*owner];
                 let of = owner.of_trait.iter().map(|of| &self.program.traits[of.id].name).format("");
                 format!("{of} for {}", self.program.type_name(&self.keys.types, owner.self_ty, &owner.generics))

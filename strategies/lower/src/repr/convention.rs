@@ -3,16 +3,17 @@
 use std::rc::Rc;
 
 use monobox_ir::{Signature, Type};
-use monobox_lang::tree::{FnId, TraitId};
-use monobox_lang::types::Ty;
+use monobox_lang::tree::{Instance, Method};
+use monobox_lang::types::{Ty, Tys};
 
-use crate::keys::{Hole, Keys};
-use crate::shape::Shape;
+use super::keys::Keys;
+use super::shape::Shape;
+use crate::space::Share;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Passing {
     Scalars(Rc<Shape>),
-    /// As one reference: to a box, unless the value is a reference itself.
+    /// As the boxed hole holds it.
     Boxed,
     /// By an address outside the heap. The callee only reads an argument, and only writes a result.
     Address,
@@ -67,9 +68,9 @@ impl Keys<'_> {
         Convention { params: params.into_iter().map(&mut passing).collect(), result: passing(result) }
     }
 
-    pub fn body_convention(&mut self, function: FnId, key: &[Ty]) -> Convention {
-        let function = &self.program.functions[function];
-        self.convention(function.params.iter().copied(), function.result, key)
+    pub fn body_convention(&mut self, body: &Instance) -> Convention {
+        let function = &self.program.functions[body.function];
+        self.convention(function.params.iter().copied(), function.result, &body.args)
     }
 
     /// Of the direct entry of a function value of this type.
@@ -79,15 +80,34 @@ impl Keys<'_> {
         self.convention(params.iter().copied(), result, &[])
     }
 
-    /// Of a method that is found through a header or a table, where `Self` is such a hole. Caller and impl must
-    /// agree without knowing each other, so the trait's own arguments are passed as data would hold them, or
-    /// by address.
-    pub fn method_convention(&mut self, of: TraitId, method: u32, receiver: Hole, arguments: &[Ty]) -> Convention {
-        let addressed = receiver == Hole::Addressed;
-        let receiver = self.hole(receiver);
-        let arguments = arguments.iter().map(|&argument| if addressed { receiver } else { self.stored(argument) });
-        let key: Vec<Ty> = std::iter::once(receiver).chain(arguments).collect();
-        let method = &self.program.traits[of].methods[method as usize];
-        self.convention(method.params.iter().map(|&(_, ty)| ty), method.result, &key)
+    /// Of a method that is found at run time, with keys for its arguments. Caller and impl must agree without knowing
+    /// each other. Where one body serves all instances, neither may assume anything of an argument. Elsewhere both
+    /// know its shape, and types of one shape are passed alike.
+    pub fn method_convention(&mut self, method: &Method) -> Convention {
+        let key: Tys = match self.point.share {
+            Share::All => method.args.iter().map(|&argument| self.shared_argument(argument)).collect(),
+            _ => method.args.clone(),
+        };
+        let declared = &self.program.traits[method.of].methods[method.index as usize];
+        self.convention(declared.params.iter().map(|&(_, ty)| ty), declared.result, &key)
+    }
+
+    /// Of a method in the vtable of a `dyn`, whose receiver is the trait object.
+    pub fn dyn_convention(&mut self, method: &Method) -> Convention {
+        let mut convention = self.method_convention(method);
+        convention.params[0] = Passing::Scalars(Rc::new(Shape::scalar(Type::Ref)));
+        convention
+    }
+
+    /// The trait's method that a body implements, at the body's key.
+    pub fn implemented_method(&mut self, body: &Instance) -> Method {
+        let program = self.program;
+        let body = program.functions[body.function].specializes.as_ref().unwrap_or(body);
+        let owner = &program.impls[program.functions[body.function].owner.expect("a method has an impl")];
+        let of = owner.of_trait.as_ref().expect("the impl is a trait's");
+        let index = owner.functions.iter().position(|&function| function == body.function).expect("its impl lists it");
+        let declared: Vec<Ty> = std::iter::once(owner.self_ty).chain(of.args.iter().copied()).collect();
+        let (outer, own) = (self.types.substitute_all(&declared, &body.args), &body.args[owner.generics.len()..]);
+        Method { of: of.id, index: index as u32, args: outer.iter().chain(own).copied().collect() }
     }
 }

@@ -7,17 +7,17 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use monobox_ir::Type;
 use monobox_lang::deep;
-use monobox_lang::tree::{AdtId, AdtKind, Program};
+use monobox_lang::tree::{AdtId, AdtKind, AdtOrigin, Impl, Program, TraitId, TypeParam};
 use monobox_lang::types::{Head, Prim, Ty, Types, Tys};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::policy::Boxing;
-use crate::shape::{Record, Shape};
+use super::shape::{Record, Shape};
+use crate::space::{Boxing, LookupKind, Point};
 
 /// How a value of an unknown type is stored.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Hole {
-    /// As a reference: to a box, unless the value is a reference itself.
+    /// As one word: a reference, to a box unless the value is a reference itself, or a tagged value.
     Boxed,
     /// In memory, with its layout known only at run time.
     Addressed,
@@ -36,11 +36,13 @@ pub struct Fields {
 pub struct Keys<'p> {
     pub program: &'p Program,
     pub types: Types,
-    pub boxing: Boxing,
+    pub point: Point,
     holes: IndexSet<Hole, FxBuildHasher>,
     shapes: FxHashMap<Ty, Option<Rc<Shape>>>,
     records: FxHashMap<Ty, Option<Rc<Record>>>,
     fields: FxHashMap<AdtId, Rc<Fields>>,
+    /// What `share=refs` makes of each type, so that under polymorphic recursion a type costs only its newest level.
+    pub(super) without_references: FxHashMap<Ty, Ty>,
 }
 
 pub fn scalar_type(prim: Prim) -> Type {
@@ -53,10 +55,16 @@ pub fn scalar_type(prim: Prim) -> Type {
     }
 }
 
+/// A parameter's bounds that have a method without `self`, for which no object can be asked.
+pub fn static_bounds<'a>(program: &'a Program, param: &'a TypeParam) -> impl Iterator<Item = TraitId> + 'a {
+    let bounds = param.bounds.iter().map(|bound| bound.id);
+    bounds.filter(|&of| program.traits[of].methods.iter().any(|method| !method.has_self))
+}
+
 impl<'p> Keys<'p> {
-    pub fn new(program: &'p Program, types: Types, boxing: Boxing) -> Self {
-        let (holes, shapes, records, fields) = Default::default();
-        Keys { program, types, boxing, holes, shapes, records, fields }
+    pub fn new(program: &'p Program, types: Types, point: Point) -> Self {
+        let (holes, shapes, records, fields, without_references) = Default::default();
+        Keys { program, types, point, holes, shapes, records, fields, without_references }
     }
 
     pub fn hole(&mut self, hole: Hole) -> Ty {
@@ -95,7 +103,7 @@ impl<'p> Keys<'p> {
         self.as_hole(key) == Some(&Hole::Boxed)
     }
 
-    /// Whether it is known to be a class, an array, a `str` or a function type.
+    /// Whether it is known to be a class, an array, a `str`, a function type or a `dyn`.
     pub fn is_reference(&self, key: Ty) -> bool {
         match self.types.head(key) {
             Head::Str | Head::Array | Head::PrimArray(_) | Head::Fn | Head::Dyn(_) => true,
@@ -106,7 +114,7 @@ impl<'p> Keys<'p> {
 
     /// What data holds for a type argument: the boxed hole, or the type itself.
     pub fn stored(&mut self, key: Ty) -> Ty {
-        if (self.boxing.applies)(self, key) { self.hole(Hole::Boxed) } else { key }
+        if self.point.boxing == Boxing::Off { key } else { self.hole(Hole::Boxed) }
     }
 
     pub fn stored_arguments(&mut self, key: Ty) -> Tys {
@@ -163,19 +171,44 @@ impl<'p> Keys<'p> {
         adt
     }
 
-    /// The declared fields of this type's constructor.
+    /// The `Fn` impl of a closure's own type, if its values must hold that impl's hidden tables. They must where its
+    /// method is found in a header, since no caller can pass them there.
+    pub fn impl_with_stored_tables(&self, ty: Ty) -> Option<&'p Impl> {
+        let Head::Adt(adt) = self.types.head(ty) else { return None };
+        let adt = &self.program.adts[adt];
+        let stores = self.point.lookup == LookupKind::Header && matches!(adt.origin, AdtOrigin::Closure { .. });
+        stores.then(|| &self.program.impls[adt.impls[0]])
+    }
+
+    /// The declared fields of this type's constructor, and then a word for each table that it stores.
     pub fn fields_of(&mut self, ty: Ty) -> Rc<Fields> {
-        let adt = self.adt_of(ty);
-        let variants = &self.program.adts[adt].variants;
-        let fields = self.fields.entry(adt).or_insert_with(|| {
-            let mut fields = Fields { counts: Vec::new(), starts: Vec::new(), types: Vec::new() };
-            for variant in variants {
-                fields.counts.push(variant.fields.len() as u64);
-                fields.starts.push(fields.types.len());
-                fields.types.extend(variant.fields.iter().map(|field| field.ty));
-            }
-            Rc::new(fields)
-        });
-        fields.clone()
+        let (program, adt) = (self.program, self.adt_of(ty));
+        if let Some(known) = self.fields.get(&adt) {
+            return known.clone();
+        }
+        let mut fields = Fields { counts: Vec::new(), starts: Vec::new(), types: Vec::new() };
+        for variant in &program.adts[adt].variants {
+            fields.counts.push(variant.fields.len() as u64);
+            fields.starts.push(fields.types.len());
+            fields.types.extend(variant.fields.iter().map(|field| field.ty));
+        }
+        let generics = self.impl_with_stored_tables(ty).into_iter().flat_map(|owner| &owner.generics);
+        for _ in generics.flat_map(|param| static_bounds(program, param)) {
+            fields.counts[0] += 1;
+            fields.types.push(self.types.leaf(Head::Prim(Prim::U64)));
+        }
+        self.fields.entry(adt).or_insert(Rc::new(fields)).clone()
+    }
+
+    /// A type with this constructor, and the boxed hole for each argument. All function types count as one.
+    pub fn constructor(&mut self, head: Head) -> Ty {
+        let count = match head {
+            Head::Adt(adt) => self.program.adts[adt].params.len(),
+            Head::Dyn(of) => self.program.traits[of].generics.len() - 1,
+            Head::Array | Head::Fn => 1,
+            _ => 0,
+        };
+        let holes = self.holes(Hole::Boxed, count);
+        self.types.intern(head, holes)
     }
 }

@@ -4,25 +4,7 @@ use monobox_lang::reach::{MAX_INSTANCES, Unbounded};
 use monobox_lang::tree::Program;
 use monobox_runtime::layout::MAX_VALUE_SIZE;
 
-/// A part of Gen that not every strategy can have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feature {
-    Specialize,
-    GenericStatic,
-    PolymorphicRecursion,
-}
-
-impl Feature {
-    pub const ALL: [Feature; 3] = [Feature::Specialize, Feature::GenericStatic, Feature::PolymorphicRecursion];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Feature::Specialize => "specialize",
-            Feature::GenericStatic => "generic-static",
-            Feature::PolymorphicRecursion => "polymorphic-recursion",
-        }
-    }
-}
+use crate::space::Feature;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
@@ -32,8 +14,8 @@ pub enum Refusal {
     ValueSize(String),
     #[error("the limit on instances: the program has more than {MAX_INSTANCES} instances of generics")]
     Instances,
-    #[error("{0}, which only the interpreter runs so far")]
-    NewerForm(&'static str),
+    #[error("the name `{0}` in `exact`: the program has no generic function, member or type of that name")]
+    UnknownName(String),
 }
 
 fn explain(feature: Feature, item: &str) -> String {
@@ -45,6 +27,10 @@ fn explain(feature: Feature, item: &str) -> String {
         Feature::PolymorphicRecursion => {
             format!("`{item}` calls itself at ever larger types (polymorphic recursion), so its instances never end")
         }
+        Feature::StaticEvidence => format!(
+            "`{item}` is reached through an object's header, and calls a method without `self` of its impl's \
+             parameter; no caller can pass it the table for that (static evidence)"
+        ),
     }
 }
 

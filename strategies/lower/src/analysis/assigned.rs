@@ -21,7 +21,8 @@ impl Assigned {
         let mut budget = edge_argument_budget(body.exprs.len());
         let mut locals = Vec::new();
         for expr in &body.exprs {
-            let mut jumps_within = u32::from(matches!(expr.kind, ExprKind::Break { .. } | ExprKind::Continue { .. }));
+            let mut jumps_within =
+                u32::from(matches!(expr.kind, ExprKind::Break | ExprKind::Continue | ExprKind::Leave(..)));
             expr.kind.for_each_child(|part| {
                 locals.extend(sets[part].as_deref().unwrap_or_default());
                 jumps_within += jumps[part];
@@ -61,6 +62,7 @@ fn paths(kind: &ExprKind, jumps: u32) -> usize {
     match kind {
         ExprKind::Match(_, arms) => arms.len(),
         ExprKind::While { .. } | ExprKind::Loop(..) | ExprKind::For { .. } => 4 + jumps as usize,
+        ExprKind::Labeled(..) => 1 + jumps as usize,
         ExprKind::If { .. } | ExprKind::And(..) | ExprKind::Or(..) => 2,
         _ => 1,
     }

@@ -1,0 +1,12 @@
+//! What is found out about the typed tree before anything is lowered.
+
+mod assigned;
+mod exact;
+mod flow;
+pub mod hot;
+mod static_evidence;
+
+pub use assigned::Assigned;
+pub use exact::{ExactInstances, unknown_name};
+pub use flow::{Flow, Selector};
+pub use static_evidence::needs_static_evidence;

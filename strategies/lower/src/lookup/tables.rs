@@ -1,0 +1,214 @@
+//! `lookup=tables`: a body takes a method table for each bound of each hole, and a hole's metadata if it holds the
+//! hole's values by address.
+//!
+//! A table is an impl's methods, and then the hidden arguments of the impl's parameters. One for a type with holes is
+//! built from its pattern at run time.
+
+use std::cell::RefCell;
+
+use monobox_ir::{DataId, Value, Word};
+use monobox_lang::reach::Use;
+use monobox_lang::tree::{FnId, ImplId, Instance, Method, TypeParam};
+use monobox_lang::types::{Ty, Tys};
+use monobox_runtime::metadata::TABLE;
+
+use super::frame::{Callee, Env, Frame, Lookup, Route, Target};
+use super::metadata::{self, Constants, Need, Recipe};
+use super::method_bodies::MethodBodies;
+use crate::context::{Code, Context, Datum};
+use crate::repr::static_bounds;
+use crate::space::{Boxing, Share};
+
+#[derive(Default)]
+pub struct Tables {
+    /// Whether another lookup finds the methods that have `self`.
+    only_static: bool,
+    constants: RefCell<Constants>,
+    bodies: MethodBodies,
+}
+
+impl Tables {
+    pub fn of_all_methods() -> Tables {
+        Tables::default()
+    }
+
+    pub fn of_static_methods() -> Tables {
+        Tables { only_static: true, ..Tables::default() }
+    }
+
+    /// The hidden arguments that code at this key takes, for these arguments.
+    pub fn needs(&self, cx: &Context, generics: &[TypeParam], key: &[Ty], arguments: &[Ty]) -> Vec<Need> {
+        let mut needs = Vec::new();
+        for ((param, &key), &argument) in generics.iter().zip(key).zip(arguments) {
+            if !cx.keys.types.has_opaque(key) {
+                continue;
+            }
+            if cx.design.point.holds_by_address() {
+                needs.push(Need::Metadata(argument));
+            }
+            match self.only_static {
+                true => needs.extend(static_bounds(cx.program, param).map(|of| Need::Table(of, argument))),
+                false => needs.extend(param.bounds.iter().map(|bound| Need::Table(bound.id, argument))),
+            }
+        }
+        needs
+    }
+
+    /// The same for the shared code of these parameters, as values in a body that has arguments for them.
+    pub fn pass(&self, frame: &mut Frame, generics: &[TypeParam], arguments: &[Ty]) -> Vec<Value> {
+        let keys = frame.cx.keys.types.substitute_all(arguments, &frame.env.key);
+        let key = frame.cx.keys.shared_key(generics, &keys);
+        self.needs(frame.cx, generics, &key, arguments).into_iter().map(|need| frame.evidence(need)).collect()
+    }
+
+    /// The hidden arguments for a generic method's own parameters, which follow those for its impl's.
+    pub fn pass_own(&self, frame: &mut Frame, method: &Method) -> Vec<Value> {
+        let program = frame.cx.program;
+        let generics = &program.traits[method.of].methods[method.index as usize].generics;
+        self.pass(frame, generics, program.own_args_of(method))
+    }
+
+    /// What a bridge needs for its impl's parameters, and for the method's own. Callers know only the trait, so the
+    /// latter are in the order of its declaration.
+    pub fn bridge_needs(&self, cx: &mut Context, method: &Instance) -> [Vec<Need>; 2] {
+        let (program, open) = (cx.program, Env::of(cx, method).open);
+        let outer = &program.impls[impl_of(cx, method.function)].generics;
+        let declared = cx.keys.implemented_method(method);
+        let own = &program.traits[declared.of].methods[declared.index as usize].generics;
+        let start = outer.len();
+        [self.needs(cx, outer, &method.args, &open), self.needs(cx, own, &method.args[start..], &open[start..])]
+    }
+
+    /// Ends a bridge, which has learnt all that its method needs.
+    pub fn call_own_body(&self, frame: &mut Frame) -> Callee {
+        self.call(frame, &Instance { function: frame.function, args: frame.env.open.clone() })
+    }
+
+    fn call(&self, frame: &mut Frame, callee: &Instance) -> Callee {
+        let keyed = frame.env.keyed(&mut frame.cx.keys.types, callee);
+        let body = frame.cx.body_of(&keyed);
+        let needs = self.needs(frame.cx, &frame.cx.program.functions[body.function].generics, &body.args, &callee.args);
+        let hidden = needs.into_iter().map(|need| frame.evidence(need)).collect();
+        Callee::direct(frame.cx, body, hidden)
+    }
+
+    fn dispatch(&self, frame: &mut Frame, method: &Method) -> Route {
+        let keyed = frame.env.keyed_method(&mut frame.cx.keys.types, method);
+        let table = frame.evidence(Need::Table(method.of, method.self_ty()));
+        let mut code = frame.read(table, method.index as usize);
+        if has_several_bodies(frame.cx, &keyed) {
+            let Some(found) = self.bodies.find(frame, code, &keyed) else { return Route::Nowhere };
+            code = found;
+        }
+        let hidden = [vec![table], self.pass_own(frame, method)].concat();
+        Route::To(Callee {
+            target: Target::Indirect(code),
+            convention: frame.cx.keys.method_convention(&keyed),
+            hidden,
+        })
+    }
+
+    fn pattern_words(&self, cx: &mut Context, id: ImplId, key: &Tys) -> Vec<Word> {
+        let owner = &cx.program.impls[id];
+        let arguments = self.needs(cx, &owner.generics, key, key).len();
+        let mut words = [TABLE, arguments as u64, owner.functions.len() as u64].map(Word::Int).to_vec();
+        words.extend(owner.functions.iter().map(|&function| self.method_word(cx, function, key)));
+        words
+    }
+
+    /// It is 0 for a method that is never found here. `key` is the impl's.
+    fn method_word(&self, cx: &mut Context, function: FnId, key: &Tys) -> Word {
+        let declared = &cx.program.functions[function];
+        let is_called = cx.is_open() || cx.flow().dispatched.contains(&function);
+        if !is_called || self.only_static && declared.has_self {
+            return Word::Int(0);
+        }
+        let method = Instance { function, args: key.clone() };
+        if cx.design.point.share == Share::All {
+            let method = cx.keys.general_body(function);
+            cx.code_word(Code::Bridge(method))
+        } else if declared.generics.len() > key.len() {
+            cx.datum_word(Datum::MethodBodies(method, 0))
+        } else if self.bodies.may_run(cx, &method) {
+            cx.code_word(Code::Bridge(method))
+        } else {
+            Word::Int(0)
+        }
+    }
+}
+
+impl Lookup for Tables {
+    fn hidden_count(&self, cx: &mut Context, body: &Instance) -> usize {
+        self.needs(cx, &cx.program.functions[body.function].generics, &body.args, &body.args).len()
+    }
+
+    fn enter_body(&self, frame: &mut Frame) {
+        let needs = self.needs(frame.cx, frame.env.generics, &frame.env.key, &frame.env.open);
+        frame.learn(needs.into_iter().zip(frame.evidence.hidden.clone()));
+    }
+
+    fn route(&self, frame: &mut Frame, used: &Use, _receiver: Option<Value>) -> Route {
+        match (frame.env.callee(frame.cx, used), used) {
+            (Some(callee), _) => Route::To(self.call(frame, &callee)),
+            (None, Use::Method(method)) => self.dispatch(frame, method),
+            (None, _) => unreachable!("a function is its own callee"),
+        }
+    }
+
+    fn bridge_hidden_count(&self, cx: &mut Context, method: &Instance) -> usize {
+        1 + self.bridge_needs(cx, method)[1].len()
+    }
+
+    fn enter_bridge(&self, frame: &mut Frame, _stored: &[Value]) -> Callee {
+        let (method, hidden) = (frame.owner(), frame.evidence.hidden.clone());
+        let [outer, own] = self.bridge_needs(frame.cx, &method);
+        let first = frame.cx.program.impls[impl_of(frame.cx, method.function)].functions.len();
+        let values: Vec<Value> = (first..first + outer.len()).map(|word| frame.read(hidden[0], word)).collect();
+        frame.learn(outer.into_iter().zip(values).chain(own.into_iter().zip(hidden[1..].iter().copied())));
+        self.call_own_body(frame)
+    }
+
+    fn identify(&self, cx: &mut Context, instance: &Instance) -> Option<Vec<DataId>> {
+        let generics = &cx.program.functions[instance.function].generics;
+        // Nothing says what a box holds but the table of a type that has no arguments.
+        let is_named = |(param, &ty): (&TypeParam, &Ty)| !param.bounds.is_empty() && cx.keys.types.args(ty).is_empty();
+        if cx.design.point.boxing != Boxing::Off && !generics.iter().zip(instance.args.iter()).all(is_named) {
+            return None;
+        }
+        let key = cx.keys.shared_key(generics, &instance.args);
+        let needs = self.needs(cx, generics, &key, &instance.args);
+        let recipe = |cx: &mut Context, need| self.recipe(cx, &Env::default(), need);
+        let mut constants = self.constants.borrow_mut();
+        Some(needs.into_iter().map(|need| constants.of(cx, need, &recipe)).collect())
+    }
+
+    fn words(&self, cx: &mut Context, datum: &Datum) -> Vec<Word> {
+        match datum {
+            Datum::TablePattern(owner, key) => self.pattern_words(cx, *owner, key),
+            Datum::MethodBodies(method, link) => self.bodies.words(cx, method, *link),
+            _ => unreachable!("tables ask for no other data"),
+        }
+    }
+
+    fn recipe(&self, cx: &mut Context, env: &Env, need: Need) -> Recipe {
+        let Need::Table(of, ty) = need else { return metadata::recipe(cx, need) };
+        let (program, types) = (cx.program, &mut cx.keys.types);
+        let owner = program.impl_of(of, types.head(ty)).expect("the checker found the impl");
+        let arguments = program.impl_args(types, owner, ty, env.generics);
+        let arguments = types.substitute_all(&arguments, &env.open);
+        let keys = types.substitute_all(&arguments, &env.key);
+        let generics = &program.impls[owner].generics;
+        let key = cx.keys.shared_key(generics, &keys);
+        let needs = self.needs(cx, generics, &key, &arguments);
+        Recipe::Pattern(cx.datum(Datum::TablePattern(owner, key)), needs)
+    }
+}
+
+fn impl_of(cx: &Context, method: FnId) -> ImplId {
+    cx.program.functions[method].owner.expect("a method has an impl")
+}
+
+/// Whether the method's own arguments choose among bodies, so that a table holds a list of them.
+fn has_several_bodies(cx: &Context, method: &Method) -> bool {
+    cx.design.point.share != Share::All && !cx.program.own_args_of(method).is_empty()
+}
