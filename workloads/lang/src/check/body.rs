@@ -8,7 +8,7 @@ use thin_vec::ThinVec;
 
 use super::closures::OwnClosure;
 use super::loops::OpenLoop;
-use super::operators::Need;
+use super::operators::{Hint, Need};
 use super::patterns::Cover;
 use super::terms::{Class, Term, TermList, Unresolved};
 use super::{Checked, Checker};
@@ -62,8 +62,8 @@ pub struct BodyState<'s> {
     numbers: Vec<(ExprId, Number)>,
     /// What is asked of types that were still open.
     pub needs: Vec<(Term, Need, Extent)>,
-    /// For each operand being checked: its type, and what that is if its operator turns out to be a primitive's.
-    pub hints: Vec<(Term, Term)>,
+    /// One for each operand that is being checked.
+    pub hints: Vec<Hint>,
     pub covers: Vec<Cover>,
     pub own_closures: IndexMap<AdtId, OwnClosure, FxBuildHasher>,
     labels: usize,
@@ -268,6 +268,11 @@ impl<'s> Checker<'s> {
                 format!("a literal is never a {wanted}; cast it with `as`")
             }
             (Some(head), Some(Head::Fn)) if self.fn_bound_of(head).is_some() => "wrap it, as in `|x| f(x)`".to_owned(),
+            (Some(Head::Adt(a)), Some(Head::Adt(b)))
+                if [a, b].iter().all(|it| self.body.own_closures.contains_key(it)) =>
+            {
+                "each closure has a type of its own; one that a `let` names first is a `fn` value".to_owned()
+            }
             (Some(head), Some(Head::Dyn(_))) if !matches!(head, Head::Dyn(_)) => {
                 format!("this is {given}; cast it with `as`")
             }
@@ -297,17 +302,6 @@ impl<'s> Checker<'s> {
             return Err(self.error(at, format!("the type of {role} must be known here"), "write its type"));
         }
         self.terms.head(term).ok_or_else(|| self.hidden_error())
-    }
-
-    /// Takes each operator for a primitive's whose operand's type is still open, if that may fix `wanted`.
-    fn take_hints(&mut self, wanted: Term) {
-        for index in (0..self.body.hints.len()).rev() {
-            let (operand, hint) = self.body.hints[index];
-            let bears_on_it = self.terms.find(operand) == self.terms.find(wanted) || self.terms.is_awaited(operand);
-            if bears_on_it && self.terms.class(operand).is_some() {
-                self.unify(operand, hint);
-            }
-        }
     }
 
     fn settle_all(&mut self) {

@@ -187,8 +187,8 @@ impl Checker<'_> {
         self.report_unmet_bounds_as(None);
     }
 
-    /// `on_param` is the label for a bound that a type parameter lacks.
-    pub fn report_unmet_bounds_as(&mut self, on_param: Option<&str>) {
+    /// `why` is the label for a trait that a type lacks altogether.
+    pub fn report_unmet_bounds_as(&mut self, why: Option<&str>) {
         if self.solver.obligations.is_empty() {
             return;
         }
@@ -200,9 +200,9 @@ impl Checker<'_> {
             }
             let label = match (provided, self.terms.head(subject), self.program.traits[of_trait].origin) {
                 (Some(provided), ..) => format!("it implements {}", self.describe_trait(of_trait, &provided)),
-                (_, Some(Head::Param(_)), _) => on_param.unwrap_or("add that bound to the parameter").to_owned(),
+                (_, Some(Head::Param(_)), _) => why.unwrap_or("add that bound to the parameter").to_owned(),
                 (.., TraitOrigin::Number) => "only the six numeric primitives do".to_owned(),
-                _ => "a bound asks for it here".to_owned(),
+                _ => why.unwrap_or("a bound asks for it here").to_owned(),
             };
             let message =
                 format!("{} does not implement {}", self.describe(subject), self.describe_trait(of_trait, &args));

@@ -62,11 +62,14 @@ impl Checker<'_> {
             self.error(at, message, format!("{} given", args.len()));
             return Err(self.check_unused(args));
         }
+        // A parameter that the receiver or `::<...>` has made a function type takes a closure as a value of that.
+        let takes_value: SmallVec<[bool; 8]> =
+            params.iter().map(|&param| self.terms.head(param) == Some(Head::Fn)).collect();
         let result = self.fit(result, expected, at);
-        let args = (first..)
-            .zip(args)
-            .zip(params)
-            .map(|((position, &arg), &param)| self.argument(&target, position, arg, param));
+        let args = args.iter().enumerate().map(|(index, &arg)| match arg {
+            Arg::Written(node) if takes_value[index] => self.check(node, params[index]),
+            _ => self.argument(&target, first + index, arg, params[index]),
+        });
         let args: ThinVec<ExprId> = receiver.into_iter().chain(args).collect();
 
         let kind = match target {
@@ -107,9 +110,7 @@ impl Checker<'_> {
                 return value;
             }
         };
-        // As in Rust, a parameter that is already known to be a function type takes a closure as one.
-        if self.terms.head(param) != Some(Head::Fn)
-            && self.is_function_literal(node)
+        if self.is_function_literal(node)
             && let Some((of_trait, signature)) = self.fn_bound_at(target, position)
         {
             return self.own_closure(node, param, of_trait, signature);

@@ -1,11 +1,11 @@
 //! Checks closures, and functions that are named as values. Either has a type of its own where an `Fn` bound takes it.
 
-use super::Checker;
 use super::body::Frame;
 use super::calls::{Arg, Callee};
 use super::expressions::Typed;
 use super::paths::Meaning;
 use super::terms::{Class, Term, TermList};
+use super::{Checker, counted};
 use crate::syntax::Extent;
 use crate::syntax::ast::{self, NodeId, NodeKind, Path};
 use crate::tree::{Adt, AdtKind, AdtOrigin, Closure, ExprId, ExprKind, TraitId, TraitOrigin, Variant};
@@ -68,6 +68,11 @@ impl Checker<'_> {
     pub fn own_closure(&mut self, id: NodeId, param: Term, of_trait: TraitId, signature: TermList) -> ExprId {
         let (node, wanted) = (self.node(id), self.terms.apply(Head::Fn, &signature));
         let checked = crate::deep(|| match &node.kind {
+            NodeKind::Closure(closure) if closure.params.len() + 1 != signature.len() => {
+                let message = format!("this closure takes {}", counted(closure.params.len(), "parameter"));
+                self.error(node.at, message, format!("its bound is {}", self.describe_trait(of_trait, &signature)));
+                Err(self.check_leftovers([id]))
+            }
             NodeKind::Closure(closure) => Ok(self.closure(closure, node.at, wanted)),
             NodeKind::Path(path) => self.named_function(path, node.at),
             _ => self.named_function(&node.at.into(), node.at),

@@ -142,9 +142,8 @@ impl<'s> Checker<'s> {
         self.names.lacks_impl |= self.fit_trait_args(of, &args, &bound.of, Omitted::Refused).is_err();
         self.define_associated(of, &args, item);
         // The other associated types, such as a supertrait's, are those of the impls that these bounds ask for.
-        self.require_implied(of, &args, item.header, |implied| !implied.args.is_empty());
         let errors = self.errors;
-        self.report_unmet_bounds();
+        self.require_implied(of, &args, item.header, |implied| !implied.args.is_empty());
         if self.errors == errors && args.iter().any(|&arg| self.terms.resolve(arg).is_err()) {
             self.missing(item.header, "an associated type is defined in terms of itself".into(), "in this impl");
         }
@@ -196,6 +195,7 @@ impl<'s> Checker<'s> {
                 self.oblige(Obligation::new(implied.id, &implied_args, at));
             }
         }
+        self.report_unmet_bounds_as(Some("a supertrait or the bound of an associated type asks for it"));
     }
 
     /// Reports that a member or an impl does not exist, unless that may be because one was dropped.

@@ -161,7 +161,7 @@ impl Checker<'_> {
         let (mut iterator, _) = self.infer(source);
         let at = self.extent(iterator);
         self.known_head(iterator, "what `for` runs over")?;
-        if self.find_method(self.type_of(iterator), "next", at)?.is_none() {
+        if self.iteration_method(self.type_of(iterator), "next", at)?.is_none() {
             iterator = self.iteration_call(iterator, "iter")?;
         }
         let iterator = self.pinned("iterator", iterator, statements);
@@ -177,7 +177,7 @@ impl Checker<'_> {
     fn iteration_call(&mut self, receiver: ExprId, name: &'static str) -> Checked<ExprId> {
         let (ty, at) = (self.type_of(receiver), self.extent(receiver));
         self.known_head(receiver, "an iterator")?;
-        let Some(found) = self.find_method(ty, name, at)? else {
+        let Some(found) = self.iteration_method(ty, name, at)? else {
             let unseen = self.terms.head(ty).and_then(|head| self.unseen_trait(head, "next"));
             let label = unseen.unwrap_or_else(|| "it is no range `a..b`, and has no method `next` or `iter`".into());
             return Err(self.missing(at, format!("`for` cannot run over {}", self.describe(ty)), &label));

@@ -29,7 +29,6 @@ impl<'s> Checker<'s> {
                         self.names.implemented.entry((head, name)).or_default().push((of, member));
                     }
                     self.require_implied(of, &args, item.header, |implied| implied.args.is_empty());
-                    self.report_unmet_bounds();
                     self.declare_trait_members(item, id, of);
                 }
                 None if item.of_trait.is_none() => self.declare_inherent_members(item, id, head),

@@ -12,7 +12,7 @@ use super::written::Omitted;
 use super::{Checked, Checker, Reported};
 use crate::syntax::Extent;
 use crate::syntax::ast::{NodeId, Segment};
-use crate::tree::{Builtin, ExprId, FnId, TraitId};
+use crate::tree::{AdtOrigin, Builtin, ExprId, FnId, ImplId, TraitId};
 use crate::types::{Head, Prim};
 
 #[derive(Clone, Copy)]
@@ -50,6 +50,20 @@ impl<'s> Checker<'s> {
         candidates.retain(|&mut (of, member)| self.takes_self(of, member));
         let found = self.only_member(ty, candidates, name, at)?.map(|(of, member)| Found::OfTrait(of, member));
         Ok(found.or_else(|| fallback_method(head, name).map(Found::Builtin)))
+    }
+
+    /// A method that `for` calls. As in Rust, its trait need not be in scope, if the impl stands with its type.
+    pub fn iteration_method(&mut self, ty: Term, name: &'s str, at: Extent) -> Checked<Option<Found>> {
+        let found = self.find_method(ty, name, at)?;
+        let (None, Some(head @ Head::Adt(adt))) = (found, self.terms.head(ty)) else { return Ok(found) };
+        let (program, adt) = (&self.program, &self.program.adts[adt]);
+        let stands_with_type =
+            |id: ImplId| adt.origin == AdtOrigin::Written && program.impls[id].span.unit == adt.span.unit;
+        let mut candidates: Candidates =
+            self.names.implemented.get(&(head, name)).into_iter().flatten().copied().collect();
+        candidates
+            .retain(|&mut (of, it)| self.takes_self(of, it) && program.impl_of(of, head).is_some_and(stands_with_type));
+        Ok(self.only_member(ty, candidates, name, at)?.map(|(of, member)| Found::OfTrait(of, member)))
     }
 
     /// `name` has the method's own type arguments, if any are written.

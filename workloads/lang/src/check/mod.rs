@@ -41,7 +41,7 @@ use crate::diagnostics::Diagnostics;
 use crate::display::{Namer, Shape};
 use crate::imports::ParsedUnit;
 use crate::syntax::{Extent, ast};
-use crate::tree::{FnId, ParamKind, Program, Span, TraitId, Unit, UnitId};
+use crate::tree::{FnId, Program, Span, TraitId, Unit, UnitId};
 use crate::types::Head;
 use terms::{Class, PRIM_ARRAY, Term, Terms};
 
@@ -191,11 +191,7 @@ impl<'s> Checker<'s> {
     }
 
     fn describe_trait(&self, id: TraitId, args: &[Term]) -> String {
-        let says_something = |arg| match self.terms.head(arg) {
-            Some(Head::Param(index)) => self.scope.params[index as usize].kind != ParamKind::Associated,
-            head => head.is_some(),
-        };
-        self.quote(|namer| namer.trait_ref(id, args, says_something))
+        self.quote(|namer| namer.trait_ref(id, args, |arg| self.terms.head(arg).is_some()))
     }
 
     fn quote(&self, write: impl FnOnce(&mut Namer<Term>)) -> String {

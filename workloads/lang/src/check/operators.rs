@@ -26,6 +26,15 @@ pub enum Need {
     Element,
 }
 
+/// What an operand's type is if its operator turns out to be a primitive's.
+#[derive(Clone, Copy)]
+pub struct Hint {
+    operand: Term,
+    expected: Term,
+    /// The first expression within the operand.
+    start: ExprId,
+}
+
 impl Checker<'_> {
     /// Checks a need now if the type's constructor is known, and otherwise at the end of the body.
     pub fn require(&mut self, ty: Term, need: Need, at: Extent) -> Checked<()> {
@@ -104,16 +113,34 @@ impl Checker<'_> {
         let operand = if self.ignores_expectation(id) {
             self.infer(id).0
         } else {
-            let open = self.terms.fresh();
-            self.body.hints.push((open, expected));
+            let (open, start) = (self.terms.fresh(), self.body.exprs.next_idx());
+            // In a chain the innermost operand's hint stands for all, so the list is no longer than nesting is deep.
+            let outer = self.body.hints.pop_if(|outer| outer.operand == expected && outer.start == start);
+            self.body.hints.push(Hint {
+                operand: open,
+                expected: outer.map_or(expected, |outer| outer.expected),
+                start,
+            });
             let operand = self.check(id, open);
             self.body.hints.pop();
+            self.body.hints.extend(outer);
             operand
         };
         if self.terms.class(self.type_of(operand)).is_some() {
             self.unify(self.type_of(operand), expected);
         }
         operand
+    }
+
+    /// Takes each operator for a primitive's whose operand's type is still open, if that may fix `wanted`.
+    pub fn take_hints(&mut self, wanted: Term) {
+        for index in (0..self.body.hints.len()).rev() {
+            let Hint { operand, expected, .. } = self.body.hints[index];
+            let bears_on_it = self.terms.find(operand) == self.terms.find(wanted) || self.terms.is_awaited(operand);
+            if bears_on_it && self.terms.class(operand).is_some() {
+                self.unify(operand, expected);
+            }
+        }
     }
 
     pub fn unary(&mut self, op: UnaryOp, operand: NodeId, at: Extent, expected: Term) -> Typed {

@@ -10,6 +10,13 @@ impl Parser<'_> {
             (Kind::And | Kind::AndAnd, _) | (Kind::Reserved, "ref") => {
                 ("Gen has no references", "pass the value itself; a `class` object or an array is shared")
             }
+            (Kind::Star, _) if self.ahead(1).at.start == self.here().end => (
+                "Gen has no references",
+                "leave out the `*`; a field of a `class` object is assigned as `x.field = ...`",
+            ),
+            (Kind::DotDot | Kind::DotDotEqual, _) if self.position > 0 && self.previous().kind != Kind::Comma => {
+                ("a range is not a value", "it stands only after the `in` of a `for`, or in a pattern")
+            }
             (Kind::Label, _) => ("Gen has no lifetimes", "leave it out: the collector keeps what is in use"),
             (Kind::Character, _) => ("Gen has no `char`", "write a byte as `b'a'`, or a `str`"),
             (Kind::Reserved, "pub") => ("Gen has no `pub`", "leave it out: every item and field is public"),

@@ -29,7 +29,12 @@ impl Parser<'_> {
             // These also stand within a signature.
             Impl | Type => self.starts_line() || matches!(self.previous().kind, CloseBrace | Semicolon),
             Fn => self.ahead(1).kind == Name,
-            _ => self.text(self.here()) == "class" && self.ahead(1).kind == Name,
+            _ => match self.text(self.here()) {
+                "class" => self.ahead(1).kind == Name,
+                "specialize" => matches!(self.ahead(1).kind, Fn | Static),
+                "pub" | "mod" | "macro_rules" => self.starts_line(),
+                _ => false,
+            },
         }
     }
 

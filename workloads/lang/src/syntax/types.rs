@@ -7,6 +7,8 @@ use super::ast::{Bound, Owner, Path, Predicate, Segment, Type, TypeKind, TypePar
 use super::parser::{Failed, Parsed, Parser};
 use super::token::Kind;
 
+const MAX_PATH: usize = 16;
+
 /// Whether a `<` after a name opens its arguments. In an expression it compares.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Angle {
@@ -102,7 +104,7 @@ impl Parser<'_> {
     }
 
     fn path_with(&mut self, angle: Angle) -> Parsed<Path> {
-        let (first, mut links) = (self.here(), 0);
+        let (first, mut length) = (self.here(), 1);
         let mut path = if self.opens_angle(0) {
             let owner = self.bracketed(Kind::Less, |this| {
                 Ok(Owner { ty: this.ty()?, as_trait: this.eat(Kind::As).then(|| this.bound()).transpose()? })
@@ -113,7 +115,11 @@ impl Parser<'_> {
             Path { owner: None, last: self.segment_with(name, angle)? }
         };
         while self.peek() == Kind::ColonColon {
-            self.link(&mut links)?;
+            length += 1;
+            if length > MAX_PATH {
+                let message = format!("this path is longer than the limit of {MAX_PATH} names");
+                return Err(self.error(self.here(), &message, "name a part of it by a type parameter"));
+            }
             let ty = self.path_as_type(first, path)?;
             path = self.member_of(Owner { ty, as_trait: None }, angle)?;
         }

@@ -19,7 +19,7 @@ fn report(program: &str) -> String {
 #[test]
 fn snapshots() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/errors");
-    for name in ["syntax", "items", "bodies", "units"] {
+    for name in ["syntax", "items", "traits", "bodies", "patterns", "units", "rust"] {
         let programs = fs::read_to_string(folder.join(format!("{name}.txt"))).unwrap();
         let reports = programs.split("====\n").map(report).join("====\n");
         expect_file![folder.join(format!("{name}.expected"))].assert_eq(&reports);

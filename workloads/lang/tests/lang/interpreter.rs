@@ -23,6 +23,23 @@ fn profile(program: &Program, interpreter: &Interpreter) -> String {
 }
 
 #[test]
+fn the_set_up_runs_once_for_each_n_and_is_in_no_profile() {
+    let text = "class Ring { value: i64, next: Array<Ring> } static made: i64 = 0;
+        fn make(n: i64) -> Ring {
+            made += 1;
+            let ring = Ring { value: n, next: Array::empty() };
+            ring.next = Array::filled(1, ring);
+            ring
+        }
+        #[bench(n = 1, setup = make)] fn read(ring: Ring) -> i64 { ring.next[0].value * 10 + made }";
+    let program = check_text(text).unwrap();
+    let mut interpreter = Interpreter::new(&program, io::sink());
+    assert_eq!([4, 4, 5].map(|n| interpreter.call_bench(n).unwrap()), [41, 41, 52]);
+    let ran: Vec<_> = interpreter.profile().counts.iter().map(|(it, _)| program.function_name(it.function)).collect();
+    assert_eq!(ran, ["read"]);
+}
+
+#[test]
 fn statics_last_from_call_to_call_and_past_a_panic() {
     let program =
         check_text("static sum: i64 = 0; #[bench(n = 1)] fn add(n: i64) -> i64 { sum += n; sum / n }").unwrap();

@@ -40,6 +40,7 @@ fn nesting() {
         ("a[", "0", "]"),
         ("W { w: ", "1", " }"),
         ("if true { ", "", " }"),
+        ("(1, ", "1", ")"),
         ("match E::A { _ => ", "1", " }"),
     ];
     let message = "nesting is deeper than the limit of 256 levels";
@@ -167,6 +168,79 @@ fn many_units() {
     };
     let units: Vec<_> = (0..=500).map(|i| (format!("u{i}"), unit(i))).collect();
     assert_eq!(output(&check_units(&units).unwrap()), "499\n");
+}
+
+/// A `match` on a struct of so many flags.
+fn flags(count: usize, arms: &str) -> String {
+    let (fields, values) = (lines(count, |i| format!("f{i}: bool,")), lines(count, |i| format!("f{i}: false,")));
+    format!("struct S {{ {fields} }} fn main() {{ let s = S {{ {values} }}; print(match s {{ {arms} }}); }}")
+}
+
+#[test]
+fn wide_patterns() {
+    let each = |pattern: &str| format!("S {{ {} }}", lines(200, |i| format!("f{i}: {pattern},")));
+    let one_each = lines(200, |i| format!("S {{ f{i}: true, .. }} => {i},"));
+    assert_eq!(run(&flags(200, &format!("{one_each} {} => -1", each("false")))), "-1\n");
+    assert!(refusal(&flags(200, &one_each)).starts_with("this `match` does not cover `S { f0: false, f1: false"));
+    assert_eq!(run(&flags(200, &format!("{0} if false => 0, {0} => 1", each("true | false")))), "1\n");
+    let pairs = lines(100, |i| format!("S {{ f{i}: true, f{}: true, .. }} => {i},", i + 100));
+    assert_eq!(run(&flags(200, &format!("{pairs} _ => -1"))), "-1\n");
+    assert_eq!(
+        refusal(&flags(200, &format!("{} if false => 0, _ => 1", each("true | _")))),
+        "this guard would be tried on more than the limit of 1024 alternatives"
+    );
+}
+
+#[test]
+fn coverage_that_no_search_finds_quickly() {
+    // Ten pigeons in nine holes: one has no hole, or two share one.
+    let homeless =
+        lines(10, |pigeon| format!("S {{ {} .. }} => 0,", lines(9, |it| format!("f{}: false,", pigeon * 9 + it))));
+    let pairs = (0..90).tuple_combinations().filter(|(a, b)| a % 9 == b % 9);
+    let shared = pairs.map(|(a, b)| format!("S {{ f{a}: true, f{b}: true, .. }} => 1,")).join("\n");
+    assert_eq!(run(&flags(90, &format!("{homeless} {shared} _ => 2"))), "0\n");
+    let homeless_last = flags(90, &format!("{shared} {homeless}"));
+    assert!(refusal(&homeless_last).ends_with("takes more than the limit of 4000000 steps"));
+}
+
+#[test]
+fn many_arms() {
+    let arms = lines(10_000, |i| format!("{}..={} => {i},", 2 * i, 2 * i + 1));
+    let main = format!("fn main() {{ print(match 19999u64 {{ {arms} 20000..=18446744073709551615 => -1 }}); }}");
+    assert_eq!(run(&main), "9999\n");
+}
+
+#[test]
+fn long_chains_of_adapters() {
+    let items = "trait Source { type Item; fn get(self) -> Self::Item;
+            fn map<B, F: Fn(Self::Item) -> B>(self, f: F) -> Map<Self, F> { Map { inner: self, f } } }
+        impl Source for i64 { type Item = i64; fn get(self) -> i64 { self } }
+        struct Map<I, F> { inner: I, f: F }
+        impl<I: Source, F: Fn(I::Item) -> B, B> Source for Map<I, F> {
+            type Item = B; fn get(self) -> B { (self.f)(self.inner.get()) } }
+        impl<A: Source, B: Source> Source for (A, B) { type Item = A::Item; fn get(self) -> A::Item { self.0.get() } }";
+    let chain = |links: usize| format!("{items} fn main() {{ print(0{}.get()); }}", ".map(|x| x + 1)".repeat(links));
+    assert_eq!(run(&chain(200)), "200\n");
+    check_text(&chain(4095)).unwrap();
+    assert_eq!(
+        run(&format!("{items} fn main() {{ let x = 7; {} print(x.get()); }}", "let x = (x, x);".repeat(200))),
+        "7\n"
+    );
+}
+
+#[test]
+fn items_that_double() {
+    let items = |first: &str, next: &dyn Fn(usize) -> String| format!("{first} {} fn main() {{}}", lines(100, next));
+    let shared =
+        items("type A0<T> = T; struct S { x: A100<u8> }", &|i| format!("type A{}<T> = (A{i}<T>, A{i}<T>);", i + 1));
+    run(&shared.replace("fn main() {}", "fn f<T>(x: A100<T>) { f(x) } fn main() {}"));
+    let nested = items("type A0<T> = Array<T>;", &|i| format!("type A{}<T> = A{i}<A{i}<T>>;", i + 1));
+    assert_eq!(refusal(&nested), "this type has more than the limit of 1024 distinct parts");
+    let diamonds = |i: usize| format!("trait L{i}: T{i} {{}} trait R{i}: T{i} {{}} trait T{}: L{i} + R{i} {{}}", i + 1);
+    run(&items("trait T0 { type Item; }", &diamonds));
+    let branching = items("trait T0 {}", &|i| format!("trait T{} {{ type L: T{i}; type R: T{i}; }}", i + 1));
+    let errors = check_text(&branching).map(drop).unwrap_err();
+    assert!(errors.iter().all(|error| error.message.ends_with("limit of 1024 bounds and associated types")));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod diagnostics;
 mod interpreter;
 mod limits;
 mod mutation;
+mod patterns;
 mod units;
 
 use monobox_lang::interp::Interpreter;

@@ -41,6 +41,16 @@ const ODD_PIECES: &[&str] = &[
     "#[inline]",
     "#[bench(n = 1)]",
     "specialize",
+    "?",
+    "..",
+    "dyn",
+    "impl",
+    "Number",
+    "Fn",
+    "'a:",
+    "(1, 2)",
+    "Self::Item",
+    "where",
 ];
 
 /// Words, and the single characters between them.

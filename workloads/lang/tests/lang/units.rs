@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use expect_test::expect;
 use itertools::Itertools;
 use monobox_lang::tree::Program;
-use monobox_lang::{Loader, MemoryLoader, Options, Source, check, check_all, check_text, interface};
+use monobox_lang::{Loader, MemoryLoader, Options, Source, check, check_all, check_text, interface, reach};
 
 use crate::conformance::programs;
 use crate::{check_units, output};
@@ -135,6 +135,62 @@ fn an_own_trait_wins_over_the_imported_one_that_it_hides() {
     };
     let units = [("main", unit("own") + "use lib; fn main() { print(1u8.name()); }"), ("lib", unit("imported"))];
     assert_eq!(output(&check_units(&units).unwrap()), "own\n");
+}
+
+#[test]
+fn a_for_loop_needs_no_import_of_the_trait() {
+    let units = [
+        ("main", "use once; fn main() { for x in once(7) { print(x); } }"),
+        (
+            "once",
+            "use iter; class Once { item: Option<i64> } fn once(x: i64) -> Once { Once { item: Some(x) } }
+            impl Iterator for Once { fn next(self) -> Option<i64> { let item = self.item; self.item = None; item } }",
+        ),
+        ("iter", "enum Option<T> { None, Some(T) } trait Iterator { fn next(self) -> Option<i64>; }"),
+    ];
+    assert_eq!(output(&check_units(&units).unwrap()), "7\n");
+}
+
+#[test]
+fn an_interface_says_which_methods_have_a_body() {
+    let text = "trait Source<K>: Sized where K: Sized { type Item: Sized; fn get(self) -> Self::Item;
+        fn each(self, (a, _): (K, K), f: impl Fn(K)) { f(a) } #[inline] fn first(p: (u8, u8)) -> u8 { p.0 } }
+        trait Sized {} fn apply(f: impl Fn() -> u8) -> u8 { f() } #[inline] fn wrap() { 'a: loop { break 'a; } }";
+    expect![[r#"
+        trait Source<K>: Sized where K: Sized {
+            type Item: Sized;
+            fn get(self) -> Self::Item;
+            fn each(self, (a, _): (K, K), f: impl Fn(K)) {..}
+            #[inline] fn first(p: (u8, u8)) -> u8 { p.0 }
+        }
+        trait Sized {}
+        fn apply(f: impl Fn() -> u8) -> u8;
+        #[inline] fn wrap() { 'a: loop { break 'a; } }
+    "#]]
+    .assert_eq(&interface_of(text));
+}
+
+#[test]
+fn instances_are_named_as_they_are_written() {
+    let text = "trait Source { type Item; fn get(self) -> Self::Item; fn again(self) -> Self::Item { self.get() }
+            fn map<B>(self, f: impl Fn(Self::Item) -> B) -> B { f(self.get()) } }
+        impl<A, B> Source for (A, B) { type Item = A; fn get(self) -> A { self.0 } }
+        fn use_it<S: Source>(source: S) { source.map(|item| 1u8); }
+        fn main() { use_it((true, 1) as dyn Source<Item = bool>); }";
+    let program = check_text(text).unwrap();
+    let mut types = program.types.clone();
+    let instances = reach::instances(&program, &mut types, reach::entry_points(&program).map(reach::plain)).unwrap();
+    expect![[r#"
+        main
+        <(bool, i64) as Source>::get
+        <(bool, i64) as Source>::again
+        <(bool, i64) as Source>::again
+        use_it::<dyn Source<Item = bool>>
+        <dyn Source<Item = bool> as Source>::map::<u8, use_it::{closure#0}<dyn Source<Item = bool>>>
+        <dyn Source<Item = bool> as Source>::get
+        <use_it::{closure#0}<dyn Source<Item = bool>> as Fn(bool) -> u8>::call
+    "#]]
+    .assert_eq(&instances.iter().map(|it| program.instance_name(&types, it) + "\n").join(""));
 }
 
 #[test]

@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use thin_vec::{ThinVec, thin_vec};
 
+use super::retries::may_fit_twice;
 use super::{Case, Part, Pat, Value};
 use crate::check::Checker;
 use crate::check::terms::Term;
@@ -126,7 +127,7 @@ impl Decision<'_, '_> {
     fn row<'p>(&mut self, place: ExprId, case: &Case<'p>) -> Row<'p> {
         let (tests, bindings) = Default::default();
         let mut row = Row { tests, bindings, retried: None, guard: case.guard, body: case.body };
-        if case.guard.is_some() && self.checker.may_fit_twice(case.pattern) {
+        if case.guard.is_some() && may_fit_twice(case.pattern) {
             row.retried = Some((place, case.pattern));
         } else {
             self.add(&mut row, place, case.pattern);
