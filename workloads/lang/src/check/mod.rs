@@ -2,36 +2,14 @@
 //!
 //! Invariant: what has an error gets the type [`Term::Error`], which fits everything, so one mistake is reported once.
 
-mod aliases;
 mod associated;
 mod body;
 mod bounds;
-mod built_in;
-mod calls;
-mod closures;
-mod control;
-mod derived;
-mod entry;
-mod expressions;
-mod generics;
-mod holding;
-mod impls;
-mod instances;
 mod items;
-mod loops;
-mod members;
-mod methods;
 mod names;
-mod numbers;
-mod objects;
-mod operators;
-mod overloads;
-mod paths;
 mod patterns;
-mod rebuild;
 mod scope;
 mod terms;
-mod traits;
 mod written;
 
 use index_vec::IndexVec;
@@ -63,7 +41,7 @@ struct Checker<'s> {
     scope: scope::Scope<'s>,
     solver: bounds::Solver,
     body: body::BodyState<'s>,
-    built_ins: built_in::BuiltIns,
+    built_ins: items::built_in::BuiltIns,
     /// The source of each function that has one, and what its body may name.
     declarations: IndexVec<FnId, Option<(&'s ast::Function, scope::Header<'s>)>>,
 }

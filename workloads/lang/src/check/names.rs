@@ -5,7 +5,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::aliases::Alias;
+use super::items::aliases::Alias;
 use super::scope::Header;
 use super::terms::Term;
 use super::{Checked, Checker, Reported};

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::Checker;
-use super::generics::Elaboration;
+use super::items::generics::Elaboration;
 use super::terms::{Term, TermList};
 use crate::imports::ParsedUnit;
 use crate::syntax::Extent;

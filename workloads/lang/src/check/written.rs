@@ -1,7 +1,7 @@
 //! Gives meaning to the types and type arguments that the source writes out.
 
+use super::body::operators::Need;
 use super::names::Item;
-use super::operators::Need;
 use super::terms::{PRIM_ARRAY, Term, TermList};
 use super::{Checked, Checker, counted};
 use crate::syntax::Extent;

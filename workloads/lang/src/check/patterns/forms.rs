@@ -6,7 +6,7 @@ use thin_vec::ThinVec;
 use super::decisions::Binds;
 use super::{Case, Cover, Pat};
 use crate::check::Checker;
-use crate::check::loops::Around;
+use crate::check::body::loops::Around;
 use crate::check::terms::{Class, Term};
 use crate::syntax::Extent;
 use crate::syntax::ast::{self, Let, NodeId, Pattern, PatternKind};

@@ -1,7 +1,7 @@
 //! Type aliases, each read when it is first named.
 
-use super::terms::Term;
-use super::{Checked, Checker, Reported};
+use crate::check::terms::Term;
+use crate::check::{Checked, Checker, Reported};
 use crate::syntax::{Extent, ast};
 use crate::tree::UnitId;
 use crate::types::Ty;

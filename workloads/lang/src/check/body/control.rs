@@ -2,9 +2,9 @@
 
 use thin_vec::{ThinVec, thin_vec};
 
-use super::Checker;
 use super::expressions::Typed;
-use super::terms::{Class, Term};
+use crate::check::Checker;
+use crate::check::terms::{Class, Term};
 use crate::syntax::Extent;
 use crate::syntax::ast::{NodeId, NodeKind, Pattern, Statement};
 use crate::tree::{AdtId, Arm, ExprId, ExprKind};

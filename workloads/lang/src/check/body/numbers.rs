@@ -4,9 +4,9 @@
 
 use thin_vec::{ThinVec, thin_vec};
 
-use super::Checker;
-use super::derived::number_call;
-use super::terms::Term;
+use crate::check::Checker;
+use crate::check::items::derived::number_call;
+use crate::check::terms::Term;
 use crate::tree::{ExprId, ExprKind, Instance, NumberMethod, TraitId};
 use crate::types::{Head, Prim, Tys};
 

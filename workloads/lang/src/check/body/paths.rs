@@ -4,10 +4,10 @@ use smallvec::smallvec;
 use thin_vec::ThinVec;
 
 use super::expressions::Typed;
-use super::names::Item;
-use super::terms::{Term, TermList};
-use super::written::Omitted;
-use super::{Checked, Checker};
+use crate::check::names::Item;
+use crate::check::terms::{Term, TermList};
+use crate::check::written::Omitted;
+use crate::check::{Checked, Checker};
 use crate::syntax::ast::{Owner, Path, Segment, TypeKind};
 use crate::tree::{AdtId, AdtKind, Builtin, ExprKind, FnId, LocalId, ParamKind, StaticId, TraitId, TypeParam};
 use crate::types::{Head, Prim, Tys};

@@ -5,9 +5,9 @@
 
 use itertools::Itertools;
 
-use super::terms::{Term, TermList, Unresolved};
-use super::written::Omitted;
-use super::{Checked, Checker, Reported};
+use crate::check::terms::{Term, TermList, Unresolved};
+use crate::check::written::Omitted;
+use crate::check::{Checked, Checker, Reported};
 use crate::syntax::Extent;
 use crate::syntax::ast::{self, Bound, Predicate, Type, TypeKind};
 use crate::tree::{ParamKind, TraitId};

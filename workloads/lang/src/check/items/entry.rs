@@ -1,8 +1,8 @@
 //! Finds the root unit's entry points.
 
-use super::names::Item;
-use super::terms::Term;
-use super::{Checked, Checker};
+use crate::check::names::Item;
+use crate::check::terms::Term;
+use crate::check::{Checked, Checker};
 use crate::syntax::{Extent, ast};
 use crate::tree::{Bench, FnId};
 use crate::types::{Head, Prim};

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 use thin_vec::ThinVec;
 
-use super::Checker;
 use super::closures::OwnClosure;
-use super::derived::derived;
+use crate::check::Checker;
+use crate::check::items::derived::derived;
 use crate::syntax::Extent;
 use crate::tree::{AdtId, Body, Expr, ExprId, ExprKind, Field, FnId, Function, Local, LocalId, Span, TraitRef};
 use crate::types::{Head, Ty, Types};

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::bounds::Obligation;
-use super::terms::Term;
-use super::written::Omitted;
-use super::{Checked, Checker};
+use crate::check::bounds::Obligation;
+use crate::check::terms::Term;
+use crate::check::written::Omitted;
+use crate::check::{Checked, Checker};
 use crate::syntax::Extent;
 use crate::syntax::ast::Bound;
 use crate::tree::{TraitId, TraitOrigin, TraitRef, TypeParam};

@@ -2,8 +2,8 @@
 
 use thin_vec::{ThinVec, thin_vec};
 
-use super::Checker;
 use super::built_in::named_param;
+use crate::check::Checker;
 use crate::tree::{
     Body, Expr, ExprId, ExprKind, FnId, FnOrigin, Function, ImplId, Inline, Instance, Local, LocalId, Method,
     NumberMethod, Span, TraitId, TraitOrigin, TraitRef, UnaryOp,

@@ -7,9 +7,9 @@ use thin_vec::{ThinVec, thin_vec};
 
 use super::calls::Arg;
 use super::loops::Jump;
-use super::terms::{Class, PRIM_ARRAY, Term};
-use super::written::Omitted;
-use super::{Checked, Checker, Reported};
+use crate::check::terms::{Class, PRIM_ARRAY, Term};
+use crate::check::written::Omitted;
+use crate::check::{Checked, Checker, Reported};
 use crate::syntax::Extent;
 use crate::syntax::ast::{self, Infix, Literal, LiteralKind, NodeId, NodeKind, Segment};
 use crate::tree::{AdtId, AdtKind, Builtin, ExprId, ExprKind};

@@ -4,8 +4,8 @@ use thin_vec::{ThinVec, thin_vec};
 
 use super::expressions::Typed;
 use super::operators::Need;
-use super::terms::Term;
-use super::{Checked, Checker};
+use crate::check::terms::Term;
+use crate::check::{Checked, Checker};
 use crate::syntax::Extent;
 use crate::syntax::ast::{Loop, LoopKind, NodeId, Pattern, PatternKind, Segment};
 use crate::tree::{Arm, BinaryOp, ExprId, ExprKind, LabelId, LocalId};

@@ -1,13 +1,24 @@
 //! Declares the items that have a name: types, constants, statics and functions.
 
+pub mod aliases;
+pub mod built_in;
+pub mod derived;
+mod entry;
+pub mod generics;
+mod holding;
+mod impls;
+mod instances;
+mod members;
+mod objects;
+mod traits;
+
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::aliases::{Alias, AliasState};
-use super::names::Item;
-use super::scope::Header;
-use super::terms::Term;
-use super::{Checked, Checker, Reported};
+use crate::check::names::Item;
+use crate::check::scope::Header;
+use crate::check::terms::Term;
+use crate::check::{Checked, Checker, Reported};
 use crate::syntax::Extent;
 use crate::syntax::ast::{self, LiteralKind, Number, TypeKind};
 use crate::tree::{
@@ -15,6 +26,7 @@ use crate::tree::{
     Variant,
 };
 use crate::types::{Head, Prim, Ty};
+use aliases::{Alias, AliasState};
 
 impl<'s> Checker<'s> {
     /// Items stand in any order, so all have their names and ids before any signature is read.

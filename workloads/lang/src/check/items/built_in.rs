@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Checker;
-use super::terms::Term;
+use crate::check::Checker;
+use crate::check::terms::Term;
 use crate::syntax::Extent;
 use crate::tree::{
     Adt, AdtId, AdtKind, AdtOrigin, BinaryOp, Field, FnId, Impl, ImplId, NumberMethod, ParamKind, Trait, TraitId,

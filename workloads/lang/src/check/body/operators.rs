@@ -2,11 +2,11 @@
 
 use thin_vec::ThinVec;
 
-use super::bounds::Obligation;
 use super::calls::Arg;
 use super::expressions::Typed;
-use super::terms::{Class, PRIM_ARRAY, Term};
-use super::{Checked, Checker, Reported};
+use crate::check::bounds::Obligation;
+use crate::check::terms::{Class, PRIM_ARRAY, Term};
+use crate::check::{Checked, Checker, Reported};
 use crate::syntax::Extent;
 use crate::syntax::ast::{Infix, NodeId, NodeKind, Type};
 use crate::tree::{AdtKind, BinaryOp, ExprId, ExprKind, NumberMethod, UnaryOp};

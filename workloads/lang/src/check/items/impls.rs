@@ -5,10 +5,10 @@
 
 use itertools::Itertools;
 
-use super::bounds::Obligation;
-use super::terms::Term;
-use super::written::Omitted;
-use super::{Checked, Checker, Reported};
+use crate::check::bounds::Obligation;
+use crate::check::terms::Term;
+use crate::check::written::Omitted;
+use crate::check::{Checked, Checker, Reported};
 use crate::syntax::{Extent, ast};
 use crate::tree::{AdtOrigin, ImplId, Program, TraitId, TraitOrigin, TraitRef, UnitId};
 use crate::types::{Head, Tys};

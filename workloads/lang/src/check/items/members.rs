@@ -4,9 +4,9 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::Checker;
-use super::names::{Item, Member};
-use super::terms::Term;
+use crate::check::Checker;
+use crate::check::names::{Item, Member};
+use crate::check::terms::Term;
 use crate::syntax::{Extent, ast};
 use crate::tree::{FnId, FnOrigin, ImplId, ParamKind, TraitId};
 use crate::types::{Head, Ty};
@@ -98,8 +98,11 @@ impl<'s> Checker<'s> {
         let method = self.program.traits[of].methods[index as usize].clone();
         let written = method.generics.iter().filter(|param| param.kind != ParamKind::Associated).count();
         if member.generics.len() + member.anonymous_generics().count() != written {
-            let count =
-                if written == 0 { "no type parameters".into() } else { super::counted(written, "type parameter") };
+            let count = if written == 0 {
+                "no type parameters".into()
+            } else {
+                crate::check::counted(written, "type parameter")
+            };
             self.differs(member.name, &format!("the trait's has {count}"));
             self.names.lacks_impl = true;
             return self.declare_function(member, Some(id), FnOrigin::Written);

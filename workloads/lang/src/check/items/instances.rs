@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::names::Item;
-use super::paths::Meaning;
-use super::terms::Term;
-use super::written::Omitted;
-use super::{Checked, Checker, Reported};
+use crate::check::body::paths::Meaning;
+use crate::check::names::Item;
+use crate::check::terms::Term;
+use crate::check::written::Omitted;
+use crate::check::{Checked, Checker, Reported};
 use crate::syntax::Extent;
 use crate::syntax::ast::{self, Path};
 use crate::tree::{Directive, FnId, FnOrigin, Inline, Instance, Method, ParamKind, StaticId, StaticSpecialization};

@@ -1,11 +1,11 @@
 //! Checks closures, and functions that are named as values. Either has a type of its own where an `Fn` bound takes it.
 
-use super::body::Frame;
+use super::Frame;
 use super::calls::{Arg, Callee};
 use super::expressions::Typed;
 use super::paths::Meaning;
-use super::terms::{Class, Term, TermList};
-use super::{Checker, counted};
+use crate::check::terms::{Class, Term, TermList};
+use crate::check::{Checker, counted};
 use crate::syntax::Extent;
 use crate::syntax::ast::{self, NodeId, NodeKind, Path};
 use crate::tree::{Adt, AdtKind, AdtOrigin, Closure, ExprId, ExprKind, TraitId, TraitOrigin, Variant};

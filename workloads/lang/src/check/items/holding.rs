@@ -3,7 +3,7 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
-use super::Checker;
+use crate::check::Checker;
 use crate::tree::{Adt, AdtId, AdtKind, AdtOrigin};
 use crate::types::{Head, Ty, Types};
 

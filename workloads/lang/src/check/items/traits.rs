@@ -1,7 +1,7 @@
 //! Declares traits: first their generics, when a bound needs them, and then their methods.
 
-use super::names::{Item, Member};
-use super::{Checked, Checker};
+use crate::check::names::{Item, Member};
+use crate::check::{Checked, Checker};
 use crate::syntax::{Extent, ast};
 use crate::tree::{FnOrigin, ParamKind, Trait, TraitId, TraitMethod, TraitOrigin, TypeParam};
 use crate::types::Ty;

@@ -5,11 +5,11 @@ use smallvec::{SmallVec, smallvec};
 
 use super::calls::{Callee, written};
 use super::expressions::Typed;
-use super::names::{Item, Member};
 use super::paths::{Meaning, count_named};
-use super::terms::{PRIM_ARRAY, Term, TermList};
-use super::written::Omitted;
-use super::{Checked, Checker, Reported};
+use crate::check::names::{Item, Member};
+use crate::check::terms::{PRIM_ARRAY, Term, TermList};
+use crate::check::written::Omitted;
+use crate::check::{Checked, Checker, Reported};
 use crate::syntax::Extent;
 use crate::syntax::ast::{NodeId, Segment};
 use crate::tree::{AdtOrigin, Builtin, ExprId, FnId, ImplId, TraitId};
