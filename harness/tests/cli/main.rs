@@ -5,6 +5,7 @@ mod census;
 mod commands;
 mod differential;
 mod files;
+mod guided;
 mod images;
 mod interrupts;
 mod joins;

@@ -46,8 +46,6 @@ pub enum Linkage {
 pub struct Object {
     pub bytes: Vec<u8>,
     pub sizes: Sizes,
-    /// The bytes of each function's code: 0 if it was folded into another.
-    pub function_sizes: Vec<(FuncId, u64)>,
 }
 
 /// Bytes in the file, without padding or markers.
@@ -79,10 +77,8 @@ impl Module {
         for (function, code) in functions {
             writer.function(*function, code, linkage(*function), &placement.gap())?;
         }
-        let mut function_sizes = Vec::new();
-        for &(function, ref code) in &self.functions {
+        for &(function, _) in &self.functions {
             let kept = folding.kept(function);
-            function_sizes.push((function, if kept == function { code.size() } else { 0 }));
             if kept != function {
                 writer.alias(function, kept, linkage(function));
             }
@@ -106,7 +102,7 @@ impl Module {
             let section = writer.section((name, SectionKind::Other), None);
             writer.object.append_section_data(section, contents, 1);
         }
-        Ok(Object { bytes: writer.object.write()?, sizes: writer.sizes, function_sizes })
+        Ok(Object { bytes: writer.object.write()?, sizes: writer.sizes })
     }
 }
 

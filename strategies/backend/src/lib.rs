@@ -14,7 +14,7 @@ mod translate;
 mod x86_64;
 
 pub use elf::{Link, Linkage, Object, ObjectPlan, Sizes};
-pub use jit::{Loading, run};
+pub use jit::{ChildTimes, Counters, Loading, run};
 pub use listing::{Listing, list};
 pub use module::{Module, compile, roots};
 pub use monobox_runtime::{Action, Clock, HeapOptions, Outcome, RUNTIME_OBJECT, Stats, USAGE};
@@ -24,7 +24,7 @@ pub use x86_64::BASELINE_CPU;
 /// The version of the code generator.
 pub const CRANELIFT_VERSION: &str = cranelift_codegen::VERSION;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     pub cpu: Cpu,
     pub rewriting: Rewriting,

@@ -15,6 +15,7 @@ use rand_chacha::ChaCha8Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::{Code, Failure, Generated, Generator};
+use crate::fold::Folding;
 use crate::x86_64::{self, FUNCTION_ALIGNMENT};
 use crate::{Error, HeapOptions, Options};
 
@@ -39,6 +40,16 @@ impl Module {
     pub fn defined(&self) -> impl Iterator<Item = Symbol> {
         let functions = self.functions.iter().map(|(function, _)| Symbol::Func(*function));
         functions.chain(self.data.iter().map(|(data, _)| Symbol::Data(*data)))
+    }
+
+    /// The bytes of each function that is not folded into another, in a whole program.
+    pub fn function_sizes(&self) -> Vec<(FuncId, u64)> {
+        let kept = Folding::new(self, |_| true).kept_functions(self);
+        kept.into_iter().map(|(function, code)| (*function, code.size())).collect()
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
     }
 
     /// What the roots reach and the source leaves to other objects.

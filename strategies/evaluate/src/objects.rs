@@ -127,7 +127,7 @@ impl Memory<'_> {
     }
 
     /// The source builds the instance, with the code that it shares with the runtime. So it is always the constant that
-    /// the program may hold, as if every constant had been seeded.
+    /// the program may hold.
     pub fn instantiate(&mut self, key: &[u64]) -> Flow<u64> {
         let data = |&address: &u64| match self.symbol_at(address) {
             Some(Symbol::Data(data)) => Ok(data),

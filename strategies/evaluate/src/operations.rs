@@ -108,7 +108,7 @@ impl Machine<'_> {
                 return memory.new_text(args[0], range).map(Some);
             }
             // Boxes are always new here, and instances always the source's constants.
-            RuntimeCall::FillBoxCache | RuntimeCall::SeedInstances => return Ok(None),
+            RuntimeCall::FillBoxCache => return Ok(None),
         };
         self.print(&line);
         Ok(None)

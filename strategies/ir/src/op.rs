@@ -260,7 +260,4 @@ pub enum RuntimeCall {
     Slice,
     /// `[table, descriptor, low, count]`: builds the boxes of a [`BoxCache`] in zeroed data, at start-up.
     FillBoxCache,
-    /// `[list]`: makes `Instantiate` return constants that the program holds. The list is a count, and then for each
-    /// constant its address, its pattern and the pattern's arguments.
-    SeedInstances,
 }

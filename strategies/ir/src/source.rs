@@ -86,3 +86,41 @@ pub struct BenchEntry {
     pub n: i64,
     pub expect: Option<i64>,
 }
+
+/// Another source, but for its bodies, which a function gives.
+pub struct WithBodies<S, F> {
+    pub source: S,
+    body: F,
+}
+
+impl<S: Source, F: FnMut(&mut S, FuncId) -> Option<Function>> WithBodies<S, F> {
+    pub fn new(source: S, body: F) -> Self {
+        WithBodies { source, body }
+    }
+}
+
+impl<S: Source, F: FnMut(&mut S, FuncId) -> Option<Function>> Source for WithBodies<S, F> {
+    fn name(&self, symbol: Symbol) -> String {
+        self.source.name(symbol)
+    }
+
+    fn signature(&mut self, function: FuncId) -> Signature {
+        self.source.signature(function)
+    }
+
+    fn body(&mut self, function: FuncId) -> Option<Function> {
+        (self.body)(&mut self.source, function)
+    }
+
+    fn data(&mut self, data: DataId) -> Option<Arc<Data>> {
+        self.source.data(data)
+    }
+
+    fn inlining(&mut self, caller: FuncId, callee: FuncId) -> Inlining {
+        self.source.inlining(caller, callee)
+    }
+
+    fn instantiate(&mut self, pattern: DataId, arguments: &[DataId]) -> Option<DataId> {
+        self.source.instantiate(pattern, arguments)
+    }
+}

@@ -18,8 +18,9 @@ mod lookup;
 mod repr;
 mod space;
 
+pub use analysis::{Instances, Plan, Ranking};
 pub use context::{Code, Datum, Placement, Refusal, Scope, UnitScope};
-pub use engine::{Engine, Measure};
+pub use engine::Engine;
 pub use space::{
     Boxing, COORDINATES, Choice, Compile, Definition, Exact, Feature, LookupKind, OPTIONS, Point, STRATEGIES, Setting,
     Share, Strategy, Units, UnknownStrategy, Values,

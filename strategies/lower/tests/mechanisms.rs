@@ -41,7 +41,7 @@ impl Lowered {
 
 fn checked_engine<'p>(program: &'p Program, strategy: &str) -> Result<Engine<'p>, Refusal> {
     let strategy: Strategy = strategy.parse().unwrap();
-    let mut engine = Engine::new(program, &strategy, &|_| unreachable!("no test has a budget"));
+    let mut engine = Engine::new(program, &strategy);
     engine.check().map(|()| engine)
 }
 
@@ -71,7 +71,9 @@ fn lower(source: &str, strategy: &str) -> Lowered {
 /// Checks each strategy's answer, on a line of its own.
 #[track_caller]
 fn check(answer: impl Fn(&str) -> String, expected: Expect) {
-    expected.assert_eq(&STRATEGIES.iter().map(|s| format!("{}: {}\n", s.name, answer(s.name))).join(""));
+    // What `exact=hot` lowers depends on a training run, which the command's tests make.
+    let untrained = STRATEGIES.iter().filter(|s| !s.options.contains("exact=hot"));
+    expected.assert_eq(&untrained.map(|s| format!("{}: {}\n", s.name, answer(s.name))).join(""));
 }
 
 const FIVE_TYPES: &str = "
@@ -104,7 +106,6 @@ fn strategies_share_bodies_as_their_models_do() {
             witness: id::<T>
             shape: id::<shape(i64)>, id::<shape(f64)>, id::<shape(ref)>
             reified: id::<i64>, id::<u64>, id::<f64>, id::<shape(ref)>
-            guided: id::<i64>, id::<u64>, id::<f64>, id::<A>, id::<B>
             tagged: id::<T>
             typeclass: id::<T>
         "#]],
@@ -125,7 +126,6 @@ fn only_erased_data_has_boxes_and_only_erased_bodies_cast() {
             witness: 0 boxes, 0 casts
             shape: 0 boxes, 0 casts
             reified: 0 boxes, 0 casts
-            guided: 0 boxes, 0 casts
             tagged: 3 boxes, 0 casts
             typeclass: 3 boxes, 0 casts
         "#]],
@@ -165,7 +165,6 @@ fn a_bound_is_met_by_each_strategys_own_evidence() {
             witness: 1 indirect calls, 1 reads, 0 lazy reads
             shape: 3 indirect calls, 6 reads, 0 lazy reads
             reified: 1 indirect calls, 1 reads, 1 lazy reads
-            guided: 0 indirect calls, 0 reads, 0 lazy reads
             tagged: 1 indirect calls, 1 reads, 0 lazy reads
             typeclass: 1 indirect calls, 1 reads, 0 lazy reads
         "#]],
@@ -180,22 +179,6 @@ fn an_unused_member_is_never_lowered() {
         assert!(lowered.functions.iter().any(|(_, name, _)| name == "<u8 as Show>::show"));
         assert!(!lowered.functions.iter().any(|(_, name, _)| name.contains("unused")), "{}", strategy.name);
     }
-}
-
-#[test]
-fn guided_specializes_what_is_hot_and_lets_shared_code_reach_it() {
-    let source = "fn id<T>(x: T) -> T { x } fn cold<T>(x: T) -> T { id(x) }
-        fn main() { for i in 0..1000 { id(i); } cold(1.5); cold(1); }";
-    let lowered = lower(source, "guided");
-    assert_eq!(lowered.bodies().into_iter().sorted().collect_vec(), ["cold::<T>", "id::<T>", "id::<i64>"]);
-    let (.., shared) = lowered.functions.iter().find(|(_, name, _)| name == "id::<T>").unwrap();
-    assert_eq!(shared.symbols().filter(|symbol| matches!(symbol, Symbol::Func(_))).count(), 1);
-}
-
-#[test]
-fn training_ends_where_the_heap_passes_its_cap() {
-    let source = "fn early<T>(x: T) {} fn late<T>(x: T) {} fn main() { early(1); [0u8; 20_000_000]; late(1); }";
-    assert_eq!(lower(source, "guided").bodies(), ["early::<i64>", "late::<T>"]);
 }
 
 #[test]
@@ -216,7 +199,6 @@ fn polymorphic_recursion_is_refused_only_where_instances_are_listed() {
             witness: accepts
             shape: polymorphic-recursion: `deeper` calls itself at ever larger types (polymorphic recursion), so its instances never end
             reified: accepts
-            guided: accepts
             tagged: accepts
             typeclass: accepts
         "#]],
@@ -256,7 +238,6 @@ fn a_value_may_fill_the_limit_on_size_but_not_pass_it() {
             witness: accepts
             shape: accepts
             reified: accepts
-            guided: accepts
             tagged: accepts
             typeclass: accepts
         "#]],
@@ -269,7 +250,6 @@ fn a_value_may_fill_the_limit_on_size_but_not_pass_it() {
             witness: the limit on a value's size
             shape: the limit on a value's size
             reified: the limit on a value's size
-            guided: the limit on a value's size
             tagged: accepts
             typeclass: accepts
         "#]],

@@ -33,7 +33,7 @@ pub fn census(program: &Program, strategy: &Strategy) -> Result<Census, Error> {
     for function in middle.engine().lowered().filter_map(|code| code.generic_body()) {
         generics.entry(function).or_default().bodies += 1;
     }
-    for (function, bytes) in middle.whole_object(&backend_options(strategy))?.1.function_sizes {
+    for (function, bytes) in middle.module(&backend_options(strategy))?.function_sizes() {
         if let Some(generic) =
             middle.engine().code_of(function).instance().and_then(|body| generics.get_mut(&body.function))
         {

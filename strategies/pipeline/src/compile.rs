@@ -19,7 +19,7 @@ pub enum Threads {
 pub struct Compiled {
     /// An object, or an image.
     pub bytes: Vec<u8>,
-    /// `train`, `lower`, `optimize`, `codegen` and `write`.
+    /// `train`, `trials`, `lower`, `optimize`, `codegen` and `write`.
     pub phases: Vec<(&'static str, Duration)>,
     pub sizes: Sizes,
     is_image: bool,
@@ -27,13 +27,10 @@ pub struct Compiled {
 
 pub fn compile(program: &Program, strategy: &Strategy, threads: Threads) -> Result<Compiled, Error> {
     let mut middle = Middle::new(program, strategy)?;
-    let before = middle.lowering_time();
-    let [mut optimize, mut codegen, mut write] = [Duration::ZERO; 3];
+    let mut write = Duration::ZERO;
     let (bytes, sizes) = if strategy.is_ahead_of_time() {
         let module =
             middle.module(&backend::Options { parallel: threads == Threads::All, ..backend_options(strategy) })?;
-        optimize = module.fetch_time.saturating_sub(middle.lowering_time() - before);
-        codegen = module.codegen_time;
         let object = timed(&mut write, || middle.write_object(&module))?;
         (object.bytes, object.sizes)
     } else {
@@ -42,10 +39,11 @@ pub fn compile(program: &Program, strategy: &Strategy, threads: Threads) -> Resu
         (bytes, sizes)
     };
     let phases = vec![
-        ("train", middle.training_time),
+        ("train", middle.choice_times.training),
+        ("trials", middle.choice_times.trials),
         ("lower", middle.lowering_time()),
-        ("optimize", optimize),
-        ("codegen", codegen),
+        ("optimize", middle.optimize_time),
+        ("codegen", middle.codegen_time),
         ("write", write),
     ];
     Ok(Compiled { bytes, phases, sizes, is_image: !strategy.is_ahead_of_time() })

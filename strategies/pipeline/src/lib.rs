@@ -3,6 +3,7 @@
 mod census;
 mod compile;
 mod flat;
+mod guided;
 mod image;
 mod limits;
 mod listing;
@@ -37,6 +38,8 @@ pub enum Error {
     Link(#[from] monobox_link::LinkError),
     #[error("`{strategy}` makes its code as the program runs, and all of it cannot be listed: {cause}")]
     Endless { strategy: Strategy, cause: Refusal },
+    #[error("cannot start the training run: {0}")]
+    Training(std::io::Error),
     #[error("{0}")]
     Image(String),
     #[error("`{strategy}` refuses separate compilation: it needs the whole program; use one of {able}")]

@@ -10,9 +10,10 @@ use monobox_ir::{
 use monobox_lang::tree::Program;
 use monobox_lang::types::Types;
 use monobox_link::Mangler;
-use monobox_lower::{Engine, Placement, Scope, Setting, Strategy};
+use monobox_lower::{Engine, Exact, Placement, Scope, Setting, Strategy};
 
 use crate::Error;
+use crate::guided::{self, ChoiceTimes};
 use crate::limits::check_function_sizes;
 
 /// Test builds check the IR after every pass, and Cranelift's too.
@@ -22,8 +23,11 @@ pub struct Middle<'p> {
     strategy: Strategy,
     stages: Stages<'p>,
     pub entry: Entry,
-    /// What the strategy took to make its policy.
-    pub training_time: Duration,
+    pub choice_times: ChoiceTimes,
+    pub optimize_time: Duration,
+    pub codegen_time: Duration,
+    /// The whole program, if it was compiled to be measured. It need not be compiled again.
+    kept: Option<backend::Module>,
 }
 
 enum Stages<'p> {
@@ -42,13 +46,10 @@ pub fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
 impl<'p> Middle<'p> {
     pub fn new(program: &'p Program, strategy: &Strategy) -> Result<Self, Error> {
         check_function_sizes(program, strategy)?;
-        let measure = |engine: Engine| {
-            let object = Middle::over(engine, strategy, Duration::ZERO).whole_object(&backend_options(strategy));
-            object.ok().map(|(_, object)| object.sizes.code + object.sizes.metadata + object.sizes.data)
-        };
-        let mut training_time = Duration::ZERO;
-        let engine = timed(&mut training_time, || Engine::new(program, strategy, &measure));
-        Ok(Middle { training_time, ..Middle::checked(engine, strategy)? })
+        match strategy.point().exact {
+            Exact::Hot => guided::choose(program, strategy),
+            _ => Middle::checked(Engine::new(program, strategy), strategy),
+        }
     }
 
     /// For one object of a program that is compiled unit by unit.
@@ -57,7 +58,7 @@ impl<'p> Middle<'p> {
         Middle::checked(Engine::within(program, types, strategy, scope), strategy)
     }
 
-    fn checked(mut engine: Engine<'p>, strategy: &Strategy) -> Result<Self, Error> {
+    pub fn checked(mut engine: Engine<'p>, strategy: &Strategy) -> Result<Self, Error> {
         let mut checking_time = Duration::ZERO;
         let refusal = timed(&mut checking_time, || engine.check());
         refusal.map_err(|refusal| Error::Refused { strategy: strategy.clone(), refusal })?;
@@ -72,7 +73,8 @@ impl<'p> Middle<'p> {
         } else {
             Stages::Lowered(Box::new(engine))
         };
-        Middle { strategy: strategy.clone(), stages, entry, training_time: Duration::ZERO }
+        let (choice_times, optimize_time, codegen_time, kept) = Default::default();
+        Middle { strategy: strategy.clone(), stages, entry, choice_times, optimize_time, codegen_time, kept }
     }
 
     /// What the backend compiles.
@@ -109,10 +111,23 @@ impl<'p> Middle<'p> {
     }
 
     pub fn module(&mut self, options: &backend::Options) -> Result<backend::Module, Error> {
-        let roots = self.roots();
+        // The number of threads changes no byte.
+        let same_code = backend::Options { parallel: false, ..options.clone() };
+        if let Some(module) = self.kept.take().filter(|module| *module.options() == same_code) {
+            return Ok(module);
+        }
+        let (roots, lowered_before) = (self.roots(), self.lowering_time());
         let module = backend::compile(self.source(), &roots, options)?;
+        let lowering = self.lowering_time() - lowered_before;
+        self.optimize_time += module.fetch_time.saturating_sub(lowering);
+        self.codegen_time += module.codegen_time;
         self.check_limits()?;
         Ok(module)
+    }
+
+    /// For the next call of [`Middle::module`].
+    pub fn keep(&mut self, module: backend::Module) {
+        self.kept = Some(module);
     }
 
     pub fn write_object(&mut self, module: &backend::Module) -> Result<backend::Object, Error> {

@@ -6,7 +6,7 @@ use crate::abi::{SMALL_OBJECT, shared};
 use crate::descriptor::Descriptor;
 use crate::frames::Check;
 use crate::heap::{self, Object};
-use crate::memory::{read, write};
+use crate::memory::write;
 use crate::output::{self, Decimal};
 use crate::{driver, instances, platform};
 
@@ -73,7 +73,6 @@ helpers! {
     PrintBool = self::print_bool,
     PrintStr = self::print_str,
     FillBoxCache = self::fill_box_cache,
-    SeedInstances = self::seed_instances,
     /// `(str)`.
     Panic = platform::panic,
     OutOfBounds = platform::out_of_bounds,
@@ -267,9 +266,5 @@ exported! {
             write(table + 16 * index, descriptor);
             write(table + 16 * index + 8, low.wrapping_add(index));
         }
-    }
-
-    fn seed_instances(list: usize) {
-        instances::seed(read(list), (list + 8) as *const u64);
     }
 }

@@ -1,5 +1,4 @@
-//! Metadata and method tables that are built at run time. Each is built once and kept for ever, so that equal
-//! types have equal addresses.
+//! Metadata and method tables that are built at run time. Each is built once and kept for ever.
 
 use core::slice;
 
@@ -21,15 +20,6 @@ unsafe fn key_at(words: *const u64) -> Key {
 
 fn hash(key: Key) -> usize {
     key.iter().fold(0, |hash, &word| scramble(hash ^ word as usize).rotate_left(26)) | 1
-}
-
-/// Takes `count` constants, each its address and then its key.
-pub unsafe fn seed(count: usize, mut next: *const u64) {
-    for _ in 0..count {
-        let key = key_at(next.add(1));
-        INSTANCES.get().insert(hash(key), (key, *next));
-        next = next.add(1 + key.len());
-    }
 }
 
 pub unsafe fn find_or_build(key: *const u64) -> u64 {

@@ -2,6 +2,7 @@
 #![allow(unsafe_code, reason = "this is where compiled code is loaded, patched and called")]
 
 mod arena;
+mod child;
 mod image;
 mod lazy;
 
@@ -10,6 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use monobox_ir::{Entry, Source, Symbol};
 use monobox_runtime::Clock;
 
+pub use self::child::{ChildTimes, Counters};
 use self::image::Image;
 use self::lazy::LazyLoader;
 use crate::fold::Folding;

@@ -153,6 +153,5 @@ fn helper_for(call: RuntimeCall) -> Helper {
         RuntimeCall::FloatToStr => Helper::FloatToStr,
         RuntimeCall::Slice => Helper::Slice,
         RuntimeCall::FillBoxCache => Helper::FillBoxCache,
-        RuntimeCall::SeedInstances => Helper::SeedInstances,
     }
 }

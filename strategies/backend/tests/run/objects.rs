@@ -4,6 +4,7 @@ use std::process::Command;
 
 use libtest_mimic::Trial;
 use monobox_backend::{Error, Limit, Listing, ObjectPlan, compile, list, roots};
+use monobox_ir::{FuncId, Symbol};
 
 use crate::{check, link, object, options, parse, summary, trial};
 
@@ -125,7 +126,13 @@ fn determinism() {
         ["", "parallel", "shuffled"].map(|words| object(REFERENCES, &options(words), ObjectPlan::default(), false));
     assert!(plain.bytes == parallel.bytes && plain.bytes != shuffled.bytes);
     assert_eq!(plain.sizes, shuffled.sizes);
-    assert_eq!(plain.sizes.code, plain.function_sizes.iter().map(|(_, size)| size).sum());
+    assert_eq!(plain.sizes.code, function_sizes(REFERENCES, "").iter().map(|(_, size)| size).sum());
+}
+
+fn function_sizes(text: &str, words: &str) -> Vec<(FuncId, u64)> {
+    let mut module = parse(text);
+    let functions: Vec<Symbol> = module.functions.indices().map(Symbol::Func).collect();
+    compile(&mut module, &functions, &options(words)).unwrap().function_sizes()
 }
 
 fn folding() {
@@ -136,10 +143,7 @@ fn @{name}() -> i64 {{\n x: i64 = call @{name}_leaf()\n return x\n}}\n"
         )
     };
     let text = [pair("a", 1), pair("b", 1), pair("c", 2)].concat();
-    let kept = |words| {
-        let sizes = object(&text, &options(words), ObjectPlan::default(), false).function_sizes;
-        sizes.iter().filter(|(_, size)| *size > 0).count()
-    };
+    let kept = |words| function_sizes(&text, words).len();
     assert_eq!((kept(""), kept("fold")), (6, 4));
 }
 

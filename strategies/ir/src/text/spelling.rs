@@ -92,5 +92,4 @@ pub const PLAIN_OPS: Table<Op> = &[
     ("float_to_str", Op::Runtime(RuntimeCall::FloatToStr)),
     ("slice", Op::Runtime(RuntimeCall::Slice)),
     ("fill_box_cache", Op::Runtime(RuntimeCall::FillBoxCache)),
-    ("seed_instances", Op::Runtime(RuntimeCall::SeedInstances)),
 ];

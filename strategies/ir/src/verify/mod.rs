@@ -252,7 +252,7 @@ fn conversion_fits(conversion: Conversion, from: Type, to: Type) -> bool {
 fn runtime_signature(call: RuntimeCall) -> (&'static [Type], &'static [Type]) {
     use Type::{F64, I8, I64, Ref};
     match call {
-        RuntimeCall::PrintSigned | RuntimeCall::PrintUnsigned | RuntimeCall::SeedInstances => (&[I64], &[]),
+        RuntimeCall::PrintSigned | RuntimeCall::PrintUnsigned => (&[I64], &[]),
         RuntimeCall::PrintFloat => (&[F64], &[]),
         RuntimeCall::PrintBool => (&[I8], &[]),
         RuntimeCall::PrintStr => (&[Ref], &[]),

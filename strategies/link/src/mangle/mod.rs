@@ -86,7 +86,6 @@ impl<'p> Mangler<'p> {
             Datum::Closure(..) => "function",
             Datum::Leaf(_) | Datum::Instantiated(..) => "evidence",
             Datum::TypePattern(_) | Datum::ClosurePattern { .. } | Datum::TablePattern(..) => "pattern",
-            Datum::Seeds(_) => "seeds",
         };
         nested(BUILT_IN, &format!("{kind}${number}"))
     }

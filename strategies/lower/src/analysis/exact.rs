@@ -2,73 +2,52 @@
 //!
 //! Invariant: they are listed before anything is lowered, so there are finitely many under any rule.
 
-use indexmap::IndexMap;
+use indexmap::IndexSet;
 use monobox_lang::reach::{self, MAX_INSTANCES, Unbounded};
 use monobox_lang::tree::{FnId, FnOrigin, Inline, Instance, Program, UnitId};
-use monobox_lang::types::{Head, Types, Tys};
+use monobox_lang::types::{Head, Types};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::flow::Flow;
 use crate::space::{Exact, Point};
 
-#[derive(Default)]
-pub struct ExactInstances {
-    all: FxHashSet<Instance>,
-    /// Those that a function's shared body tests its evidence for, hottest first.
-    tested: IndexMap<FnId, Vec<Tys>, FxBuildHasher>,
+/// Those that the point's rule picks among the instances that exact code calls.
+pub fn exact_by_rule(program: &Program, types: &mut Types, point: &Point, flow: &Flow) -> FxHashSet<Instance> {
+    let mut exact = FxHashSet::default();
+    let named: FxHashSet<FnId> =
+        program.functions.indices().filter(|&id| point.names.iter().any(|it| has_name(program, id, it))).collect();
+    for (unit, calls) in closed_calls(program, types, flow) {
+        let is_picked = |types: &Types, instance: &Instance| {
+            !instance.args.is_empty()
+                && (named.contains(&instance.function) || picks(point.exact, program, types, instance, unit))
+        };
+        exact.extend(finite_instances(program, types, &calls, MAX_INSTANCES - exact.len(), &is_picked));
+    }
+    exact
 }
 
-impl ExactInstances {
-    /// Shared code reaches these too, since a cold caller must not keep a hot callee slow.
-    pub fn hot(ranked: &[Instance]) -> ExactInstances {
-        let mut exact = ExactInstances { all: ranked.iter().cloned().collect(), ..ExactInstances::default() };
-        for instance in ranked {
-            exact.tested.entry(instance.function).or_default().push(instance.args.clone());
-        }
-        exact
-    }
-
-    /// Those that the point's rule picks among the instances that exact code calls. A function that recurs at ever
-    /// larger types stays shared, and so does all that passes the limit on instances.
-    pub fn by_rule(program: &Program, types: &mut Types, point: &Point, flow: &Flow) -> ExactInstances {
-        let mut exact = ExactInstances::default();
-        let mut endless = FxHashSet::default();
-        let named: FxHashSet<FnId> =
-            program.functions.indices().filter(|&id| point.names.iter().any(|it| has_name(program, id, it))).collect();
-        for (unit, calls) in closed_calls(program, types, flow) {
-            let found = loop {
-                let mut room = MAX_INSTANCES.saturating_sub(exact.all.len());
-                let mut enters = |types: &mut Types, instance: &Instance| {
-                    let is_picked =
-                        named.contains(&instance.function) || picks(point.exact, program, types, instance, unit);
-                    let enters =
-                        is_picked && !instance.args.is_empty() && !endless.contains(&instance.function) && room > 0;
-                    room -= usize::from(enters);
-                    enters
-                };
-                match reach::instances_where(program, types, calls.iter().cloned(), &mut enters) {
-                    Ok(found) => break found,
-                    Err(Unbounded::PolymorphicRecursion(function)) => endless.insert(function),
-                    Err(Unbounded::TooManyInstances) => unreachable!("no more than the limit are entered"),
-                };
-            };
-            exact.all.extend(found);
-        }
-        exact
-    }
-
-    pub fn contains(&self, instance: &Instance) -> bool {
-        self.all.contains(instance)
-    }
-
-    pub fn tested_by(&self, function: FnId) -> &[Tys] {
-        self.tested.get(&function).map_or(&[], Vec::as_slice)
-    }
-
-    pub fn tested(&self) -> impl Iterator<Item = Instance> {
-        let instances =
-            |(&function, all): (&FnId, &Vec<Tys>)| all.clone().into_iter().map(move |args| Instance { function, args });
-        self.tested.iter().flat_map(instances)
+/// At most `limit` of the picked instances that `roots` reach through such instances. A function that recurs at ever
+/// larger types is left out.
+pub(super) fn finite_instances(
+    program: &Program,
+    types: &mut Types,
+    roots: &[Instance],
+    limit: usize,
+    is_picked: &dyn Fn(&Types, &Instance) -> bool,
+) -> IndexSet<Instance, FxBuildHasher> {
+    let mut endless = FxHashSet::default();
+    loop {
+        let mut room = limit;
+        let mut enters = |types: &mut Types, instance: &Instance| {
+            let enters = room > 0 && !endless.contains(&instance.function) && is_picked(types, instance);
+            room -= usize::from(enters);
+            enters
+        };
+        match reach::instances_where(program, types, roots.iter().cloned(), &mut enters) {
+            Ok(found) => return found,
+            Err(Unbounded::PolymorphicRecursion(function)) => endless.insert(function),
+            Err(Unbounded::TooManyInstances) => unreachable!("no more than the limit are entered"),
+        };
     }
 }
 

@@ -1,83 +1,106 @@
-//! `exact=hot`: finds the instances that do most of the work, in a training run.
+//! What `exact=hot` chooses among: the program's instances, and which of them calls which.
 //!
-//! Training runs in the interpreter, which knows every call's exact types and counts the same on every machine.
+//! Invariant: a shared body calls shared bodies wherever the callee's types depend on its own. So an instance can run
+//! its exact body only if the callers that give it its types are exact too, and they are as hot as it is.
 
 use std::cmp::Reverse;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
-use monobox_lang::interp::Interpreter;
-use monobox_lang::reach::MAX_INSTANCES;
+use monobox_lang::reach::{self, MAX_INSTANCES, Use, plain};
 use monobox_lang::tree::{Instance, Program};
 use monobox_lang::types::Types;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-/// The most expressions that a training run evaluates.
-const TRAINING_STEPS: u64 = 50_000_000;
-/// The most that a training run keeps alive, in the interpreter's bytes.
-const TRAINING_HEAP: usize = 256 << 20;
-/// What a call counts for at each of its ends, in expressions: shared code passes values through memory, tests its
-/// evidence and builds metadata. At 0 thin wrappers stay shared although hot, and at 15 loops without calls do.
-const CALL_WORK: u64 = 5;
-/// The share of the work in generic code that specialized instances cover.
-const COVERAGE_PERCENT: u64 = 99;
+use super::exact::finite_instances;
+use crate::space::Share;
 
-/// What to measure the size of.
-#[derive(Clone, Copy)]
-pub enum Candidate<'a> {
-    /// The program with exact bodies for these instances.
-    Exact(&'a [Instance]),
-    /// The program with nothing shared.
-    Monomorphized,
-}
+/// The cold instances together do at most this share of all work, in thousandths. Shared code is rarely more than ten
+/// times as slow as exact code, so it then adds a tenth to the time at most.
+const COLD_WORK_PER_MILLE: u64 = 10;
 
-pub struct Training {
+pub struct Instances {
     /// The program's, and those of the instances.
     pub types: Types,
-    /// Hottest first.
-    pub ranked: Vec<Instance>,
-    /// That of each of `ranked`.
-    work: Vec<u64>,
+    /// Those of functions without generics too.
+    pub all: IndexSet<Instance, FxBuildHasher>,
+    /// Whether the program has no others. If it has, those are always shared.
+    pub is_complete: bool,
 }
 
-pub fn train(program: &Program) -> Training {
-    let mut interpreter =
-        Interpreter::new(program, std::io::sink()).with_budget(TRAINING_STEPS).with_heap_limit(TRAINING_HEAP);
-    // However the run ends, what it counted until then stands.
-    let _ = match program.bench {
-        Some(bench) => interpreter.call_bench(if bench.n > 0 { (bench.n / 10).max(1) } else { bench.n }).map(drop),
-        None => interpreter.call_main(),
-    };
-    let profile = interpreter.profile();
-    let generic = profile.counts.into_iter().filter(|(instance, _)| !instance.args.is_empty());
-    let weighed = generic.map(|(instance, work)| (instance, work.expressions + work.calls * CALL_WORK));
-    let (ranked, work) = weighed.sorted_by_key(|&(_, work)| Reverse(work)).take(MAX_INSTANCES).unzip();
-    Training { types: profile.types, ranked, work }
+/// The generic instances that ran, hottest first. Any first few can be exact while the rest are shared.
+pub struct Ranking {
+    pub instances: Vec<Instance>,
+    /// How many of them are hot.
+    pub hot: usize,
 }
 
-impl Training {
-    /// How many of the hottest instances cover nearly all the work.
-    pub fn fewest_that_cover(&self) -> usize {
-        let total: u64 = self.work.iter().sum();
-        let mut covered = 0;
-        let needed = self.work.iter().take_while(|&work| {
-            let is_short = covered * 100 < total * COVERAGE_PERCENT;
-            covered += work;
-            is_short
-        });
-        needed.count()
+/// A choice of exact instances.
+pub struct Plan {
+    /// How the others share, which is at most as much as the strategy says.
+    pub share: Share,
+    pub exact: Vec<Instance>,
+}
+
+impl Plan {
+    pub const MONOMORPHIZED: Plan = Plan { share: Share::None, exact: Vec::new() };
+}
+
+impl Instances {
+    pub fn of(program: &Program) -> Instances {
+        let mut types = program.types.clone();
+        let roots: Vec<Instance> = reach::entry_points(program).map(plain).collect();
+        let complete = reach::instances(program, &mut types, roots.iter().cloned());
+        let is_complete = complete.is_ok();
+        let all =
+            complete.unwrap_or_else(|_| finite_instances(program, &mut types, &roots, MAX_INSTANCES, &|_, _| true));
+        Instances { types, all, is_complete }
     }
 
-    /// How many fit in this share of the bytes that monomorphization adds. Sizes are measured, not estimated, so this
-    /// compiles the program once for each halving. `size_of` gives `None` for a program that is refused.
-    pub fn most_within_budget(&self, percent: u64, size_of: impl Fn(Candidate) -> Option<u64>) -> usize {
-        if percent == 0 {
-            return 0;
+    /// `work` is what each of [`Instances::all`] did itself, and then what all others did.
+    pub fn rank(&mut self, program: &Program, work: &[u64]) -> Ranking {
+        let ran = (0..self.all.len()).filter(|&index| work[index] > 0 && !self.all[index].args.is_empty());
+        let by_work: Vec<usize> = ran.sorted_by_key(|&index| Reverse(work[index])).collect();
+        let mut spare = work.iter().sum::<u64>() / 1000 * COLD_WORK_PER_MILLE;
+        let fits = |&&index: &&usize| spare.checked_sub(work[index]).map(|rest| spare = rest).is_some();
+        let hot_count = by_work.len() - by_work.iter().rev().take_while(fits).count();
+
+        let callers = self.callers(program, &by_work);
+        let mut is_ranked = vec![false; self.all.len()];
+        let (mut instances, mut hot) = (Vec::new(), 0);
+        for (position, &index) in by_work.iter().enumerate() {
+            let first = instances.len();
+            let mut pending = vec![index];
+            while let Some(next) = pending.pop() {
+                if !std::mem::replace(&mut is_ranked[next], true) {
+                    instances.push(self.all[next].clone());
+                    pending.extend(callers.get(&next).into_iter().flatten());
+                }
+            }
+            // Callers first, since an exact body is of no use before theirs are.
+            instances[first..].reverse();
+            if position < hot_count {
+                hot = instances.len();
+            }
         }
-        let size_with = |count: usize| size_of(Candidate::Exact(&self.ranked[..count]));
-        let Some(shared) = size_with(0) else { return 0 };
-        // Where not every instance can have a body, those that ran stand for all.
-        let Some(exact) = size_of(Candidate::Monomorphized).or_else(|| size_with(self.ranked.len())) else { return 0 };
-        let limit = shared + exact.saturating_sub(shared) * percent / 100;
-        let counts: Vec<usize> = (1..=self.ranked.len()).collect();
-        counts.partition_point(|&count| size_with(count).is_some_and(|size| size <= limit))
+        Ranking { instances, hot }
+    }
+
+    /// For each instance, those among `among` that call it at types which depend on their own.
+    fn callers(&mut self, program: &Program, among: &[usize]) -> FxHashMap<usize, Vec<usize>> {
+        let is_open = |used: &Use| used.types().iter().any(|&ty| program.types.has_params(ty));
+        let mut open_uses = FxHashMap::default();
+        let mut callers = FxHashMap::<usize, Vec<usize>>::default();
+        for &index in among {
+            let Instance { function, args } = &self.all[index];
+            let list = || reach::uses(program, *function).into_iter().filter(is_open).collect_vec();
+            for used in open_uses.entry(*function).or_insert_with(list) {
+                let callee = used.substitute(&mut self.types, args).callee(program, &mut self.types, &[]);
+                if let Some(callee) = callee.and_then(|callee| self.all.get_index_of(&callee)) {
+                    callers.entry(callee).or_default().push(index);
+                }
+            }
+        }
+        callers
     }
 }

@@ -1,6 +1,6 @@
 //! Code that has no source: it takes arguments in one convention and calls a body in another.
 
-use monobox_ir::{Condition, Exit, Function, Op, Region, RuntimeCall, Value, Values};
+use monobox_ir::{Exit, Function, Op, Region, RuntimeCall, Value, Values};
 use monobox_lang::reach::Use;
 use monobox_lang::tree::Instance;
 use monobox_lang::types::{Head, Ty};
@@ -9,14 +9,11 @@ use super::boxing::Check;
 use super::closure::ADDRESS_ENTRY;
 use super::memory::{Place, Write};
 use super::passing::{Call, Incoming};
-use super::{Diverged, Ended, Lowering, Val};
-use crate::context::{Builder, Context, Datum, edge};
-use crate::lookup::{Callee, Patterns};
+use super::{Ended, Lowering, Val};
+use crate::context::{Builder, Context};
+use crate::lookup::Callee;
 use crate::repr::{Convention, Passing};
 use crate::space::LookupKind;
-
-/// A shared body tests for its hottest specializations only: a longer chain would cost more than they save.
-const MAX_ENTRY_TESTS: usize = 1024;
 
 impl Lowering<'_, '_> {
     /// Returns what a call gives.
@@ -56,38 +53,6 @@ impl Lowering<'_, '_> {
         let arguments = self.receive_all(incoming, &params);
         let callee = Callee::direct(self.cx, exact, Vec::new());
         self.tail_call(&callee, &arguments, result)
-    }
-
-    /// Lets a caller that does not know its types reach the exact bodies that there are.
-    pub(super) fn jump_to_specializations(&mut self, incoming: &Incoming, hidden: &[Value]) {
-        if hidden.is_empty() {
-            return;
-        }
-        let mut tested = rustc_hash::FxHashSet::default();
-        let hottest: Vec<_> =
-            self.cx.exact.tested_by(self.owner.function).iter().take(MAX_ENTRY_TESTS).cloned().collect();
-        for args in hottest {
-            let instance = Instance { function: self.owner.function, args };
-            if self.cx.keys.shared_body(&instance) != self.owner {
-                continue;
-            }
-            let Some(constants) = self.lookup.identify(self.cx, &instance) else { continue };
-            if !tested.insert(constants.clone()) {
-                continue;
-            }
-            self.cx.tested_evidence.extend(&constants);
-            let others = self.b.block(&[]);
-            // Tables come last and tell the most, so a miss mostly costs one comparison.
-            for (&actual, constant) in hidden.iter().zip(constants).rev() {
-                let (expected, next) = (self.b.address(constant), self.b.block(&[]));
-                let matches = self.b.compare(Condition::Eq, actual, expected);
-                self.b.exit(Exit::Branch(matches, [edge(next), edge(others)]));
-                self.b.switch_to(next);
-            }
-            self.b.effect(Op::GuardAll, &[]);
-            let Err(Diverged) = self.forward_to_exact(instance, incoming);
-            self.b.switch_to(others);
-        }
     }
 }
 
@@ -129,11 +94,6 @@ pub(super) fn setup(cx: &mut Context, mut b: Builder) -> Function {
         let (low, count) = (i64::from(cache.low) as u64, cache.count.into());
         let args = [b.address(cache.table), b.address(cx.header(ty)), b.int(low), b.int(count)];
         b.effect(Op::Runtime(RuntimeCall::FillBoxCache), &args);
-    }
-    let seeds = Patterns::seeds(cx, cx.tested_evidence.iter().copied());
-    if !seeds.is_empty() {
-        let list = b.address(cx.datum(Datum::Seeds(seeds)));
-        b.effect(Op::Runtime(RuntimeCall::SeedInstances), &[list]);
     }
     b.exit(Exit::Return(Values::new()));
     b.finish()

@@ -186,7 +186,6 @@ type Ended = Lowered<std::convert::Infallible>;
 
 impl Lowering<'_, '_> {
     fn function_body(&mut self, incoming: &passing::Incoming, hidden: Vec<Value>) -> Ended {
-        self.jump_to_specializations(incoming, &hidden);
         self.begin(hidden);
         let params = &self.cx.program.functions[self.owner.function].params;
         let arguments = self.receive_all(incoming, params);

@@ -68,8 +68,6 @@ pub enum Datum {
     MethodBodies(Instance, usize),
     /// Metadata or a method table: a pattern and its arguments.
     Instantiated(DataId, Vec<DataId>),
-    /// The constants that the runtime must return in place of building their like.
-    Seeds(Vec<DataId>),
 }
 
 impl Code {

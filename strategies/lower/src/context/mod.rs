@@ -15,7 +15,7 @@ use indexmap::IndexSet;
 use monobox_ir::{DataId, FuncId, Symbol, Word};
 use monobox_lang::tree::{Body, ExprId, FnId, Instance, Program};
 use monobox_lang::types::{Prim, Ty, Types};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub use self::builder::{Builder, edge, word_access};
 pub use self::entity::{Code, Datum};
@@ -24,7 +24,7 @@ pub use self::refusal::Refusal;
 use self::regions::Regions;
 pub use self::regions::Storage;
 pub use self::scope::{Placement, Scope, UnitScope};
-use crate::analysis::{Assigned, ExactInstances, Flow};
+use crate::analysis::{Assigned, Flow};
 use crate::repr::Keys;
 use crate::space::Design;
 
@@ -32,7 +32,8 @@ pub struct Context<'p> {
     pub program: &'p Program,
     pub design: Design,
     pub keys: Keys<'p>,
-    pub exact: ExactInstances,
+    /// The instances that get a body of their own although they could share one.
+    pub exact: FxHashSet<Instance>,
     pub scope: Scope,
     /// The bodies that serve the instances which a unit holds.
     held_bodies: FxHashMap<Instance, Placement>,
@@ -41,8 +42,6 @@ pub struct Context<'p> {
     regions: Regions,
     /// The first limit that the code lowered so far has passed.
     pub refusal: Option<Refusal>,
-    /// The evidence that shared bodies compare theirs with.
-    pub tested_evidence: Vec<DataId>,
     /// The vtable of each exact type as each `dyn`, so that all casts between the two have one.
     pub vtables: FxHashMap<(Ty, Ty), DataId>,
 
@@ -57,14 +56,13 @@ impl<'p> Context<'p> {
             program,
             keys: Keys::new(program, types, design.point.clone()),
             design,
-            exact: ExactInstances::default(),
+            exact: Default::default(),
             scope: Scope::Program,
             held_bodies: Default::default(),
             codes: Default::default(),
             data: Default::default(),
             regions: Default::default(),
             refusal: None,
-            tested_evidence: Vec::new(),
             vtables: Default::default(),
             flow: None,
             cached_primitives: None,

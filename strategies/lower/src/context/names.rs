@@ -116,7 +116,6 @@ impl Context<'_> {
                     if matches!(self.datum_of(*pattern), Datum::TablePattern(..)) { "table" } else { "metadata" };
                 format!("{kind} {}", self.instantiated_name(*pattern, arguments, &mut { SHOWN }))
             }
-            Datum::Seeds(_) => "seeds".into(),
         }
     }
 

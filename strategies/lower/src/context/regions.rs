@@ -10,7 +10,6 @@ use monobox_lang::types::{Ty, Tys};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Context;
-use crate::space::{Boxing, Exact, LookupKind};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Storage {
@@ -57,17 +56,6 @@ impl Context<'_> {
 
     /// `None` if the key stands for its whole family.
     fn part_of(&mut self, key: Ty) -> Option<Ty> {
-        if self.keys.types.has_opaque(key) || self.family_of(key) == key {
-            return None;
-        }
-        let point = &self.design.point;
-        if !(point.exact == Exact::Hot && point.lookup == LookupKind::Tables && point.boxing == Boxing::Off) {
-            return Some(key);
-        }
-        // A shared body enters a hot one for every instance with equal tables, and those tell only shapes apart: the
-        // body for `i64` may run on a `Vec<u64>`.
-        let arguments = self.keys.types.args(key).clone();
-        let shapes: Tys = arguments.iter().map(|&argument| self.keys.shape_hole(argument)).collect();
-        Some(self.keys.types.intern(self.keys.types.head(key), shapes))
+        if self.keys.types.has_opaque(key) || self.family_of(key) == key { None } else { Some(key) }
     }
 }

@@ -54,7 +54,6 @@ impl Engine<'_> {
                 table @ Datum::TablePattern(..) => Patterns::table_words(&self.lookup.words(cx, &table), arguments),
                 _ => self.patterns.metadata_words(cx, *pattern, arguments),
             },
-            Datum::Seeds(seeds) => Patterns::seed_words(cx, seeds),
             Datum::Methods(_)
             | Datum::MethodSlot(..)
             | Datum::Dictionary(_)

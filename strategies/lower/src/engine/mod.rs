@@ -9,19 +9,15 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use monobox_ir::{BenchEntry, Data, DataId, Entry, FuncId, Function, Inlining, Signature, Source, Symbol};
 use monobox_lang::reach::{self, plain};
-use monobox_lang::tree::{FnId, Inline, Program};
+use monobox_lang::tree::{FnId, Inline, Instance, Program};
 use monobox_lang::types::Types;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::analysis::ExactInstances;
-use crate::analysis::hot::{self, Candidate};
+use crate::analysis::{Instances, Plan, exact_by_rule};
 use crate::body;
 use crate::context::{Code, Context, Datum, Placement, Scope};
 use crate::lookup::{self, Lookup, Patterns};
-use crate::space::{Compile, Design, Exact, InlineScope, Point, Share, Strategy};
-
-/// Gives the bytes of the program that an engine lowers, once it is optimized and compiled. `None` if it is refused.
-pub type Measure<'a> = &'a dyn Fn(Engine) -> Option<u64>;
+use crate::space::{Design, Exact, InlineScope, Point, Strategy};
 
 pub struct Engine<'p> {
     pub program: &'p Program,
@@ -34,54 +30,36 @@ pub struct Engine<'p> {
 }
 
 impl<'p> Engine<'p> {
-    /// [`Engine::check`] must pass before anything is lowered.
-    pub fn new(program: &'p Program, strategy: &Strategy, measure: Measure) -> Self {
-        let design = strategy.design();
-        if design.point.exact == Exact::Hot {
-            return Engine::trained(program, design, measure);
-        }
-        let mut engine = Engine::of(program, program.types.clone(), design, ExactInstances::default());
-        let cx = &mut engine.cx;
-        if cx.design.point.exact != Exact::None || !cx.design.point.names.is_empty() {
+    /// [`Engine::check`] must pass before anything is lowered. Under `exact=hot` nothing is exact without a plan.
+    pub fn new(program: &'p Program, strategy: &Strategy) -> Self {
+        let mut engine = Engine::of(program, program.types.clone(), strategy.design());
+        let (cx, point) = (&mut engine.cx, strategy.point());
+        if !matches!(point.exact, Exact::None | Exact::Hot) || !point.names.is_empty() {
             let flow = cx.flow();
-            cx.exact = ExactInstances::by_rule(program, &mut cx.keys.types, &cx.design.point, &flow);
+            cx.exact = exact_by_rule(program, &mut cx.keys.types, &point, &flow);
         }
+        engine
+    }
+
+    /// For `exact=hot`, with a plan that chooses among `instances`.
+    pub fn planned(program: &'p Program, strategy: &Strategy, instances: &Instances, plan: &Plan) -> Self {
+        let point = Point { share: plan.share, ..strategy.point() }.canonical();
+        let mut engine = Engine::of(program, instances.types.clone(), Design { point, ..strategy.design() });
+        engine.cx.exact = plan.exact.iter().cloned().collect();
         engine
     }
 
     /// For a part of a program. `types` extends the program's with those that `scope` mentions.
     pub fn within(program: &'p Program, types: Types, strategy: &Strategy, scope: Scope) -> Self {
-        let mut engine = Engine::of(program, types, strategy.design(), ExactInstances::default());
+        let mut engine = Engine::of(program, types, strategy.design());
         engine.cx.enter(scope);
         engine
     }
 
-    fn of(program: &'p Program, types: Types, design: Design, exact: ExactInstances) -> Self {
+    fn of(program: &'p Program, types: Types, design: Design) -> Self {
         let lookup = lookup::of_kind(design.point.lookup);
-        let mut cx = Context::new(program, types, design);
-        cx.exact = exact;
         let (patterns, lowered, contents) = Default::default();
-        Engine { program, cx, lookup, patterns, lowered, contents }
-    }
-
-    fn trained(program: &'p Program, design: Design, measure: Measure) -> Self {
-        let training = hot::train(program);
-        let size_of = |candidate: Candidate| {
-            let (share, hot) = match candidate {
-                Candidate::Exact(hot) => (design.point.share, hot),
-                Candidate::Monomorphized => (Share::None, &[][..]),
-            };
-            let point = Point { share, compile: Compile::Ahead, ..design.point.clone() }.canonical();
-            let design = Design { point, ..design.clone() };
-            let mut engine = Engine::of(program, training.types.clone(), design, ExactInstances::hot(hot));
-            engine.check().ok()?;
-            measure(engine)
-        };
-        let count = match design.budget {
-            Some(percent) => training.most_within_budget(percent, size_of),
-            None => training.fewest_that_cover(),
-        };
-        Engine::of(program, training.types, design, ExactInstances::hot(&training.ranked[..count]))
+        Engine { program, cx: Context::new(program, types, design), lookup, patterns, lowered, contents }
     }
 
     pub fn entry(&mut self) -> Entry {
@@ -99,22 +77,19 @@ impl<'p> Engine<'p> {
                 expect: bench.expect,
             }
         });
-        self.find_tested_evidence();
-        let has_setup = !self.cx.cached_primitives().is_empty() || !self.cx.tested_evidence.is_empty();
+        let has_setup = !self.cx.cached_primitives().is_empty();
         Entry { setup: has_setup.then(|| self.cx.code(Code::Setup)), main, bench }
     }
 
-    /// Ahead of time only that of the shared bodies which are reached, which shows when they are lowered.
-    fn find_tested_evidence(&mut self) {
-        let tested: Vec<_> = self.cx.exact.tested().collect();
-        if self.cx.design.point.compile == Compile::Late {
-            for instance in &tested {
-                let evidence = self.lookup.identify(&mut self.cx, instance);
-                self.cx.tested_evidence.extend(evidence.into_iter().flatten());
-            }
-        } else if !tested.is_empty() {
-            self.lower_everything();
-        }
+    /// The body that serves an instance.
+    pub fn body_for(&mut self, instance: &Instance) -> FuncId {
+        let body = self.cx.body_of(instance);
+        self.cx.code(Code::Body(body))
+    }
+
+    /// Whether the function belongs to a body that has holes.
+    pub fn is_shared(&self, function: FuncId) -> bool {
+        self.code_of(function).instance().is_some_and(|body| self.cx.keys.has_holes(&body.args))
     }
 
     /// Lowers all that the entry points reach before any inlining. The program must have finitely many bodies.

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
-use monobox_ir::{DataId, Symbol, Value, Word};
+use monobox_ir::{Symbol, Value, Word};
 use monobox_lang::reach::{self, Use};
 use monobox_lang::tree::{ExprKind, Instance, StaticId};
 use monobox_lang::types::{Ty, Tys};
@@ -143,10 +143,6 @@ impl Lookup for Dictionaries {
 
     fn enter_bridge(&self, frame: &mut Frame, _stored: &[Value]) -> Callee {
         call(frame, frame.owner(), |frame| frame.evidence.hidden[0])
-    }
-
-    fn identify(&self, cx: &mut Context, instance: &Instance) -> Option<Vec<DataId>> {
-        Some(vec![cx.datum(Datum::Dictionary(instance.clone()))])
     }
 
     fn words(&self, cx: &mut Context, datum: &Datum) -> Vec<Word> {

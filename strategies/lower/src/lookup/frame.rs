@@ -29,10 +29,6 @@ pub trait Lookup {
     /// [`Lookup::stored_in`] put into the receiver.
     fn enter_bridge(&self, frame: &mut Frame, stored: &[Value]) -> Callee;
 
-    /// The hidden arguments that an instance's shared body gets, if they are proof enough that the instance's own body
-    /// may run in its place.
-    fn identify(&self, cx: &mut Context, instance: &Instance) -> Option<Vec<DataId>>;
-
     /// The contents of data that this lookup has asked for.
     fn words(&self, cx: &mut Context, datum: &Datum) -> Vec<Word>;
 

@@ -5,7 +5,7 @@
 
 use std::cell::OnceCell;
 
-use monobox_ir::{Access, Condition, DataId, Op, Region, Safety, Type, Value, Word};
+use monobox_ir::{Access, Condition, Op, Region, Safety, Type, Value, Word};
 use monobox_lang::reach::Use;
 use monobox_lang::tree::{Instance, Method, Program};
 use monobox_lang::types::{Head, Prim, Ty};
@@ -131,10 +131,6 @@ impl Lookup for Header {
             (0..outer.len()).map(|index| stored.get(index).copied().unwrap_or_else(|| frame.b.int(0))).collect();
         frame.learn(outer.into_iter().zip(values).chain(own.into_iter().zip(frame.evidence.hidden.clone())));
         self.tables.call_own_body(frame)
-    }
-
-    fn identify(&self, _cx: &mut Context, _instance: &Instance) -> Option<Vec<DataId>> {
-        None
     }
 
     fn words(&self, cx: &mut Context, datum: &Datum) -> Vec<Word> {

@@ -197,33 +197,6 @@ impl Patterns {
             _ => unreachable!("metadata is built from metadata"),
         }
     }
-
-    /// These constants and all that they are built from, leaving out those that the runtime never builds.
-    pub fn seeds(cx: &Context, constants: impl IntoIterator<Item = DataId>) -> Vec<DataId> {
-        let mut all: IndexSet<DataId, FxBuildHasher> = constants.into_iter().collect();
-        let mut seeds = Vec::new();
-        let mut next = 0;
-        while let Some(&data) = all.get_index(next) {
-            next += 1;
-            if let Datum::Instantiated(_, arguments) = cx.datum_of(data)
-                && !arguments.is_empty()
-            {
-                seeds.push(data);
-                all.extend(arguments);
-            }
-        }
-        seeds
-    }
-
-    pub fn seed_words(cx: &Context, seeds: &[DataId]) -> Vec<Word> {
-        let entries = seeds.iter().flat_map(|&seed| {
-            let Datum::Instantiated(pattern, arguments) = cx.datum_of(seed) else { unreachable!("not a seed") };
-            [seed, *pattern].into_iter().chain(arguments.iter().copied())
-        });
-        std::iter::once(Word::Int(seeds.len() as u64))
-            .chain(entries.map(|id| Word::Address(Symbol::Data(id))))
-            .collect()
-    }
 }
 
 fn leaf_layout(scalar: Option<Type>) -> Layout {

@@ -4,26 +4,23 @@
 //! A table is an impl's methods, and then the hidden arguments of the impl's parameters. One for a type with holes is
 //! built from its pattern at run time.
 
-use std::cell::RefCell;
-
-use monobox_ir::{DataId, Value, Word};
+use monobox_ir::{Value, Word};
 use monobox_lang::reach::Use;
 use monobox_lang::tree::{FnId, ImplId, Instance, Method, TypeParam};
 use monobox_lang::types::{Ty, Tys};
 use monobox_runtime::metadata::TABLE;
 
 use super::frame::{Callee, Env, Frame, Lookup, Route, Target};
-use super::metadata::{self, Constants, Need, Recipe};
+use super::metadata::{self, Need, Recipe};
 use super::method_bodies::MethodBodies;
 use crate::context::{Code, Context, Datum};
 use crate::repr::static_bounds;
-use crate::space::{Boxing, Share};
+use crate::space::Share;
 
 #[derive(Default)]
 pub struct Tables {
     /// Whether another lookup finds the methods that have `self`.
     only_static: bool,
-    constants: RefCell<Constants>,
     bodies: MethodBodies,
 }
 
@@ -166,20 +163,6 @@ impl Lookup for Tables {
         let values: Vec<Value> = (first..first + outer.len()).map(|word| frame.read(hidden[0], word)).collect();
         frame.learn(outer.into_iter().zip(values).chain(own.into_iter().zip(hidden[1..].iter().copied())));
         self.call_own_body(frame)
-    }
-
-    fn identify(&self, cx: &mut Context, instance: &Instance) -> Option<Vec<DataId>> {
-        let generics = &cx.program.functions[instance.function].generics;
-        // Nothing says what a box holds but the table of a type that has no arguments.
-        let is_named = |(param, &ty): (&TypeParam, &Ty)| !param.bounds.is_empty() && cx.keys.types.args(ty).is_empty();
-        if cx.design.point.boxing != Boxing::Off && !generics.iter().zip(instance.args.iter()).all(is_named) {
-            return None;
-        }
-        let key = cx.keys.shared_key(generics, &instance.args);
-        let needs = self.needs(cx, generics, &key, &instance.args);
-        let recipe = |cx: &mut Context, need| self.recipe(cx, &Env::default(), need);
-        let mut constants = self.constants.borrow_mut();
-        Some(needs.into_iter().map(|need| constants.of(cx, need, &recipe)).collect())
     }
 
     fn words(&self, cx: &mut Context, datum: &Datum) -> Vec<Word> {

@@ -187,6 +187,11 @@ impl Point {
         }
     }
 
+    /// The values of `share` among which `exact=hot` picks the smallest for cold code.
+    pub fn ways_to_share(&self) -> Vec<Share> {
+        if self.holds_by_address() { vec![Share::All, Share::Layout] } else { vec![self.share] }
+    }
+
     /// Whether each instance has something of its own: a body or a dictionary.
     pub(crate) fn tells_instances_apart(&self) -> bool {
         self.share == Share::None || self.lookup == LookupKind::Dictionary

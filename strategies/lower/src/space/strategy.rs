@@ -46,7 +46,6 @@ pub struct Design {
     pub cache: bool,
     /// Whether a call that few headers can reach compares them instead of reading a slot.
     pub guarded: bool,
-    pub budget: Option<u64>,
     pub inline_scope: InlineScope,
 }
 
@@ -185,7 +184,6 @@ impl Strategy {
             // A tagged word holds all that the cache would.
             cache: point.boxing == Boxing::On && self.is("cache", "on"),
             guarded: self.is("dispatch", "guarded"),
-            budget: if let &Setting::Percent(share) = self.setting("budget") { Some(share) } else { None },
             inline_scope: match self.setting("inline") {
                 Setting::Word("off") => InlineScope::Nothing,
                 Setting::Word("unit") => InlineScope::Unit,

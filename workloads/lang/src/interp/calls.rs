@@ -1,7 +1,7 @@
 //! Calls: finding the instance that an expression names, and giving it a frame.
 
 use super::value::{Tag, Value, out_of_memory};
-use super::{Exit, Flow, Interpreter, Work, panic};
+use super::{Exit, Flow, Interpreter, panic};
 use crate::reach::plain;
 use crate::tree::{Body, ExprId, ExprKind, FnId, Instance, Method};
 use crate::types::Ty;
@@ -17,7 +17,6 @@ const MAX_ROUTINES: usize = 1 << 20;
 pub struct Routine<'a> {
     pub instance: Instance,
     body: &'a Body,
-    pub work: Work,
 }
 
 /// One active call.
@@ -46,7 +45,7 @@ impl<'a> Interpreter<'a> {
         let special = self.program.specialization(&named);
         let instance = special.map_or_else(|| named.clone(), plain);
         let body = self.program.functions[instance.function].body.as_ref().expect("a program that runs has its bodies");
-        let id = self.routines.push(Routine { instance, body, work: Work::default() });
+        let id = self.routines.push(Routine { instance, body });
         self.routine_ids.insert(named, id);
         Ok(id)
     }
@@ -97,12 +96,6 @@ impl<'a> Interpreter<'a> {
         Ok(frame)
     }
 
-    fn enter_from(&mut self, caller: &Frame, routine: RoutineId) -> Flow<Frame<'a>> {
-        self.routines[caller.routine].work.calls += 1;
-        self.routines[routine].work.calls += 1;
-        self.reserve(routine)
-    }
-
     /// Runs a body whose frame is filled, and gives the frame back.
     fn execute(&mut self, frame: &Frame<'a>, body: ExprId) -> Flow {
         if self.depth == MAX_DEPTH {
@@ -126,7 +119,7 @@ impl<'a> Interpreter<'a> {
 
     #[inline(never)]
     pub(super) fn call(&mut self, caller: &Frame<'a>, routine: RoutineId, args: &[ExprId]) -> Flow {
-        let frame = self.enter_from(caller, routine)?;
+        let frame = self.reserve(routine)?;
         for (local, &arg) in args.iter().enumerate() {
             self.pass(caller, arg, &frame, local)?;
         }
@@ -144,7 +137,7 @@ impl<'a> Interpreter<'a> {
         let object = self.eval(caller, args[0])?;
         let Tag::Dyn(ty) = object.object().tag else { unreachable!("the checker found a `dyn`") };
         let routine = self.look_up(ty, method)?;
-        let frame = self.enter_from(caller, routine)?;
+        let frame = self.reserve(routine)?;
         self.locals[frame.base] = object.field(0);
         for (local, &arg) in args.iter().enumerate().skip(1) {
             self.pass(caller, arg, &frame, local)?;
@@ -173,7 +166,7 @@ impl<'a> Interpreter<'a> {
             Tag::Closure(routine, made_at) => (routine, made_at),
             Tag::Variant(_) | Tag::Dyn(_) => unreachable!("the checker found a function"),
         };
-        let frame = self.enter_from(caller, routine)?;
+        let frame = self.reserve(routine)?;
         let ExprKind::Closure(closure) = &frame.body[made_at].kind else {
             unreachable!("a closure is made by its expression")
         };

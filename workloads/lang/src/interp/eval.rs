@@ -24,7 +24,6 @@ impl<'a> Interpreter<'a> {
             self.check_resources()?;
         }
         self.steps += 1;
-        self.routines[frame.routine].work.expressions += 1;
         match frame.body[id].kind {
             ExprKind::Literal(bits) => Ok(Value::Bits(bits)),
             ExprKind::Unit | ExprKind::Declare(_) => Ok(Value::UNIT),

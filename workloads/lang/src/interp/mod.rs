@@ -39,23 +39,6 @@ pub enum Stop {
     Output(#[from] io::Error),
 }
 
-/// Where the work of a run went.
-#[derive(Clone, Debug)]
-pub struct Profile {
-    /// The program's table, with the types that the instances' arguments add.
-    pub types: Types,
-    /// For each instance that ran, in the order of their first use. A `specialize` item counts as itself.
-    pub counts: Vec<(Instance, Work)>,
-}
-
-/// What ran of an instance's own body and of the closures that it made.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Work {
-    /// Those that it made and those that it took.
-    pub calls: u64,
-    pub expressions: u64,
-}
-
 /// Why an expression has no value.
 enum Exit {
     Break,
@@ -96,7 +79,6 @@ pub struct Interpreter<'a> {
     steps: u64,
     next_check: u64,
     budget: u64,
-    heap_limit: usize,
 }
 
 impl<'a> Interpreter<'a> {
@@ -121,18 +103,12 @@ impl<'a> Interpreter<'a> {
             steps: 0,
             next_check: 0,
             budget: u64::MAX,
-            heap_limit: HEAP_BYTES,
         }
     }
 
     /// Limits the steps of all runs together. A step is an expression, or a few elements of a new array or string.
     pub fn with_budget(self, steps: u64) -> Self {
         Interpreter { budget: steps, ..self }
-    }
-
-    /// A run that keeps more than this alive is out of memory.
-    pub fn with_heap_limit(self, bytes: usize) -> Self {
-        Interpreter { heap_limit: bytes, ..self }
     }
 
     /// Calls `main`, or else prints what the bench function gives at its own `n`.
@@ -168,22 +144,14 @@ impl<'a> Interpreter<'a> {
         }
         self.input = None;
         self.free_cycles();
-        let mut before = self.routines.iter().map(|routine| routine.work).collect::<Vec<_>>().into_iter();
-        let input = self.enter(setup, &[Value::Bits(n as u64)]);
-        self.routines.iter_mut().for_each(|routine| routine.work = before.next().unwrap_or_default());
-        Ok(self.input.insert((n, input?)).1.clone())
+        let input = self.enter(setup, &[Value::Bits(n as u64)])?;
+        Ok(self.input.insert((n, input)).1.clone())
     }
 
     fn free_cycles(&mut self) {
         if self.input.is_none() {
             self.links.cut();
         }
-    }
-
-    /// The work of all runs so far, however they ended, without that of the set-up.
-    pub fn profile(&self) -> Profile {
-        let ran = self.routines.iter().filter(|routine| routine.work.expressions > 0);
-        Profile { types: self.types.clone(), counts: ran.map(|it| (it.instance.clone(), it.work)).collect() }
     }
 
     fn enter(&mut self, function: FnId, args: &[Value]) -> Result<Value, Stop> {
@@ -210,6 +178,6 @@ impl<'a> Interpreter<'a> {
 
     /// Fails unless the heap can grow by `bytes`.
     fn room_for(&self, bytes: usize) -> Flow<()> {
-        if value::heap_bytes().saturating_add(bytes) > self.heap_limit { Err(value::out_of_memory()) } else { Ok(()) }
+        if value::heap_bytes().saturating_add(bytes) > HEAP_BYTES { Err(value::out_of_memory()) } else { Ok(()) }
     }
 }

@@ -6,20 +6,12 @@ use expect_test::expect;
 use itertools::Itertools;
 use monobox_lang::check_text;
 use monobox_lang::interp::{Interpreter, Stop};
-use monobox_lang::tree::Program;
+use monobox_lang::reach::{self, plain};
+use monobox_lang::tree::Instance;
+use monobox_lang::types::Head;
 
 fn run(text: &str) -> String {
     crate::output(&check_text(text).unwrap())
-}
-
-fn profile(program: &Program, interpreter: &Interpreter) -> String {
-    let profile = interpreter.profile();
-    let name = |instance| program.instance_name(&profile.types, instance);
-    profile
-        .counts
-        .iter()
-        .map(|(instance, work)| format!("{} {} in {} calls\n", work.expressions, name(instance), work.calls))
-        .join("")
 }
 
 #[test]
@@ -50,7 +42,7 @@ fn statics_last_from_call_to_call_and_past_a_panic() {
 }
 
 #[test]
-fn a_profile_counts_each_instance_and_its_closures() {
+fn instances_and_functions_are_named_as_they_are_written() {
     let text = "
         trait Show<T> { fn show(self) -> T; }
         struct Pair<A, B> { a: A, b: B }
@@ -62,19 +54,18 @@ fn a_profile_counts_each_instance_and_its_closures() {
             let pair = Pair { a: [1u8; 0], b: id(Array::filled(1, ())) };
             let kept = pair.keep(id::<str>);
             kept(); kept(); pair.show(); id(true);
-            panic(\"the end\");
         }";
     let program = check_text(text).unwrap();
-    let mut interpreter = Interpreter::new(&program, io::sink());
-    assert!(matches!(interpreter.run(), Err(Stop::Panic(_))));
+    let mut types = program.types.clone();
+    let instances = reach::instances(&program, &mut types, program.main.map(plain)).unwrap();
     expect![[r#"
-        24 main in 6 calls
-        2 id::<Array<()>> in 1 calls
-        4 Pair::<[u8], Array<()>>::keep::<fn(str) -> str> in 3 calls
-        3 <Pair<[u8], Array<()>> as Show<Array<()>>>::show in 1 calls
-        3 id::<bool> in 1 calls
-    "#]]
-    .assert_eq(&profile(&program, &interpreter));
+        <Pair<[u8], Array<()>> as Show<Array<()>>>::show
+        Pair::<[u8], Array<()>>::keep::<fn(str) -> str>
+        id::<Array<()>>
+        id::<bool>
+        id::<str>
+        main"#]]
+    .assert_eq(&instances.iter().map(|instance| program.instance_name(&types, instance)).sorted().join("\n"));
     expect![[r#"
         id::<T>
         main
@@ -85,11 +76,12 @@ fn a_profile_counts_each_instance_and_its_closures() {
 }
 
 #[test]
-fn a_budget_ends_a_run_at_that_step() {
+fn a_budget_ends_only_a_run_that_passes_it() {
     let program = check_text("fn spin() { loop {} } fn main() { spin() }").unwrap();
     let mut interpreter = Interpreter::new(&program, io::sink()).with_budget(1000);
     assert!(matches!(interpreter.run(), Err(Stop::Budget)));
-    assert_eq!(profile(&program, &interpreter), "2 main in 1 calls\n998 spin in 1 calls\n");
+    let program = check_text("fn main() { for i in 0..100 {} }").unwrap();
+    assert!(Interpreter::new(&program, io::sink()).with_budget(1000).run().is_ok());
 }
 
 #[test]
@@ -98,11 +90,15 @@ fn the_name_of_a_doubled_type_is_short() {
         fn grow<T>(x: T, n: i64) { if n > 0 { grow(P { a: x, b: x }, n - 1) } }
         fn main() { grow(1, 1000) }";
     let program = check_text(text).unwrap();
-    let mut interpreter = Interpreter::new(&program, io::sink());
-    interpreter.run().unwrap();
-    let lengths: Vec<_> = profile(&program, &interpreter).lines().map(str::len).collect();
-    assert_eq!(lengths.len(), 1002);
-    assert!(lengths.iter().all(|&length| length < 500));
+    Interpreter::new(&program, io::sink()).run().unwrap();
+    let mut types = program.types.clone();
+    let pair = Head::Adt(program.adts.position(|adt| adt.name == "P").unwrap());
+    let function = program.functions.position(|function| function.name == "grow").unwrap();
+    let mut ty = types.leaf(Head::Unit);
+    for _ in 0..1000 {
+        ty = types.intern(pair, [ty, ty]);
+        assert!(program.instance_name(&types, &Instance { function, args: [ty].into_iter().collect() }).len() < 500);
+    }
 }
 
 #[test]
