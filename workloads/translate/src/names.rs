@@ -202,12 +202,15 @@ impl Names {
 
     /// The items that a language may add for a trait or an impl. They come last, so that they displace no name.
     fn name_companions(&mut self, program: &Program, subset: &Subset) {
+        let mut shared = FxHashMap::default();
         for id in &subset.traits {
             let names = self.traits.remove(id).expect("every kept trait is listed");
             let [object, adapter, factory] =
                 ["Object", "Adapter", "Factory"].map(|role| self.item(&format!("{}{role}", names.name)));
-            let wanted = names.params[1..].iter().map(|name| format!("{name}_type")).collect_vec();
-            let member_types = wanted.iter().map(|name| self.item(name)).collect();
+            let member_type = |name: &String| {
+                shared.entry(name.clone()).or_insert_with(|| self.item(&format!("{name}_type"))).clone()
+            };
+            let member_types = names.params[1..].iter().map(member_type).collect();
             self.traits.insert(*id, TraitNames { object, adapter, factory, member_types, ..names });
         }
         for &id in &subset.trait_impls {

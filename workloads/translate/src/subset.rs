@@ -238,7 +238,9 @@ impl Search<'_> {
     fn bound(&mut self, bound: &TraitRef) {
         self.found.traits.insert(bound.id);
         if self.program.traits[bound.id].origin == TraitOrigin::Fn {
+            // Java uses the function type's interface for it, which has the method even if nothing calls it.
             self.found.function_arities.insert(bound.args.len() - 1);
+            self.pending.push(Item::Method(bound.id, 0));
         }
         self.mention_arguments(&bound.args);
     }
