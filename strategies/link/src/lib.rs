@@ -17,6 +17,7 @@ mod record;
 mod requests;
 mod selection;
 mod settings;
+mod spelling;
 mod system;
 mod units;
 

@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 use monobox_lang::deep;
-use monobox_lang::tree::{ImplId, Instance, Program};
-use monobox_lang::types::{Head, Ty, Types};
+use monobox_lang::tree::{Instance, Program, TraitId, TypeParam};
+use monobox_lang::types::{Head, Ty, Types, Tys};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Those whose bounds hold and that have no parameters of their own, as `instantiate` has it for a type.
@@ -20,11 +20,15 @@ pub fn of_used_types<'a>(
     let mut solver = Solver { program, types, known: FxHashMap::default() };
     let mut members = Vec::new();
     for ty in used {
-        let (Head::Adt(adt), args) = (solver.types.head(ty), solver.types.args(ty).clone()) else { continue };
-        for &id in program.adts[adt].impls.iter().filter(|&&id| !args.is_empty() && solver.applies(id, ty)) {
-            let functions = program.impls[id].functions.iter();
-            let plain = functions.filter(|&&function| program.functions[function].generics.len() == args.len());
-            members.extend(plain.map(|&function| Instance { function, args: args.clone() }));
+        let Head::Adt(adt) = solver.types.head(ty) else { continue };
+        for &id in program.adts[adt].impls.iter().filter(|&&id| !program.impls[id].generics.is_empty()) {
+            let args = program.impl_args(solver.types, id, ty, &[]);
+            for &function in &program.impls[id].functions {
+                let generics = &program.functions[function].generics;
+                if generics.len() == args.len() && solver.bounds_hold(generics, &args) {
+                    members.push(Instance { function, args: args.clone() });
+                }
+            }
         }
     }
     members
@@ -33,26 +37,31 @@ pub fn of_used_types<'a>(
 struct Solver<'a> {
     program: &'a Program,
     types: &'a mut Types,
-    known: FxHashMap<(ImplId, Ty), bool>,
+    /// The arguments at which a type implements a trait, if it does.
+    known: FxHashMap<(TraitId, Ty), Option<Tys>>,
 }
 
 impl Solver<'_> {
-    /// Whether an exact type meets the bounds of an impl for its constructor.
-    fn applies(&mut self, id: ImplId, ty: Ty) -> bool {
-        if let Some(&known) = self.known.get(&(id, ty)) {
-            return known;
-        }
-        let (program, arguments) = (self.program, self.types.args(ty).clone());
-        let applies = program.impls[id].generics.iter().zip(arguments.iter()).all(|(param, &argument)| {
+    fn bounds_hold(&mut self, generics: &[TypeParam], arguments: &[Ty]) -> bool {
+        generics.iter().zip(arguments).all(|(param, &argument)| {
             param.bounds.iter().all(|bound| {
-                let Some(found) = program.impl_of(bound.id, self.types.head(argument)) else { return false };
-                let (implemented, inner) = (&program.impls[found].of_trait, self.types.args(argument).clone());
-                let given = implemented.as_ref().map(|of| self.types.substitute_all(&of.args, &inner));
-                given == Some(self.types.substitute_all(&bound.args, &arguments))
-                    && deep(|| self.applies(found, argument))
+                self.implemented(bound.id, argument) == Some(self.types.substitute_all(&bound.args, arguments))
             })
-        });
-        self.known.insert((id, ty), applies);
-        applies
+        })
+    }
+
+    fn implemented(&mut self, of: TraitId, ty: Ty) -> Option<Tys> {
+        if let Some(known) = self.known.get(&(of, ty)) {
+            return known.clone();
+        }
+        let program = self.program;
+        let id = program.impl_of(of, self.types.head(ty))?;
+        let (owner, arguments) = (&program.impls[id], program.impl_args(self.types, id, ty, &[]));
+        // A bound that leads back to itself does not hold.
+        self.known.insert((of, ty), None);
+        let of_trait = owner.of_trait.as_ref().filter(|_| deep(|| self.bounds_hold(&owner.generics, &arguments)));
+        let found = of_trait.map(|of_trait| self.types.substitute_all(&of_trait.args, &arguments));
+        self.known.insert((of, ty), found.clone());
+        found
     }
 }

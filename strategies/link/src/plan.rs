@@ -16,6 +16,7 @@ use crate::mangle::Mangler;
 use crate::members;
 use crate::record::{Mention, Obstacle, Role};
 use crate::settings::Mode;
+use crate::spelling::can_be_named;
 use crate::units::seen_by;
 
 type Instances = IndexSet<Instance, FxBuildHasher>;
@@ -156,10 +157,13 @@ impl Planner<'_> {
         }
         let (mode, wants, is_named) = (self.mode, self.wants, self.named.contains(instance));
         let is_forbidden = self.forbidden.contains(instance);
+        let is_nameless = !self.mentions.contains_key(instance) && !can_be_named(self.subject.program, types, instance);
         let role = |symbol: &str| match mode {
             _ if is_forbidden => Role::Needs(Obstacle::Forbidden),
             _ if function.body.is_none() => Role::Needs(Obstacle::NoDefinition),
             Mode::LinkOnce => Role::Shares,
+            // No directive could place it, so it is made wherever it is used.
+            Mode::Auto | Mode::None | Mode::All if is_nameless => Role::Shares,
             _ if is_named => Role::Owns,
             Mode::Auto if wants(symbol) => Role::Assigned,
             Mode::Auto => Role::Needs(Obstacle::Unassigned),

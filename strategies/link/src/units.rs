@@ -68,7 +68,9 @@ impl Units {
         let functions = program.functions.iter().filter(|function| sees(function.span));
         let directives = program.directives.iter().filter(|directive| sees(directive.span));
         let adts = program.adts.iter().filter(|adt| mode == Mode::All && sees(adt.span));
+        let statics = program.statics.iter().filter(|item| sees(item.span));
         let is_closed = functions.flat_map(|function| &function.specializations).all(|&id| sees_function(id))
+            && statics.flat_map(|item| &item.specializations).all(|special| sees(special.span))
             && directives.flat_map(|directive| &directive.instances).all(|it| sees_function(it.function))
             && adts.flat_map(|adt| &adt.impls).all(|&id| sees(program.impls[id].span));
         is_closed.then(|| Units { unit, ..self.clone() })

@@ -35,24 +35,35 @@ impl Default for Options {
 
 /// Checks a unit and all that it imports.
 pub fn check(root: Source, loader: &mut dyn Loader, options: Options) -> Result<Program, Diagnostics> {
-    check_all(root, Vec::new(), loader, options)
+    check_program(root, None, loader, options)
 }
 
-/// As [`check`], with further units that belong to the program although the root may not import them.
+/// As [`check`], for a linker: with further units that belong to the program although the root may not import them,
+/// and with every tuple and `dyn` type, since bodies that are not here may use them.
 pub fn check_all(
     root: Source,
     others: Vec<Source>,
     loader: &mut dyn Loader,
     options: Options,
 ) -> Result<Program, Diagnostics> {
+    check_program(root, Some(others), loader, options)
+}
+
+fn check_program(
+    root: Source,
+    others: Option<Vec<Source>>,
+    loader: &mut dyn Loader,
+    options: Options,
+) -> Result<Program, Diagnostics> {
+    let is_for_linking = others.is_some();
     let mut diagnostics = Diagnostics::default();
     let mut importer = imports::Importer::new(loader, &mut diagnostics);
     let root = importer.add(root);
-    for other in others {
+    for other in others.into_iter().flatten() {
         importer.add(other);
     }
     match importer.finish() {
-        Some(units) => check::check_units(units, root, options, diagnostics),
+        Some(units) => check::check_units(units, root, options, is_for_linking, diagnostics),
         None => Err(diagnostics),
     }
 }

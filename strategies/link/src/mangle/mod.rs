@@ -102,12 +102,13 @@ impl<'p> Mangler<'p> {
         let instance = program.functions[instance.function].specializes.as_ref().unwrap_or(instance);
         let function = &program.functions[instance.function];
         let owner = function.owner.map(|owner| &program.impls[owner]);
-        let (outer, own) = instance.args.split_at(owner.map_or(0, |owner| owner.generics.len()));
+        // What an impl's bounds fix does not show in its type, so it counts among the function's own arguments.
+        let (outer, own) = instance.args.split_at(owner.map_or(0, |owner| program.types.args(owner.self_ty).len()));
         // As in C++, a signature has the arguments of its class, but the parameters of its own template.
         let params = (0..own.len() as u32).map(|index| types.leaf(Head::Param(index)));
         let arguments: Tys = outer.iter().copied().chain(params).collect();
         let signature = writer::Signature {
-            function,
+            function: instance.function,
             owner: owner.map(|owner| types.substitute(owner.self_ty, outer)),
             arguments: own,
             params: &types.substitute_all(&function.params[usize::from(function.has_self)..], &arguments),

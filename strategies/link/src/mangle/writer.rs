@@ -3,12 +3,12 @@
 use std::fmt::Write;
 
 use monobox_lang::deep;
-use monobox_lang::tree::{Function, StaticId, TraitId, UnitId};
+use monobox_lang::tree::{Adt, AdtOrigin, FnId, FnOrigin, StaticId, TraitId, TraitOrigin, UnitId};
 use monobox_lang::types::{Head, Prim, Ty, Types};
 use rustc_hash::FxHashMap;
 
 use super::Mangler;
-use super::spaces::BUILT_IN;
+use super::spaces::{BUILT_IN, identifier};
 use crate::digest::Digest;
 
 /// A type with more constructors than this is named by its digest. Substitutions alone would keep the symbol of a
@@ -19,7 +19,7 @@ pub type Digests = FxHashMap<Ty, Digest>;
 
 /// A function, with the types that its symbol holds.
 pub struct Signature<'a> {
-    pub function: &'a Function,
+    pub function: FnId,
     /// `Self`, for a member.
     pub owner: Option<Ty>,
     pub arguments: &'a [Ty],
@@ -71,9 +71,12 @@ impl<'a, 'p> Writer<'a, 'p> {
     pub fn function(&mut self, signature: &Signature) {
         let &Signature { function, owner, arguments, params, result } = signature;
         let program = self.mangler.program;
+        let is_built_in = program.is_built_in(function);
+        let function = &program.functions[function];
         let of_trait = function.owner.and_then(|owner| program.impls[owner].of_trait.as_ref());
-        let space = Space::Unit(function.span.unit);
-        self.nest(owner.is_some() || self.has_name(space), |this| {
+        let space = if is_built_in { Space::BuiltIn } else { Space::Unit(function.span.unit) };
+        let provider = if let FnOrigin::Provided(of) = function.origin { Some(of) } else { None };
+        self.nest(owner.is_some() || provider.is_some() || self.has_name(space), |this| {
             match (owner, of_trait) {
                 (Some(owner), Some(of_trait)) => {
                     this.trait_name(of_trait.id);
@@ -81,9 +84,10 @@ impl<'a, 'p> Writer<'a, 'p> {
                     this.number_once();
                 }
                 (Some(owner), None) => this.class(owner),
+                (None, _) if let Some(of) = provider => this.trait_name(of),
                 (None, _) => this.space(space),
             }
-            this.name(&function.name, "");
+            this.name(&identifier(&function.name), "");
             if !arguments.is_empty() {
                 this.number_once();
                 this.template_arguments(arguments);
@@ -167,11 +171,14 @@ impl<'a, 'p> Writer<'a, 'p> {
     }
 
     fn constructor_name(&self, head: Head) -> String {
+        let program = self.mangler.program;
         match head {
-            Head::Adt(id) => {
-                let adt = &self.mangler.program.adts[id];
-                adt.name.clone() + self.mangler.spaces.suffix(adt.span.unit, &adt.name)
-            }
+            Head::Adt(id) => match &program.adts[id] {
+                &Adt { origin: AdtOrigin::Closure { function, index }, .. } => self.closure_name(function, index),
+                Adt { origin: AdtOrigin::Tuple, name, .. } => name.clone(),
+                Adt { name, span, .. } => name.clone() + self.mangler.spaces.suffix(span.unit, name),
+            },
+            Head::Dyn(of) => format!("dyn${}", program.traits[of].name),
             Head::Opaque(hole) => self.mangler.holes[hole as usize].clone(),
             Head::Prim(prim) => prim.name().into(),
             Head::Str => "str".into(),
@@ -179,10 +186,21 @@ impl<'a, 'p> Writer<'a, 'p> {
         }
     }
 
+    /// Several members of a unit may have the function's name, and two traits of theirs one name too.
+    fn closure_name(&self, around: FnId, index: u32) -> String {
+        let program = self.mangler.program;
+        let function = &program.functions[around];
+        let of_trait = function.owner.and_then(|owner| program.impls[owner].of_trait.as_ref());
+        let trait_space = of_trait.and_then(|of| self.space_name(self.space_of(Head::Dyn(of.id))));
+        let digest = Digest::of([&program.function_name(around), trait_space.unwrap_or_default()]);
+        format!("{}$closure{index}${digest}", function.name)
+    }
+
     fn trait_name(&mut self, id: TraitId) {
-        let of = &self.mangler.program.traits[id];
-        self.space(Space::Unit(of.span.unit));
-        self.name(&of.name, self.mangler.spaces.suffix(of.span.unit, &of.name));
+        let (of, space) = (&self.mangler.program.traits[id], self.space_of(Head::Dyn(id)));
+        self.space(space);
+        let suffix = if space == Space::BuiltIn { "" } else { self.mangler.spaces.suffix(of.span.unit, &of.name) };
+        self.name(&of.name, suffix);
         self.number_once();
     }
 
@@ -207,8 +225,10 @@ impl<'a, 'p> Writer<'a, 'p> {
     }
 
     fn space_of(&self, head: Head) -> Space {
+        let (adts, traits) = (&self.mangler.program.adts, &self.mangler.program.traits);
         match head {
-            Head::Adt(id) => Space::Unit(self.mangler.program.adts[id].span.unit),
+            Head::Adt(id) if adts[id].origin != AdtOrigin::Tuple => Space::Unit(adts[id].span.unit),
+            Head::Dyn(of) if traits[of].origin == TraitOrigin::Written => Space::Unit(traits[of].span.unit),
             _ => Space::BuiltIn,
         }
     }

@@ -50,6 +50,7 @@ pub fn check_units(
     units: IndexVec<UnitId, ParsedUnit>,
     root: UnitId,
     options: Options,
+    is_for_linking: bool,
     diagnostics: Diagnostics,
 ) -> Result<Program, Diagnostics> {
     let mut checker = Checker::new(&units, root, diagnostics);
@@ -68,6 +69,9 @@ pub fn check_units(
     checker.check_holding();
     checker.check_objects();
     if checker.diagnostics.is_empty() {
+        if is_for_linking {
+            checker.make_every_built_in_type();
+        }
         checker.derive_built_in_members();
     }
 

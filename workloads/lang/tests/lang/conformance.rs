@@ -9,7 +9,7 @@ use monobox_lang::{Diagnostics, MemoryLoader, Options, Source, check};
 /// The files of the conformance set with this extension.
 fn files(extension: &str) -> impl Iterator<Item = PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../conformance");
-    let entries = fs::read_dir(&folder).unwrap().chain(fs::read_dir(folder.join("interpreter_only")).unwrap());
+    let entries = fs::read_dir(folder).unwrap();
     entries.map(|entry| entry.unwrap().path()).filter(move |path| path.extension().is_some_and(|it| it == extension))
 }
 

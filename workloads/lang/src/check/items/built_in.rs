@@ -11,7 +11,7 @@ use crate::tree::{
 };
 use crate::types::{Head, Prim, Ty, Tys};
 
-const TUPLE_FIELDS: [&str; 8] = ["0", "1", "2", "3", "4", "5", "6", "7"];
+pub const TUPLE_FIELDS: [&str; 8] = ["0", "1", "2", "3", "4", "5", "6", "7"];
 
 #[derive(Default)]
 pub struct BuiltIns {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::built_in::TUPLE_FIELDS;
 use crate::check::bounds::Obligation;
 use crate::check::terms::Term;
 use crate::check::written::Omitted;
@@ -43,6 +44,19 @@ impl Checker<'_> {
             self.implement_for_object(id, at);
         }
         Ok(self.terms.apply(Head::Dyn(id), &args[1..]))
+    }
+
+    /// Makes each tuple, and the `dyn` of each trait that has one, whether or not the program mentions it.
+    pub fn make_every_built_in_type(&mut self) {
+        self.enter_unit(self.program.root);
+        for length in 2..=TUPLE_FIELDS.len() {
+            self.tuple_adt(length, Extent::default());
+        }
+        for id in self.program.traits.indices() {
+            if self.program.impl_of(id, Head::Dyn(id)).is_none() && self.object_fault(id).is_none() {
+                self.implement_for_object(id, Extent::default());
+            }
+        }
     }
 
     fn implement_for_object(&mut self, id: TraitId, at: Extent) {
