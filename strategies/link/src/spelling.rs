@@ -1,14 +1,17 @@
 //! What a directive would have to spell to name an instance.
 
 use indexmap::IndexSet;
-use monobox_lang::tree::{AdtOrigin, FnOrigin, Instance, Program, UnitId};
+use monobox_lang::tree::{AdtOrigin, FnOrigin, Instance, ParamKind, Program, UnitId};
 use monobox_lang::types::{Head, Ty, Types};
 
-/// Whether a directive can name the instance. It cannot name a closure's type, or a method that a trait provides.
+/// Whether a directive can name the instance. It cannot name a closure's type, the type of an `impl Bound` parameter,
+/// or a method that a trait provides.
 pub fn can_be_named(program: &Program, types: &Types, instance: &Instance) -> bool {
     let is_closure =
         |ty| matches!(types.head(ty), Head::Adt(adt) if matches!(program.adts[adt].origin, AdtOrigin::Closure { .. }));
-    program.functions[instance.function].origin == FnOrigin::Written
+    let function = &program.functions[instance.function];
+    function.origin == FnOrigin::Written
+        && function.generics.iter().all(|param| param.kind != ParamKind::Anonymous)
         && !named_types(program, types, instance).into_iter().any(is_closure)
 }
 
