@@ -9,6 +9,7 @@ mod guided;
 mod images;
 mod interrupts;
 mod joins;
+mod library;
 mod limits;
 mod pitfalls;
 mod report;

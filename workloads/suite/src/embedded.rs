@@ -1,13 +1,13 @@
 //! The Gen files that are built into the binary.
 //!
 //! `std/NAME.gen` is a standard unit. A workload is `programs/NAME.gen`, or `programs/NAME/NAME.gen` with its further
-//! units beside it.
+//! units beside it. The other forms of its task stand in that folder too, and share those units.
 
 use std::path::Path;
 
 use include_dir::{Dir, File, include_dir};
 
-use crate::{Unit, Workload};
+use crate::{Header, Unit, Workload};
 
 static STANDARD_LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/std");
 static PROGRAMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/programs");
@@ -25,7 +25,7 @@ pub fn standard_unit(name: &str) -> Option<&'static str> {
 /// The whole suite, by group and then by name.
 pub fn workloads() -> Vec<Workload> {
     let single_units = units_in(&PROGRAMS).map(|(name, source)| Workload::new(name, source, Vec::new()));
-    let mut suite: Vec<_> = single_units.chain(PROGRAMS.dirs().map(workload_in)).collect();
+    let mut suite: Vec<_> = single_units.chain(PROGRAMS.dirs().flat_map(workloads_in)).collect();
     suite.sort_by(|a, b| (&a.group, &a.name).cmp(&(&b.group, &b.name)));
     suite
 }
@@ -35,11 +35,13 @@ pub fn workload(name: &str) -> Option<Workload> {
     workloads().into_iter().find(|workload| workload.name == name)
 }
 
-fn workload_in(folder: &'static Dir) -> Workload {
+fn workloads_in(folder: &'static Dir) -> impl Iterator<Item = Workload> {
     let name = stem(folder.path());
-    let (roots, others): (Vec<_>, Vec<_>) = units_in(folder).partition(|(unit, _)| *unit == name);
-    let (_, source) = roots.first().unwrap_or_else(|| panic!("programs/{name} has no {name}.gen"));
-    Workload::new(name, *source, others.into_iter().map(|(name, source)| Unit::new(name, source)).collect())
+    let is_root = |(unit, source): &(&str, &str)| *unit == name || Header::parse(source).task.is_some();
+    let (roots, others): (Vec<_>, Vec<_>) = units_in(folder).partition(is_root);
+    assert!(!roots.is_empty(), "programs/{name} has no {name}.gen");
+    let units: Vec<_> = others.into_iter().map(|(name, source)| Unit::new(name, source)).collect();
+    roots.into_iter().map(move |(name, source)| Workload::new(name, source, units.clone()))
 }
 
 fn units_in(folder: &'static Dir) -> impl Iterator<Item = (&'static str, &'static str)> {

@@ -101,7 +101,13 @@ fn an_inline_instance_is_made_where_it_is_used_even_under_none() {
 fn the_assigned_requests_link_under_none() {
     let app = "
         use lib; use sort; use vec;
-        fn main() { let v = Vec::generate(3, |i: i64| 3 - i); sort(v); print(relay(v)); print(digest_of(v)); }";
+        fn main() {
+            let negated = |x: i64| -x;
+            let v = Vec::generate(3, |i: i64| 3 - i).map(negated);
+            sort(v);
+            print(relay(v));
+            print(digest_of(v));
+        }";
     let lib = "
         use checksum; use pair;
         fn relay<T>(x: T) -> i64 { size(Pair { first: x, second: 1u8 }) }

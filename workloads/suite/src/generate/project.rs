@@ -59,7 +59,7 @@ fn leaf(index: usize, models: usize, length: &str) -> Unit {
     let first = index % models;
     let second = (first + 1 + turn % (models - 1)) % models;
     let makers = [item(first, turn), item(first, turn + 1), item(second, index)].map(|item| item.maker());
-    let series = makers.iter().map(|maker| format!("keys.map({maker})")).chain(["keys".to_owned()]);
+    let series = makers.iter().map(|maker| format!("series_of(keys, {maker})")).chain(["keys".to_owned()]);
     let summarize = |series| {
         format!("    let series = {series};\n    sum = mix(mix(sum, median(series).digest()), troughs(series));")
     };
@@ -74,7 +74,8 @@ use summary;
 use vec;
 
 fn report{index}(random: Random) -> i64 {{
-    let keys = Vec::generate({length}, |i: i64| random.below(1000000));
+    let keys = Vec::<i64>::new();
+    for _ in 0..{length} {{ keys.push(random.below(1000000)); }}
     let mut sum = {index};
 {statements}
     sum

@@ -64,6 +64,64 @@ fn fft_finds_a_pure_tone() {
 }
 
 #[test]
+fn k_means_finds_the_middle_of_each_pair() {
+    let source = "use k_means;
+        fn main() {
+            // Eight pairs, far apart, whose points are 2 apart along each axis.
+            let points = Array::filled(48, 0u8);
+            for i in 0..48 { points[i] = (30 * (i / 3 % 8) + 2 * (i / 24)) as u8; }
+            print(cluster::<u8, i32>(points));
+        }";
+    check("k_means", source, expect!["48.000000000\n"]);
+}
+
+#[test]
+fn a_profile_of_the_first_integers_has_their_moments() {
+    let source = "use many_closures; use show; use vec;
+        fn main() {
+            let found = profile(Vec::generate(17, |i| i), |i| i as f64);
+            print((found.mean, found.deviation * found.deviation, found.skew, found.trend).show());
+            print((found.quartiles, found.longest_rise, found.outliers).show());
+        }";
+    let expected = expect![[r#"
+        (8.000000000, 24.000000000, 0.000000000, 1.000000000)
+        ((4.250000000, 8.500000000, 12.750000000), 16, 0)
+    "#]];
+    check("many_closures", source, expected);
+}
+
+#[test]
+fn the_serializer_writes_both_formats() {
+    let source = "use iter; use option; use serializer; use show; use string; use text; use vec;
+        fn main() {
+            let stops = Vec::of(Stop { place: Point { x: 1, y: 100 }, minutes: 3, note: Some(\"A\") });
+            let (readable, compact) = (String::new(), String::new());
+            stops.serialize(Readable { out: readable });
+            stops.serialize(Compact { out: compact });
+            print(readable.to_str());
+            print(compact.to_str().bytes().to_vec().show());
+        }";
+    let expected = expect![[r#"
+        ((place=(x=1 y=100) minutes=3 note="A"))
+        [6, 14, 10, 4, 144, 3, 12, 7, 65]
+    "#]];
+    check("serializer", source, expected);
+}
+
+#[test]
+fn the_decoder_reads_nested_values_and_notices_an_early_end() {
+    let source = "use decoder; use option; use show; use string; use vec;
+        fn main() {
+            let bytes = String::new();
+            for byte in Vec::of(2u8).with(0).with(1).with(172).with(2).with(1).with(b'A') { bytes.push(byte); }
+            let read = |end: i64| Reader { bytes: bytes.to_str().slice(0, end), at: 0 }.read::<(Vec<Option<i32>>, str)>();
+            print(read(7).ok().show());
+            print(read(4).ok().show());
+        }";
+    check("decoder", source, expect!["Some(([None, Some(300)], A))\nNone\n"]);
+}
+
+#[test]
 fn the_calculator_knows_precedence() {
     let source = r#"use parser_combinators;
         fn main() {

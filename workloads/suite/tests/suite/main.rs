@@ -2,6 +2,7 @@
 
 mod answers;
 mod generated;
+mod members;
 mod standard_library;
 mod workloads;
 

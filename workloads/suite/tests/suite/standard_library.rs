@@ -1,8 +1,9 @@
 //! Gen's standard library against Rust's, on the same inputs.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::{BTreeMap, BinaryHeap, HashMap};
 use std::fmt::Display;
+use std::num::{IntErrorKind, ParseIntError};
 
 use itertools::Itertools;
 use monobox_suite::standard_units;
@@ -112,13 +113,88 @@ fn the_heap_gives_its_least_value_first() {
 }
 
 #[test]
-fn iterators_compose() {
-    let input = scattered(40, 100);
+fn retain_meets_each_entry_of_a_crowded_map_once() {
+    let input = scattered(240, 10_007);
+    let kept = |keys: &[i64]| format!("{:?}", keys.iter().filter(|key| *key % 3 == 0).sorted().dedup().collect_vec());
     let body = "
-        let even = filter(each(input), |x: i64| x % 2 == 0);
-        let products = map(zip(even, range(5, 100)), |both: Pair<i64, i64>| both.first * both.second);
-        print_all(collect(take(products, 9)));";
-    check(&input, body, input.iter().filter(|x| *x % 2 == 0).zip(5..100).map(|(x, y)| x * y).take(9));
+        for start in range(0, input.len()).step_by(12) {
+            let map: HashMap<i64, i64> = input.slice(start, start + 12).iter().zip(repeat(0)).collect();
+            let unseen: HashSet<i64> = map.keys().collect();
+            map.retain(|key, _| if unseen.remove(key) { key % 3 == 0 } else { panic(\"met twice\") });
+            let left = map.keys().filter(|key| map.contains(key)).chain(unseen.iter()).to_vec();
+            left.sort();
+            print(left.show());
+        }";
+    check(&input, body, input.chunks(12).map(kept));
+}
+
+/// The tree grows to three levels, and shrinks to nothing.
+#[test]
+fn the_btree_agrees_through_insertions_and_removals() {
+    let input = scattered(1200, 997);
+    let mut map = BTreeMap::new();
+    let mut expected = Vec::new();
+    for (i, &key) in input.iter().chain(input.iter().rev()).enumerate() {
+        let inserts = i < input.len() && i % 5 != 0;
+        let before = if inserts { map.insert(key, i) } else { map.remove(&key) };
+        let (floor, near) = (map.range(..key).next_back(), map.range(key..key + 30).count());
+        expected.push(format!("({before:?}, {:?}, {floor:?}, {near})", map.get(&(key + 1))));
+        if i % 300 == 299 {
+            expected.push(format!("({}, {map:?}, {:?})", map.len(), map.keys().rev().collect_vec()));
+        }
+    }
+    let body = "
+        let map = BTreeMap::<i64, i64>::new();
+        for (i, key) in input.iter().chain(input.iter().rev()).enumerate() {
+            let before = if i < input.len() && i % 5 != 0 { map.insert(key, i) } else { map.remove(key) };
+            print((before, map[key + 1], map.range_to(key).next_back(), map.range(key, key + 30).count()).show());
+            if i % 300 == 299 { print((map.len(), map, map.keys().rev().to_vec()).show()); }
+        }";
+    check(&input, body, expected);
+}
+
+/// A loop that runs `statements` with each of the texts as `text`.
+fn for_texts(texts: &[&str], statements: &str) -> String {
+    format!("for text in \"{}\".split(\"|\") {{ {statements} }}", texts.join("|"))
+}
+
+#[test]
+fn integers_parse_as_in_rust() {
+    let texts = "|+|-|0|-0|+7|--7|007|1 |1.0|x|255|256|2147483647|2147483648|-2147483648|-2147483649|\
+        9223372036854775807|9223372036854775808|-9223372036854775808|-9223372036854775809|18446744073709551615|\
+        18446744073709551616|99999999999999999999999";
+    fn shown(parsed: Result<impl Display, ParseIntError>) -> String {
+        match parsed.map_err(|error| *error.kind()) {
+            Ok(value) => format!("Ok({value})"),
+            Err(IntErrorKind::Empty) => "Err(no text)".into(),
+            Err(IntErrorKind::InvalidDigit) => "Err(not a value of the type)".into(),
+            Err(_) => "Err(out of range)".into(),
+        }
+    }
+    let texts = texts.split('|').collect_vec();
+    let parsed = |text: &&str| {
+        [shown(text.parse::<u8>()), shown(text.parse::<i32>()), shown(text.parse::<i64>()), shown(text.parse::<u64>())]
+    };
+    let print = |ty| format!("print(text.parse::<{ty}>().map_err(|error| error.to_str()).show());");
+    let body = for_texts(&texts, &["u8", "i32", "i64", "u64"].map(print).concat());
+    check(&[], &body, texts.iter().flat_map(parsed));
+}
+
+#[test]
+fn floats_parse_to_the_bits_that_rust_gives() {
+    let edges = "|.|-|e5|1e|1e+|1.2.3|1x|0|-0|.5|5.|+1E+2|0.1|0.000123|100|1e22|1e23|inf|-Infinity|NaN|infin|\
+        9007199254740993|9007199254740995|9007199254740993.0000000001|16777217|1.00000017881393432617187499|\
+        3.4028235e38|3.4028236e38|1.7976931348623158e308|1e400|1e-400|0e999999999999999999999|\
+        7e-46|7.1e-46|2.4703282292062327e-324|2.4703282292062328e-324";
+    let spread =
+        scattered(30, 10_007).into_iter().map(|x| format!("{}.{}e{}", x % 97, x * x * x, x % 61 - 30)).collect_vec();
+    let texts = edges.split('|').chain(spread.iter().map(String::as_str)).collect_vec();
+    let bits = |text: &&str| {
+        let parsed = [text.parse::<f64>().ok(), text.parse::<f32>().ok().map(f64::from)];
+        parsed.map(|value| format!("{:?}", value.map(f64::to_bits)))
+    };
+    let print = |ty| format!("print(text.parse::<{ty}>().ok().map(|x| (x as f64).to_bits()).show());");
+    check(&[], &for_texts(&texts, &["f64", "f32"].map(print).concat()), texts.iter().flat_map(bits));
 }
 
 #[test]

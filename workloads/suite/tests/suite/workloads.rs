@@ -2,7 +2,7 @@
 
 use expect_test::expect_file;
 use itertools::Itertools;
-use monobox_suite::{NEW_WORKLOAD, Workload, standard_unit, workloads};
+use monobox_suite::{Header, NEW_WORKLOAD, Workload, standard_unit, workloads};
 
 use crate::{checked, checksums};
 
@@ -31,6 +31,16 @@ fn no_unit_of_the_suite_hides_a_standard_one() {
         for name in workload.units.iter().map(|unit| &unit.name).chain([&workload.name]) {
             assert_eq!(standard_unit(name), None, "{name}");
         }
+    }
+}
+
+#[test]
+fn the_forms_of_a_task_declare_the_same_work() {
+    let forms = workloads().into_iter().filter_map(|form| Some((Header::parse(&form.source).task?, form)));
+    for (task, forms) in forms.into_group_map() {
+        assert!(forms.len() > 1 && forms.iter().any(|form| form.name == task), "{task} lacks a form");
+        assert!(forms.iter().map(declared).all_equal(), "the forms of {task} differ");
+        assert!(forms.iter().map(|form| checksums(form, [2])).all_equal(), "the forms of {task} differ");
     }
 }
 
