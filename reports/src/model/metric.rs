@@ -55,6 +55,8 @@ metrics! {
     BackEndTime = "compile_time_without_front_end", Nanoseconds, "compile time without the front end";
     FrontEndTime = "front_end_time", Nanoseconds, "front end";
     TrainTime = "train_time", Nanoseconds, "training";
+    /// What `exact=hot` compiles and does not keep: the code that trains, and the candidates that lose.
+    TrialsTime = "trials_time", Nanoseconds, "trial compiles";
     LowerTime = "lower_time", Nanoseconds, "lowering";
     OptimizeTime = "optimize_time", Nanoseconds, "optimizer";
     CodegenTime = "codegen_time", Nanoseconds, "code generation";
@@ -102,7 +104,7 @@ metrics! {
 }
 
 impl Metric {
-    /// The metric of a compiler phase: `front_end`, `train`, `lower`, `optimize`, `codegen` or `write`.
+    /// The metric of a compiler phase: `front_end`, `train`, `trials`, `lower`, `optimize`, `codegen` or `write`.
     pub fn of_phase(phase: &str) -> Option<Metric> {
         Self::ALL.iter().copied().find(|metric| metric.name().strip_suffix("_time") == Some(phase))
     }

@@ -12,9 +12,10 @@ use crate::document::{Block, Entry, Table};
 use crate::text::capitalized;
 use crate::{GenericUse, Metric, Workload};
 
-const PHASES: [Metric; 7] = [
+const PHASES: [Metric; 8] = [
     Metric::FrontEndTime,
     Metric::TrainTime,
+    Metric::TrialsTime,
     Metric::LowerTime,
     Metric::OptimizeTime,
     Metric::CodegenTime,
