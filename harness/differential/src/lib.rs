@@ -109,7 +109,7 @@ impl Tester {
         };
         let Some(ran) = ran else { return Ok(Verdict::LacksToolchain) };
         let is_allowed = |feature| trial.may_refuse(feature) && specification::names_feature(&ran.stderr, feature);
-        if ran.status.code() == Some(3) && ran.stdout.is_empty() && sample.needs.is_some_and(is_allowed) {
+        if ran.status.code() == Some(3) && ran.stdout.is_empty() && sample.needs.iter().copied().any(is_allowed) {
             return Ok(Verdict::Refuses);
         }
         Ok(if ran == Ran::expected(answer) { Verdict::Agrees } else { Verdict::Differs(ran) })

@@ -23,8 +23,8 @@ const STEP_BUDGET: u64 = 1_000_000;
 pub struct Sample {
     /// Names and texts. Imports come before their importers, so the root is last.
     pub units: Vec<(String, String)>,
-    /// The feature that it may use, and for which a strategy may then refuse it.
-    pub needs: Option<&'static str>,
+    /// The features that it may use, and for which a strategy may then refuse it.
+    pub needs: &'static [&'static str],
 }
 
 /// What a program does, by the reference interpreter.

@@ -17,6 +17,28 @@ pub enum Head {
     Flat,
     /// The last argument is the result.
     Fn,
+    /// With its number of fields.
+    Tuple(usize),
+    /// The arguments are the trait's.
+    Dyn(TraitName),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TraitName {
+    /// With `has_item`, its only parameter is written as an associated type.
+    Written {
+        index: usize,
+        has_item: bool,
+    },
+    /// The last argument is the result.
+    Fn,
+    Number,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bound {
+    pub of: TraitName,
+    pub args: Vec<Ty>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,6 +74,10 @@ impl Ty {
 
     pub fn of(head: Head, arg: Ty) -> Ty {
         Ty { head, args: vec![arg] }
+    }
+
+    pub fn tuple(args: Vec<Ty>) -> Ty {
+        Ty { head: Head::Tuple(args.len()), args }
     }
 
     pub fn is_param(&self) -> bool {
@@ -101,9 +127,40 @@ impl Ty {
         }
     }
 
+    /// Whether a path can start with it.
+    pub fn has_path(&self) -> bool {
+        matches!(self.head, Head::Named(_) | Head::Param(_) | Head::Prim(_) | Head::Str)
+    }
+
     /// As it is written in an expression: `D1::<i64>`.
     pub fn path(&self) -> String {
         self.to_string().replacen('<', "::<", 1)
+    }
+}
+
+impl TraitName {
+    pub const fn written(index: usize) -> TraitName {
+        TraitName::Written { index, has_item: false }
+    }
+
+    pub fn has_item(self) -> bool {
+        matches!(self, TraitName::Written { has_item: true, .. })
+    }
+
+    /// `<X as R2<Y>>`, from `Self` and then the trait's arguments.
+    pub fn qualify(self, args: &[Ty]) -> String {
+        let written = if self.has_item() { Vec::new() } else { args[1..].to_vec() };
+        format!("<{} as {}>", args[0], Bound { of: self, args: written })
+    }
+}
+
+impl Bound {
+    pub const fn plain(of: TraitName) -> Bound {
+        Bound { of, args: Vec::new() }
+    }
+
+    pub fn substitute(&self, args: &[Ty]) -> Bound {
+        Bound { of: self.of, args: substitute_all(&self.args, args) }
     }
 }
 
@@ -130,10 +187,25 @@ impl fmt::Display for Ty {
             Head::Named(index) => write!(f, "D{index}{}", angled("", &self.args)),
             Head::Array => write!(f, "Array<{}>", self.args[0]),
             Head::Flat => write!(f, "[{}]", self.args[0]),
-            Head::Fn => {
-                let (result, params) = self.args.split_last().expect("a function has a result");
-                write!(f, "fn({}) -> {result}", params.iter().join(", "))
-            }
+            Head::Fn => write!(f, "fn{}", signature(&self.args)),
+            Head::Tuple(_) => write!(f, "({})", self.args.iter().join(", ")),
+            Head::Dyn(of) => write!(f, "dyn {}", Bound { of, args: self.args.clone() }),
         }
     }
+}
+
+impl fmt::Display for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match (self.of, &self.args[..]) {
+            (TraitName::Written { index, has_item: true }, [item]) => write!(f, "R{index}<Item{index} = {item}>"),
+            (TraitName::Written { index, .. }, args) => write!(f, "R{index}{}", angled("", args)),
+            (TraitName::Fn, args) => write!(f, "Fn{}", signature(args)),
+            (TraitName::Number, _) => f.write_str("Number"),
+        }
+    }
+}
+
+fn signature(types: &[Ty]) -> String {
+    let (result, params) = types.split_last().expect("a function has a result");
+    format!("({}) -> {result}", params.iter().join(", "))
 }

@@ -4,8 +4,10 @@
 
 use itertools::Itertools;
 
+use super::bounds::{MAKE, NUMBER};
 use super::scope::Access;
-use super::types::{Kind, variant};
+use super::topics::Topic;
+use super::types::Kind;
 use super::{Generator, MIN_LENGTH};
 use crate::ty::{BOOL, Head, STR, Ty};
 
@@ -28,6 +30,9 @@ impl Generator<'_> {
 
     fn compound(&mut self, ty: &Ty, depth: i32) -> Option<String> {
         let inner = depth - 1;
+        if let Some(operand) = self.propagated(ty).filter(|_| self.dice.percent(20)) {
+            return Some(format!("({}?)", self.expression(&operand, inner)));
+        }
         Some(match self.dice.range(0..=29) {
             0..=4 => self.any_call(Some(ty), depth)?.0,
             5..=7 => self.indirect_call(Some(ty), depth)?.0,
@@ -49,7 +54,10 @@ impl Generator<'_> {
                 let part = self.dice.recent(self.parts("", &whole).into_iter().filter(|part| part.ty == *ty))?;
                 self.expression(&whole, inner) + &part.text
             }
+            17 | 18 if self.implements(ty, &MAKE) => self.made(ty),
             _ if ty.is_number() => self.arithmetic(ty, inner),
+            _ if self.implements(ty, &NUMBER) => self.generic_arithmetic(ty, inner),
+            _ if *ty == STR && self.tries(Topic::Conveniences, 50) => self.derived_text(inner),
             _ if *ty == BOOL => self.condition(inner),
             _ if *ty == STR && self.dice.percent(50) => {
                 format!("({}).to_str()", self.expression(&self.any_integer(), inner))
@@ -59,8 +67,35 @@ impl Generator<'_> {
         })
     }
 
+    /// A slice, or the text of a float or a `bool`.
+    fn derived_text(&mut self, depth: i32) -> String {
+        let (from, to) = (self.small(0, 1), self.small(1, if self.takes_hazard() { 12 } else { 3 }));
+        match self.dice.range(0..=2) {
+            0 => format!("({} + \"xyz\").slice({from}, {to})", self.expression(&STR, depth)),
+            1 => format!(
+                "str::from_bytes({}, {from}, {to})",
+                self.expression(&Ty::of(Head::Flat, Ty::prim("u8")), depth)
+            ),
+            _ => format!("({}).to_str()", self.expression(&self.any_prim(), depth)),
+        }
+    }
+
+    /// A call of `R1`'s method without `self`, in one of its spellings.
+    fn made(&mut self, ty: &Ty) -> String {
+        let seed = self.place_where(|place| place.text == "seed").map_or_else(|| self.small(0, 9), |place| place.text);
+        match self.dice.range(0..=4) {
+            0..=2 if ty.has_path() => format!("{}::make({seed})", ty.path()),
+            3 => format!("({{ let made: {ty} = R1::make({seed}); made }})"),
+            4 => format!("(opaque(<{ty} as R1>::make))({seed})"),
+            _ => format!("(<{ty} as R1>::make({seed}))"),
+        }
+    }
+
     /// A `match` on an enum in scope or a new one, whose arms `arm` writes.
     pub(super) fn matching(&mut self, depth: i32, mut arm: impl FnMut(&mut Self) -> String) -> Option<String> {
+        if self.tries(Topic::Patterns, 60) {
+            return Some(self.full_matching(depth, arm));
+        }
         let known = self.place_where(|place| self.kind(&place.ty) == Some(Kind::Enum));
         let ty = known.map_or_else(|| self.makeable_type(2), |place| place.ty);
         (self.kind(&ty) == Some(Kind::Enum)).then_some(())?;
@@ -73,7 +108,7 @@ impl Generator<'_> {
             }
             text += &self.nested(|this| {
                 let names = fields.iter().map(|ty| this.variable(ty, Access::Read)).collect_vec();
-                format!("{} => {},\n", variant(index, &names), arm(this))
+                format!("{} => {},\n", this.variant(&ty, index, &names), arm(this))
             });
         }
         if has_rest {
@@ -88,10 +123,14 @@ impl Generator<'_> {
             Head::Unit => "()".to_owned(),
             Head::Prim(_) if self.dice.percent(25) => format!("opaque({})", self.literal(ty)),
             Head::Prim(_) | Head::Str => format!("({})", self.literal(ty)),
-            Head::Param(_) => unreachable!("a parameter's value comes from a place"),
+            Head::Param(_) if self.implements(ty, &MAKE) => self.made(ty),
+            Head::Param(_) => format!("({} as {ty})", self.literal(&self.any_number())),
+            Head::Tuple(_) => format!("({})", self.expressions(&ty.args, depth - 1).join(", ")),
+            Head::Dyn(_) => self.build_object(ty, depth),
             Head::Array | Head::Flat => self.build_array(ty, depth),
             Head::Fn => {
-                self.function_value(ty).filter(|_| self.dice.percent(75)).unwrap_or_else(|| self.closure(ty, depth))
+                let name = self.function_value(ty).filter(|_| self.dice.percent(75));
+                name.unwrap_or_else(|| format!("({})", self.closure(ty, depth, true)))
             }
             Head::Named(_) => self.build_named(ty, depth),
         }
@@ -118,7 +157,7 @@ impl Generator<'_> {
         let (index, fields) = chosen.expect("the type can be built");
         let values = self.expressions(&fields, if fields.len() > 3 { depth.min(0) - 1 } else { depth - 1 });
         if self.kind(ty) == Some(Kind::Enum) {
-            return format!("{}::{}", ty.path(), variant(index, &values));
+            return format!("{}::{}", ty.path(), self.variant(ty, index, &values));
         }
         let mut fields = values.iter().enumerate().map(|(index, value)| format!("f{index}: {value}")).collect_vec();
         if self.dice.percent(20) {
@@ -127,13 +166,18 @@ impl Generator<'_> {
         format!("({} {{ {} }})", ty.path(), fields.join(", "))
     }
 
-    fn closure(&mut self, ty: &Ty, depth: i32) -> String {
+    /// Without parentheses. Its parameters need no types where a bound gives them.
+    pub(super) fn closure(&mut self, ty: &Ty, depth: i32, is_annotated: bool) -> String {
         let (result, params) = ty.args.split_last().expect("a function has a result");
         self.nested(|this| {
             this.enter_closure(result);
-            let params = params.iter().map(|ty| format!("{}: {ty}", this.variable(ty, Access::Read))).join(", ");
+            let mut params = params.iter().map(|ty| {
+                let name = this.variable(ty, Access::Read);
+                if is_annotated { format!("{name}: {ty}") } else { name }
+            });
+            let params = params.join(", ");
             let effects = this.statements(if depth > 0 && this.dice.percent(50) { 1 } else { 0 }, depth - 1);
-            format!("(|{params}| -> {result} {{\n{effects}{}\n}})", this.expression(result, depth - 1))
+            format!("|{params}| -> {result} {{\n{effects}{}\n}}", this.expression(result, depth - 1))
         })
     }
 }

@@ -1,14 +1,15 @@
-//! Declares functions, inherent impls, statics, specializations and `main`.
+//! Declares functions, inherent impls and statics.
 
 use itertools::Itertools;
 
+use super::bounds::{Bounded, Generics};
 use super::calls::{Callable, Form};
 use super::scope::{Access, Place};
-use super::traits::parameter_list;
+use super::topics::Topic;
 use super::{GENERIC_STATIC, Generator, POLYMORPHIC_RECURSION};
-use crate::ty::{I64, Ty, UNIT, angled};
+use crate::ty::{Bound, I64, TraitName, Ty, UNIT};
 
-const INLINE: &str = "#[inline]\n";
+pub const INLINE: &str = "#[inline]\n";
 
 impl Generator<'_> {
     pub(super) fn attribute(&self) -> &'static str {
@@ -23,13 +24,25 @@ impl Generator<'_> {
         params.extend((0..self.dice.weighted(&[(6, 0), (10, 1), (6, 2), (1, 8)])).map(|_| self.any_type(2)));
         let result = self.nested(|this| {
             params.iter().for_each(|ty| this.declare("", ty, Access::Read));
-            this.makeable_type(2)
+            let result = this.makeable_type(2);
+            if this.tries(Topic::Propagation, 40) { this.fallible(result) } else { result }
         });
-        Callable { name: self.fresh("m"), form, generics, params, result, is_inline: false }
+        Callable::new(self.fresh("m"), form, generics, params, result)
     }
 
-    /// Also declares the parameters.
-    pub(super) fn heading(&mut self, callable: &Callable, has_body: bool) -> String {
+    /// Often adds a parameter with an `Fn` bound. The function must not call itself, or it might wrap that closure in
+    /// another without end.
+    pub(super) fn take_closure(&mut self, callable: &mut Callable) {
+        if self.tries(Topic::ClosureTypes, 50) {
+            let args = (0..self.dice.range(1..=3)).map(|_| self.any_type(1)).collect();
+            callable.params.push(Ty::param(callable.generics.len()));
+            callable.generics.push(vec![Bound { of: TraitName::Fn, args }]);
+            self.scope.generics = callable.generics.clone();
+        }
+    }
+
+    /// Also declares them.
+    fn parameters(&mut self, callable: &Callable, has_body: bool) -> Vec<String> {
         let mut params = Vec::new();
         if callable.takes_fuel() {
             self.declare("fuel", &I64, Access::Read);
@@ -39,18 +52,27 @@ impl Generator<'_> {
             params.push(if index == 0 && matches!(callable.form, Form::Method { .. }) {
                 self.declare("self", ty, Access::Read);
                 "self".to_owned()
+            } else if has_body && ty.is_concrete() && self.tries(Topic::Patterns, 30) {
+                format!("{}: {ty}", self.sure_pattern(ty))
             } else if has_body && self.dice.percent(25) {
                 format!("mut {}: {ty}", self.variable(ty, Access::Local))
             } else {
-                format!("{}: {ty}", self.variable(ty, Access::Read))
+                format!("{}: {}", self.variable(ty, Access::Read), self.type_text(ty))
             });
         }
-        let generics = parameter_list(&callable.generics, callable.owner_params());
-        format!("fn {}{generics}({}) -> {}", callable.name, params.join(", "), callable.result)
+        params
     }
 
-    pub(super) fn definition(&mut self, callable: &Callable, statements: u32) -> String {
-        let mut text = self.heading(callable, true) + " {\n";
+    /// A trait's method without a body.
+    pub(super) fn declaration(&mut self, callable: &Callable) -> String {
+        let params = self.parameters(callable, false);
+        self.spell(&mut callable.clone(), params, ";\n")
+    }
+
+    pub(super) fn definition(&mut self, callable: &mut Callable, statements: u32) -> String {
+        let params = self.parameters(callable, true);
+        let mut text = " {\n".to_owned();
+        text.extend(self.scope.counter.take().map(|name| format!("Self::{name} += 1;\nnote(Self::{name});\n")));
         self.scope.result = Some(callable.result.clone());
         if callable.takes_fuel() {
             let itself = self.scope.recursive.take();
@@ -62,6 +84,10 @@ impl Generator<'_> {
         if let Some(index) = self.dice.recent(0..self.callables.len()).filter(|_| self.dice.percent(60)) {
             text += &self.try_out(index);
         }
+        if let Some((call, ty)) = self.indirect_call(None, 1) {
+            let (name, statement) = self.bind(&ty, &call);
+            text += &(statement + &self.observation(&name, &ty));
+        }
         text += &self.statements(self.dice.range(0..=statements), 2);
         text += &self.observe_some(0);
         let own_args = Ty::params(callable.generics.len());
@@ -69,19 +95,30 @@ impl Generator<'_> {
             Form::TailRecursive => self.call(self.scope.horizon, &own_args, 2).0,
             _ => self.expression(&callable.result, 2),
         };
-        text + &result + "\n}\n"
+        self.spell(callable, params, &(text + &result + "\n}\n"))
+    }
+
+    /// Enters an item, whose number of own type parameters is one of `counts`.
+    fn enter_generic(&mut self, outer: &Generics, counts: &[usize]) {
+        // An associated type is one more parameter.
+        let has_items = self.traits.iter().any(|it| it.name.has_item());
+        let count = self.dice.pick(counts).max(if has_items && self.dice.percent(50) { 2 } else { 0 });
+        self.enter(self.extend_generics(outer.clone(), count, self.traits.len(), Bounded::Function));
     }
 
     pub(super) fn declare_function(&mut self) {
-        self.enter(self.extend_generics(Vec::new(), self.dice.pick(&[0, 1, 1, 1, 2, 2, 3]), self.traits.len()));
-        let recursive = if self.needs == Some(POLYMORPHIC_RECURSION) { 200 } else { 14 };
+        self.enter_generic(&Vec::new(), &[0, 1, 1, 1, 2, 2, 3]);
+        let recursive = if self.needs.contains(&POLYMORPHIC_RECURSION) { 200 } else { 14 };
         let form = self.dice.weighted(&[(78, Form::Free), (recursive, Form::Recursive), (8, Form::TailRecursive)]);
-        let attribute = self.attribute();
-        let signature = self.signature(form, &[]);
-        let function = Callable { is_inline: attribute == INLINE, ..signature };
-        self.scope.recursive = (function.form == Form::Recursive).then_some(self.callables.len());
+        let (attribute, index) = (self.attribute(), self.callables.len());
+        let mut function = Callable { is_inline: attribute == INLINE, ..self.signature(form, &[]) };
+        if function.form == Form::Free {
+            self.take_closure(&mut function);
+        }
+        self.scope.recursive = (function.form == Form::Recursive).then_some(index);
         self.callables.push(function.clone());
-        let text = self.definition(&function, 3);
+        let text = self.definition(&mut function, 3);
+        self.callables[index] = function;
         self.emit(&format!("{attribute}{text}"));
     }
 
@@ -89,24 +126,40 @@ impl Generator<'_> {
         let own_types = (0..self.named.len()).filter(|&index| self.named[index].unit == self.units.len());
         let Some(index) = self.dice.recent(own_types) else { return self.declare_type() };
         let owner = self.declared(index);
-        let generics = self.extend_generics(Vec::new(), owner.args.len(), self.traits.len());
-        let mut text = format!("impl{} {owner} {{\n", parameter_list(&generics, 0));
-        let counter = (generics.is_empty() || self.needs == Some(GENERIC_STATIC)).then(|| self.fresh("count"));
-        text.extend(counter.iter().map(|name| format!("static {name}: i64 = 1;\n")));
+        let generics = self.extend_generics(Vec::new(), owner.args.len(), self.traits.len(), Bounded::Function);
+        let mut text = self.impl_heading(&generics, &owner.to_string()) + " {\n";
+        let counter = (generics.is_empty() || self.needs.contains(&GENERIC_STATIC)).then(|| self.fresh("count"));
+        if let Some(name) = &counter {
+            text += &format!("static {name}: i64 = 1;\n");
+            self.generic_statics
+                .extend((!generics.is_empty()).then(|| (owner.clone(), generics.clone(), name.clone())));
+        }
         for _ in 0..self.dice.range(1..=2) {
-            self.enter(self.extend_generics(generics.clone(), self.dice.pick(&[0, 0, 1]), self.traits.len()));
-            let member = if self.dice.percent(75) {
-                let form = Form::Method { owner_params: generics.len(), of_trait: None };
-                self.signature(form, std::slice::from_ref(&owner))
-            } else {
-                self.signature(Form::Associated(owner.clone()), &[])
-            };
-            text += self.attribute();
-            let counting = counter.iter().map(|name| format!("Self::{name} += 1;\nnote(Self::{name});\n")).join("");
-            text += &self.definition(&member, 2).replacen('\n', &format!("\n{counting}"), 1);
-            self.callables.push(member);
+            for mut member in self.member_signatures(&owner, &generics) {
+                self.enter(member.generics.clone());
+                self.scope.counter = counter.clone();
+                let attribute = self.attribute();
+                text += &format!("{attribute}{}", self.definition(&mut member, 2));
+                self.callables.push(Callable { is_inline: attribute == INLINE, ..member });
+            }
         }
         self.emit(&(text + "}"));
+    }
+
+    /// The signature of one more member, or of the two that index a value.
+    fn member_signatures(&mut self, owner: &Ty, generics: &Generics) -> Vec<Callable> {
+        let method = Form::Method { owner_params: generics.len(), of_trait: None };
+        self.enter(generics.clone());
+        if let Some(operators) = self.operator_signatures(&method, owner) {
+            return operators;
+        }
+        self.enter_generic(generics, &[0, 0, 1]);
+        let mut member = match self.dice.percent(75) {
+            true => self.signature(method, std::slice::from_ref(owner)),
+            false => self.signature(Form::Associated(owner.clone()), &[]),
+        };
+        self.take_closure(&mut member);
+        vec![member]
     }
 
     pub(super) fn declare_global(&mut self) {
@@ -116,58 +169,8 @@ impl Generator<'_> {
         self.globals.push(Place { text, ty, access });
     }
 
-    /// Replaces an instance at primitives, since other code is likeliest to reach such a one.
-    pub(super) fn declare_specialization(&mut self) {
-        self.enter(Vec::new());
-        let is_fit = |it: &Callable| it.form == Form::Free && !it.generics.is_empty() && !it.is_inline;
-        let Some(index) = self.dice.recent(self.callables.iter().positions(is_fit)) else { return };
-        let generics = &self.callables[index].generics;
-        let Some(args) = (0..20).find_map(|_| self.solve(generics, vec![None; generics.len()], 0)) else { return };
-        let mut instance = self.callables[index].at(&args);
-        instance.name += &angled("", &args);
-        instance.generics.clear();
-        self.scope.horizon = index;
-        let text = self.definition(&instance, 2);
-        self.emit(&format!("specialize {text}"));
-    }
-
-    /// Calls what was declared last, which calls the rest, and ends on code that may panic.
-    pub(super) fn declare_main(&mut self) {
-        let mut calls = String::new();
-        for index in (0..self.callables.len()).rev().take(self.dice.range(2..=3)) {
-            self.enter(Vec::new());
-            let mut body = self.statements(self.dice.range(0..=1), 2);
-            body.extend((0..self.dice.range(1..=2)).map(|_| self.try_out(index)));
-            body += &self.statements(self.dice.range(0..=1), 2);
-            calls += &self.declare_part(body);
-        }
-        for _ in 0..self.dice.pick(&[0, 1, 2, 2]) {
-            calls += &self.declare_guarded_loop();
-        }
-        if self.dice.percent(10) {
-            calls += &self.declare_large_frames();
-        }
-        calls += "print(trace);\n";
-        if let Some(finale) = self.dice.recent(&self.finales) {
-            calls += finale;
-        } else if self.dice.percent(45) {
-            self.enter(Vec::new());
-            self.scope.hazard = 50;
-            let body = self.statements(self.dice.range(0..=1), 1) + &self.array_statement(2);
-            calls += &self.declare_part(body);
-        }
-        self.emit(&format!("fn main() {{\n{calls}}}"));
-    }
-
-    /// Returns the statements that run it.
-    fn declare_part(&mut self, body: String) -> String {
-        let (name, observations) = (self.fresh("part"), self.observe_some(0));
-        self.emit(&format!("{}fn {name}() {{\n{body}{observations}}}", self.attribute()));
-        format!("{name}();\nprint(trace);\n")
-    }
-
     /// Calls it and observes its result.
-    fn try_out(&mut self, index: usize) -> String {
+    pub(super) fn try_out(&mut self, index: usize) -> String {
         let Some(args) = (0..8).find_map(|_| self.instance(index, None)) else { return String::new() };
         // Arguments that are in variables show afterwards what the call did to them.
         let params = self.callables[index].at(&args).params;

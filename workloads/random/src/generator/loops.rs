@@ -2,6 +2,7 @@
 
 use super::numbers::limits;
 use super::scope::Access;
+use super::topics::Topic;
 use super::{Generator, MIN_LENGTH};
 use crate::ty::{Head, I64, Ty};
 
@@ -22,6 +23,12 @@ impl Generator<'_> {
             true => format!("opaque({bound}{ty})"),
             false => format!("({bound}{ty})"),
         });
+        if self.tries(Topic::Conveniences, 30) {
+            return self.nested(|this| {
+                let (label, i) = (this.enter_loop(), this.variable(&ty, Access::Read));
+                format!("{label}for {i} in {first}..={end} {}\n", this.plain_block(depth))
+            });
+        }
         self.looping(&Span { ty, first, end }, |this, _| this.plain_block(depth))
     }
 
@@ -35,24 +42,24 @@ impl Generator<'_> {
         self.nested(|this| {
             let Span { ty, first, end } = span;
             let (i, next) = (this.variable(ty, Access::Read), this.fresh("n"));
-            this.scope.loops += 1;
+            let label = this.enter_loop();
             let block = body(this, &i);
             // The step stands before the block, which may `continue`.
             match this.dice.range(0..=9) {
-                0..=4 => format!("for {i} in {first}..{end} {block}\n"),
+                0..=4 => format!("{label}for {i} in {first}..{end} {block}\n"),
                 5 | 6 => {
                     let step = if *ty == I64 && end.contains("len") { this.dice.range(1..=3) } else { 1 };
                     let (start, turn) = (format!("let mut {next} = {first};"), format!("let {i} = {next};"));
-                    format!("{start}\nwhile {next} < {end} {{\n{turn}\n{next} += {step};\n{block}\n}}\n")
+                    format!("{start}\n{label}while {next} < {end} {{\n{turn}\n{next} += {step};\n{block}\n}}\n")
                 }
                 7 | 8 => {
                     let start = format!("let mut {next} = {end};");
-                    format!("{start}\nwhile {next} > {first} {{\n{next} -= 1;\nlet {i} = {next};\n{block}\n}}\n")
+                    format!("{start}\n{label}while {next} > {first} {{\n{next} -= 1;\nlet {i} = {next};\n{block}\n}}\n")
                 }
                 _ => {
                     let (start, exit) =
                         (format!("let mut {next} = {first};"), format!("if {next} >= {end} {{ break; }}"));
-                    format!("{start}\nloop {{\n{exit}\nlet {i} = {next};\n{next} += 1;\n{block}\n}}\n")
+                    format!("{start}\n{label}loop {{\n{exit}\nlet {i} = {next};\n{next} += 1;\n{block}\n}}\n")
                 }
             }
         })

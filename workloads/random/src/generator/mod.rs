@@ -3,18 +3,27 @@
 //! Invariants: a body calls only what was declared before it, or itself with less fuel, so nearly all programs end.
 //! Every array has at least [`MIN_LENGTH`] elements, so a program panics only where it takes a hazard on purpose.
 
+mod bounds;
 mod calls;
 mod drills;
+mod entry;
 mod expressions;
 mod frames;
 mod guards;
 mod items;
+mod iterators;
 mod loops;
 mod numbers;
+mod objects;
 mod observe;
+mod operators;
+mod patterns;
 mod scope;
+mod specializations;
+mod spelling;
 mod statements;
 mod subjects;
+mod topics;
 mod traits;
 mod types;
 
@@ -23,8 +32,13 @@ use itertools::Itertools;
 use crate::Sample;
 use crate::dice::Dice;
 use crate::ty::Ty;
+use bounds::Generics;
 use calls::Callable;
+use objects::Object;
+use operators::OPERATOR_METHODS;
 use scope::{Place, Scope};
+use spelling::Alias;
+use topics::Topic;
 use traits::{Impl, Trait};
 use types::Named;
 
@@ -33,6 +47,17 @@ const MIN_LENGTH: i64 = 4;
 const SPECIALIZE: &str = "specialize";
 const GENERIC_STATIC: &str = "generic-static";
 const POLYMORPHIC_RECURSION: &str = "polymorphic-recursion";
+const STATIC_EVIDENCE: &str = "static-evidence";
+
+/// What a program may use that some strategy refuses, with its weight.
+const NEEDS: [(u32, &[&str]); 6] = [
+    (76, &[]),
+    (5, &[SPECIALIZE]),
+    (4, &[GENERIC_STATIC]),
+    (2, &[SPECIALIZE, GENERIC_STATIC]),
+    (5, &[POLYMORPHIC_RECURSION]),
+    (8, &[STATIC_EVIDENCE]),
+];
 
 /// What every program starts with. `churn` allocates enough to fill the default nursery, and `put` stores a
 /// value whose layout it does not know.
@@ -52,12 +77,19 @@ struct Generator<'a> {
     prims: Vec<Ty>,
     /// Out of 100, how often a statement is about arrays and their indices.
     loopiness: u32,
-    needs: Option<&'static str>,
+    needs: &'static [&'static str],
+    topics: Vec<Topic>,
     named: Vec<Named>,
     traits: Vec<Trait>,
     impls: Vec<Impl>,
     callables: Vec<Callable>,
     globals: Vec<Place>,
+    /// Each with its impl's type and bounds.
+    generic_statics: Vec<(Ty, Generics, String)>,
+    objects: Vec<Object>,
+    aliases: Vec<Alias>,
+    /// The methods of operators that are not declared yet.
+    operators: Vec<&'static str>,
     /// The last is the one being written.
     units: Vec<String>,
     /// Statements that panic, of which one may end the program.
@@ -68,17 +100,21 @@ struct Generator<'a> {
 
 pub fn generate(dice: &Dice) -> Sample {
     let others = ["u8", "i32", "u64", "f32", "f64", "bool"].into_iter().filter(|_| dice.percent(40));
-    let features = [(82, None), (6, Some(SPECIALIZE)), (6, Some(GENERIC_STATIC)), (6, Some(POLYMORPHIC_RECURSION))];
     let mut generator = Generator {
         dice,
         prims: others.chain(["i64"]).map(Ty::prim).collect(),
         loopiness: dice.pick(&[3, 10, 35]),
-        needs: dice.weighted(&features),
+        needs: dice.weighted(&NEEDS),
+        topics: Topic::ALL.iter().filter(|&&(_, chance)| dice.percent(chance)).map(|&(topic, _)| topic).collect(),
         named: Vec::new(),
         traits: Vec::new(),
         impls: Vec::new(),
         callables: Vec::new(),
         globals: Vec::new(),
+        generic_statics: Vec::new(),
+        objects: Vec::new(),
+        aliases: Vec::new(),
+        operators: OPERATOR_METHODS.to_vec(),
         units: vec![PRELUDE.to_owned()],
         finales: Vec::new(),
         scope: Scope::default(),
@@ -94,6 +130,12 @@ pub fn generate(dice: &Dice) -> Sample {
 impl Generator<'_> {
     fn program(&mut self) {
         self.declare_basics();
+        if self.has(Topic::Iterators) {
+            self.declare_iterators();
+        }
+        if self.has(Topic::Conveniences) {
+            self.declare_alias();
+        }
         let item_count = self.dice.weighted(&[(80, 3), (18, 6), (2, 14)]);
         for _ in 0..item_count {
             if self.dice.percent(20) {
@@ -102,17 +144,20 @@ impl Generator<'_> {
             let kinds = [
                 (5, Self::declare_function as fn(&mut Self)),
                 (3, Self::declare_type),
-                (2, Self::declare_trait),
+                (4, Self::declare_trait),
                 (3, Self::declare_members),
                 (1, Self::declare_global),
             ];
             self.dice.weighted(&kinds)(self);
         }
-        self.declare_function();
-        if self.needs == Some(SPECIALIZE) {
-            self.declare_specialization();
+        if self.needs.contains(&SPECIALIZE) || self.needs.contains(&GENERIC_STATIC) || self.has(Topic::Operators) {
+            self.declare_members();
         }
-        self.declare_main();
+        self.declare_function();
+        if self.needs.contains(&SPECIALIZE) {
+            self.declare_specializations();
+        }
+        self.declare_entry();
     }
 
     fn emit(&mut self, item: &str) {

@@ -1,6 +1,7 @@
 //! Literals, arithmetic and conditions, with a taste for the edges of each type.
 
 use super::Generator;
+use super::topics::Topic;
 use super::types::Kind;
 use crate::ty::{BOOL, Head, I64, STR, Ty};
 
@@ -28,6 +29,9 @@ impl Generator<'_> {
             let values = ["0.0", "-0.0", "1.0", "-1.0", "2.0", "0.1", "-2.5", "255.5", "3e9", "-1e19", "3e38", "1e-38"];
             return format!("{}{ty}", self.dice.pick(&values));
         }
+        if *ty == Ty::prim("u8") && self.tries(Topic::Conveniences, 30) {
+            return self.dice.pick(&["b'a'", "b'0'", "b'~'", "b'\\n'", "b'\\\\'"]).to_owned();
+        }
         let (least, greatest) = limits(ty);
         let value = match self.dice.range(0..=9) {
             0..=4 => self.dice.range(-2..=9),
@@ -49,7 +53,7 @@ impl Generator<'_> {
     pub(super) fn arithmetic(&mut self, ty: &Ty, depth: i32) -> String {
         match self.dice.range(0..=11) {
             0 | 1 => {
-                let from = if ty.is_integer() && self.dice.percent(15) { BOOL } else { self.any_number() };
+                let from = if ty.is_integer() && self.dice.percent(15) { BOOL } else { self.any_numeric() };
                 format!("({} as {ty})", self.expression(&from, depth))
             }
             2 if ty.is_float() => {
@@ -94,7 +98,8 @@ impl Generator<'_> {
             0 => return format!("(!{})", self.expression(&BOOL, depth)),
             1 | 2 => (BOOL, &["&&", "||", "&&", "||", "==", "!="]),
             3 | 4 => (self.place_where(|place| has_identity(&place.ty)).map_or(I64, |place| place.ty), &["==", "!="]),
-            _ => return self.comparison(&self.any_number(), depth),
+            5 if self.has(Topic::Operators) => (self.plain_enum().unwrap_or(I64), &["==", "!="]),
+            _ => return self.comparison(&self.any_numeric(), depth),
         };
         self.binary(&ty, operators, depth)
     }

@@ -3,10 +3,11 @@
 use itertools::Itertools;
 
 use super::Generator;
+use super::bounds::{NUMBER, SUM};
 use super::scope::Access;
-use super::traits::{Impl, SUM, parameter_list};
-use super::types::{Kind, variant};
-use crate::ty::{Head, Ty};
+use super::traits::Impl;
+use super::types::Kind;
+use crate::ty::{Head, TraitName, Ty};
 
 impl Generator<'_> {
     pub(super) fn implement_sum(&mut self, ty: &Ty) {
@@ -14,14 +15,13 @@ impl Generator<'_> {
         self.enter(generics.clone());
         self.declare("self", ty, Access::Read);
         self.scope.horizon = 0;
-        self.impls.push(Impl { implements: SUM, head: ty.head, generics: generics.clone() });
-        let is_recursive = self.variants(ty).iter().flatten().any(|field| field.mentions(&|head| head == ty.head));
+        self.impls.push(Impl { implements: SUM, head: ty.head, generics: generics.clone(), replaceable: Vec::new() });
+        let may_hold_it = |head| head == ty.head || matches!(head, Head::Dyn(_));
+        let is_recursive = self.variants(ty).iter().flatten().any(|field| field.mentions(&may_hold_it));
         let (guard, depth) = if is_recursive { ("if depth <= 0 { return 1; }\n", "depth - 1") } else { ("", "depth") };
-        let (generics, attribute) = (parameter_list(&generics, 0), self.attribute());
+        let (heading, attribute) = (self.impl_heading(&generics, &format!("R0 for {ty}")), self.attribute());
         let sum = self.sum_of_parts("self", ty, depth, 2);
-        self.emit(&format!(
-            "impl{generics} R0 for {ty} {{\n{attribute}fn sum(self, depth: i64) -> i64 {{\n{guard}{sum}\n}}\n}}"
-        ));
+        self.emit(&format!("{heading} {{\n{attribute}fn sum(self, depth: i64) -> i64 {{\n{guard}{sum}\n}}\n}}"));
     }
 
     /// Observes some of the variables that were declared after the first `skipped` places.
@@ -59,7 +59,8 @@ impl Generator<'_> {
             sums.fold(format!("{start}i64"), |total, sum| format!("({total} * 3 + {sum})"))
         };
         match ty.head {
-            Head::Unit | Head::Param(_) => "0".to_owned(),
+            Head::Param(_) if self.implements(ty, &NUMBER) => format!("(({place} as f64).to_bits() as i64)"),
+            Head::Unit | Head::Dyn(_) => "0".to_owned(),
             Head::Prim(_) if ty.is_float() => format!("(({place} as f64).to_bits() as i64)"),
             Head::Prim(_) => format!("({place} as i64)"),
             Head::Str => {
@@ -71,23 +72,23 @@ impl Generator<'_> {
                 let step = format!("{total} = {total} * 5 + {element};");
                 format!("({{ let mut {total} = 1i64; for {index} in 0..{place}.len() {{ {step} }} {total} }})")
             }
-            Head::Fn => {
-                let (result, params) = ty.args.split_last().expect("a function has a result");
-                if !self.can_make_all(params) {
+            Head::Fn | Head::Param(_) => {
+                let signature = self.implementation(ty, TraitName::Fn).unwrap_or_default();
+                let Some((result, params)) = signature.split_last().filter(|it| self.can_make_all(it.1)) else {
                     return "0".to_owned();
-                }
+                };
                 let (name, args) = (self.fresh("r"), self.expressions(params, -1).join(", "));
                 format!("({{ let {name} = ({place})({args}); {} }})", self.sum(&name, result, depth, levels))
             }
             Head::Named(_) if self.kind(ty) == Some(Kind::Enum) => {
                 let arms = self.variants(ty).into_iter().enumerate().map(|(index, fields)| {
                     let names = fields.iter().map(|_| self.fresh("p")).collect_vec();
-                    let pattern = variant(index, &names);
+                    let pattern = self.variant(ty, index, &names);
                     format!("{pattern} => {},\n", sum_all(self, index, names.into_iter().zip(fields).collect()))
                 });
                 format!("(match {place} {{\n{}}})", arms.collect::<String>())
             }
-            Head::Named(_) => {
+            Head::Named(_) | Head::Tuple(_) => {
                 let parts = self.parts(place, ty).into_iter().map(|part| (part.text, part.ty)).collect();
                 sum_all(self, 1, parts)
             }

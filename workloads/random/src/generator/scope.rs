@@ -1,6 +1,7 @@
 //! What the body being written can name.
 
-use super::traits::Generics;
+use super::bounds::{Generics, MAKE, NUMBER};
+use super::topics::Topic;
 use super::types::Kind;
 use super::{Generator, MIN_LENGTH};
 use crate::ty::{Head, Ty};
@@ -29,6 +30,10 @@ pub struct Scope {
     /// What `return` takes. There is none in `main`, where it would skip the rest of the test.
     pub result: Option<Ty>,
     pub loops: u32,
+    /// Those of the loops around.
+    pub labels: Vec<String>,
+    /// The static in which the member that is about to be written counts its calls.
+    pub counter: Option<String>,
     /// The callables before this index may be called.
     pub horizon: usize,
     /// The recursive function that this is the body of.
@@ -50,6 +55,18 @@ impl Generator<'_> {
         let captured = self.scope.places.iter_mut().filter(|place| place.access == Access::Local);
         captured.for_each(|place| place.access = Access::Read);
         (self.scope.loops, self.scope.result) = (0, Some(result.clone()));
+        self.scope.labels.clear();
+    }
+
+    /// Returns what stands before the loop: a label, or nothing.
+    pub(super) fn enter_loop(&mut self) -> String {
+        self.scope.loops += 1;
+        if !self.tries(Topic::Conveniences, 60) {
+            return String::new();
+        }
+        let label = self.fresh("'l");
+        self.scope.labels.push(label.clone());
+        label + ": "
     }
 
     /// Forgets afterwards what `write` declares.
@@ -79,7 +96,7 @@ impl Generator<'_> {
         self.scope.places.push(place);
     }
 
-    /// The fields of a struct or class, or one element of an array.
+    /// The fields of a struct, tuple or class, or one element of an array.
     pub(super) fn parts(&self, text: &str, ty: &Ty) -> Vec<Place> {
         if ty.is_array() {
             let text = format!("{text}[{}]", self.dice.range(0..=MIN_LENGTH - 1));
@@ -91,7 +108,8 @@ impl Generator<'_> {
             _ => return Vec::new(),
         };
         let fields = self.variants(ty).remove(0).into_iter().enumerate();
-        fields.map(|(index, ty)| Place { text: format!("{text}.f{index}"), ty, access }).collect()
+        let prefix = if matches!(ty.head, Head::Tuple(_)) { "" } else { "f" };
+        fields.map(|(index, ty)| Place { text: format!("{text}.{prefix}{index}"), ty, access }).collect()
     }
 
     pub(super) fn place_where(&self, is_fit: impl Fn(&Place) -> bool) -> Option<Place> {
@@ -106,8 +124,9 @@ impl Generator<'_> {
     /// Whether it can be made from its parts.
     pub(super) fn can_build(&self, ty: &Ty) -> bool {
         match ty.head {
-            Head::Param(_) => false,
-            Head::Named(_) => self.variants(ty).iter().any(|fields| self.can_make_all(fields)),
+            Head::Param(_) => self.implements(ty, &MAKE) || self.implements(ty, &NUMBER),
+            Head::Dyn(_) => true,
+            Head::Named(_) | Head::Tuple(_) => self.variants(ty).iter().any(|fields| self.can_make_all(fields)),
             _ => ty.args.last().is_none_or(|last| self.can_make(last)),
         }
     }

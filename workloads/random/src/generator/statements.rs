@@ -2,6 +2,7 @@
 
 use super::Generator;
 use super::scope::Access;
+use super::topics::Topic;
 use crate::ty::{BOOL, STR, Ty};
 
 impl Generator<'_> {
@@ -28,6 +29,16 @@ impl Generator<'_> {
         }
         if depth > 1 && self.dice.percent(14) {
             return Some(self.drill());
+        }
+        if depth > 0 && self.tries(Topic::Patterns, 15) {
+            return self.pattern_statement(depth);
+        }
+        if depth > 1 && self.tries(Topic::Iterators, 30) {
+            return Some(self.iterator_statement(depth));
+        }
+        if !self.scope.labels.is_empty() && self.dice.percent(15) {
+            let (condition, jump) = (self.condition(0), self.jump()?);
+            return Some(format!("for k in 0..2 {{\nif k == 1 && {condition} {{\n{jump};\n}}\nnote(k);\n}}\n"));
         }
         Some(match self.dice.range(0..=if depth > 0 { 21 } else { 13 }) {
             0 | 1 => return None,
@@ -65,7 +76,7 @@ impl Generator<'_> {
     pub(super) fn bind(&mut self, ty: &Ty, value: &str) -> (String, String) {
         let (keyword, access) = self.dice.pick(&[("let", Access::Read), ("let mut", Access::Local)]);
         let name = self.variable(ty, access);
-        let annotation = if self.dice.percent(30) { format!(": {ty}") } else { String::new() };
+        let annotation = if self.dice.percent(30) { format!(": {}", self.type_text(ty)) } else { String::new() };
         (name.clone(), format!("{keyword} {name}{annotation} = {value};\n"))
     }
 
@@ -89,7 +100,10 @@ impl Generator<'_> {
             return Some(format!("panic({})", self.literal(&STR)));
         }
         if self.scope.loops > 0 && self.dice.percent(75) {
-            return Some(self.dice.pick(&["break", "continue"]).to_owned());
+            let label = self.dice.recent(self.scope.labels.iter().rev()).filter(|_| self.dice.percent(75));
+            return Some(
+                self.dice.pick(&["break", "continue"]).to_owned() + &label.map_or(String::new(), |it| format!(" {it}")),
+            );
         }
         let result = self.scope.result.clone()?;
         Some(format!("return {}", self.expression(&result, 0)))

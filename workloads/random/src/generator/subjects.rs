@@ -5,9 +5,9 @@
 use itertools::Itertools;
 
 use super::Generator;
+use super::bounds::SUM;
 use super::guards::Subject;
-use super::traits::SUM;
-use super::types::{Kind, OPTION, variant};
+use super::types::{Kind, OPTION};
 use crate::ty::{BOOL, Head, I64, STR, Ty};
 
 /// Indices that no array has, on both sides of what fits an instruction's offset.
@@ -27,13 +27,13 @@ impl Generator<'_> {
         let place = if holder == ty { "e" } else { "e[1]" };
         let names =
             |prefix: &str, index: usize| (0..variants[index].len()).map(|at| format!("{prefix}{at}")).collect_vec();
-        let pattern = variant(wanted, &names("p", wanted));
+        let pattern = self.variant(&ty, wanted, &names("p", wanted));
         subject.test = format!("(match {place} {{ {pattern} => true, _ => false }})");
         if is_flagged {
             // The tag is then a copy of the flag, and a test of either serves for both.
             let [yes, no] = [("a", wanted), ("b", other)].map(|(prefix, index)| {
                 subject.params.extend(names(prefix, index).into_iter().zip(variants[index].clone()));
-                format!("{}::{}", ty.path(), variant(index, &names(prefix, index)))
+                format!("{}::{}", ty.path(), self.variant(&ty, index, &names(prefix, index)))
             });
             subject.params.push(("flag".to_owned(), BOOL));
             subject.opening = format!("let e = if flag {{ {yes} }} else {{ {no} }};\n");
@@ -55,7 +55,7 @@ impl Generator<'_> {
                 payloads.chain([format!("opaque({})", index == wanted)]).collect()
             } else {
                 let fields = self.expressions(&self.variants(&ty)[index], 0);
-                let value = format!("{}::{}", ty.path(), variant(index, &fields));
+                let value = format!("{}::{}", ty.path(), self.variant(&ty, index, &fields));
                 vec![if place == "e" { value } else { format!("Array::filled(2, {value})") }]
             };
             subject.cases.push((values, index == wanted));

@@ -3,10 +3,14 @@
 use itertools::Itertools;
 
 use super::Generator;
+use super::bounds::FIRST_RANDOM_TRAIT;
+use super::topics::Topic;
 use crate::ty::{Head, I64, STR, Ty, UNIT, angled, substitute_all};
 
 /// `D0<T>` is every program's `Option<T>`.
 pub const OPTION: Head = Head::Named(0);
+/// `D1<T, E>` is the `Result<T, E>` of a program that uses `?`.
+const RESULT: Head = Head::Named(1);
 /// The most scalars in a chosen type. A parameter counts as several, since instances multiply it.
 const MAX_WEIGHT: usize = 40;
 const PARAM_WEIGHT: usize = 7;
@@ -28,8 +32,14 @@ pub struct Named {
 
 impl Generator<'_> {
     pub(super) fn declare_basics(&mut self) {
-        self.declare_sum_trait();
+        self.declare_fixed_traits();
         self.add_type(Kind::Enum, 1, vec![vec![], vec![Ty::param(0)]]);
+        if self.has(Topic::Propagation) {
+            self.add_type(Kind::Enum, 2, vec![vec![Ty::param(0)], vec![Ty::param(1)]]);
+        }
+        if self.tries(Topic::Operators, 50) {
+            self.add_type(Kind::Enum, 0, vec![Vec::new(); self.dice.range(1..=4)]);
+        }
         let kind = self.dice.pick(&[Kind::Class, Kind::Class, Kind::Struct]);
         self.declare_type_of(kind, self.dice.range(1..=2));
         if self.dice.percent(35) {
@@ -68,7 +78,7 @@ impl Generator<'_> {
     pub(super) fn add_type(&mut self, kind: Kind, params: usize, variants: Vec<Vec<Ty>>) -> Ty {
         let itself = Ty { head: Head::Named(self.named.len()), args: Ty::params(params) };
         let mut members = if kind == Kind::Enum {
-            variants.iter().enumerate().map(|(index, fields)| variant(index, fields)).collect_vec()
+            variants.iter().enumerate().map(|(index, fields)| self.variant(&itself, index, fields)).collect_vec()
         } else {
             variants[0].iter().enumerate().map(|(index, ty)| format!("f{index}: {ty}")).collect()
         };
@@ -80,8 +90,8 @@ impl Generator<'_> {
         };
         self.emit(&format!("{keyword} D{}{} {{\n{}}}", self.named.len(), angled("", &itself.args), members.concat()));
         self.named.push(Named { kind, params, variants, unit: self.units.len() });
-        self.implement_sum(&itself);
-        for index in 1..self.traits.len() {
+        self.implement_fixed_traits(&itself);
+        for index in FIRST_RANDOM_TRAIT..self.traits.len() {
             if self.dice.percent(50) {
                 self.implement(index, &itself);
             }
@@ -90,13 +100,50 @@ impl Generator<'_> {
     }
 
     pub(super) fn kind(&self, ty: &Ty) -> Option<Kind> {
-        if let Head::Named(index) = ty.head { Some(self.named[index].kind) } else { None }
+        match ty.head {
+            Head::Named(index) => Some(self.named[index].kind),
+            Head::Tuple(_) => Some(Kind::Struct),
+            _ => None,
+        }
     }
 
     /// The types of the fields of each variant.
     pub(super) fn variants(&self, ty: &Ty) -> Vec<Vec<Ty>> {
-        let Head::Named(index) = ty.head else { return Vec::new() };
-        self.named[index].variants.iter().map(|fields| substitute_all(fields, &ty.args)).collect()
+        match ty.head {
+            Head::Named(index) => self.named[index].variants.iter().map(|it| substitute_all(it, &ty.args)).collect(),
+            Head::Tuple(_) => vec![ty.args.clone()],
+            _ => Vec::new(),
+        }
+    }
+
+    /// `V1(a, b)`: a declaration, a pattern or a value.
+    pub(super) fn variant(&self, ty: &Ty, index: usize, fields: &[impl std::fmt::Display]) -> String {
+        let name = match ty.head {
+            OPTION => ["None", "Some"][index].to_owned(),
+            RESULT if self.has(Topic::Propagation) => ["Ok", "Err"][index].to_owned(),
+            _ => format!("V{index}"),
+        };
+        if fields.is_empty() { name } else { format!("{name}({})", fields.iter().join(", ")) }
+    }
+
+    /// An enum without fields. It compares by variant, or by an `equals` of the same signature.
+    pub(super) fn plain_enum(&self) -> Option<Ty> {
+        let is_plain = |it: &Named| it.kind == Kind::Enum && it.params == 0 && it.variants.iter().all(Vec::is_empty);
+        let index = self.named.iter().position(is_plain)?;
+        Some(self.declared(index))
+    }
+
+    /// An option or a result that holds this type.
+    pub(super) fn fallible(&self, ty: Ty) -> Ty {
+        if self.dice.percent(50) { Ty::of(OPTION, ty) } else { Ty { head: RESULT, args: vec![ty, self.any_type(0)] } }
+    }
+
+    /// What `?` can turn into this type, in the function that is being written.
+    pub(super) fn propagated(&self, ty: &Ty) -> Option<Ty> {
+        let is_fallible = |result: &Ty| self.has(Topic::Propagation) && matches!(result.head, OPTION | RESULT);
+        let mut operand = self.scope.result.clone().filter(is_fallible)?;
+        operand.args[0] = ty.clone();
+        Some(operand).filter(|operand| self.is_modest(operand))
     }
 
     /// A declared type, applied to its own parameters.
@@ -141,6 +188,12 @@ impl Generator<'_> {
 
     fn new_type(&self, depth: u32) -> Ty {
         let inner = |count| (0..count).map(|_| self.any_type(depth - 1)).collect();
+        if depth > 0 && self.tries(Topic::Tuples, 15) {
+            return Ty::tuple(inner(self.dice.weighted(&[(12, 2), (6, 3), (1, 5), (1, 8)])));
+        }
+        if let Some(object) = self.any_object().filter(|_| self.dice.percent(15)) {
+            return object;
+        }
         match self.dice.range(0..=if depth == 0 { 9 } else { 21 }) {
             0..=4 if !self.scope.generics.is_empty() => self.any_param(),
             0..=6 => self.any_prim(),
@@ -160,9 +213,4 @@ impl Generator<'_> {
     pub(super) fn makeable_type(&self, depth: u32) -> Ty {
         (0..4).map(|_| self.any_type(depth)).find(|ty| self.can_make(ty)).unwrap_or(I64)
     }
-}
-
-/// `V1(a, b)`: a declaration, a pattern or a value.
-pub fn variant(index: usize, fields: &[impl std::fmt::Display]) -> String {
-    if fields.is_empty() { format!("V{index}") } else { format!("V{index}({})", fields.iter().join(", ")) }
 }
