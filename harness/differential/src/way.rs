@@ -7,9 +7,6 @@ use crate::specification::{COMMON_OPTIONS, MECHANISMS, Separately, VARIANTS, any
 /// Stands for the `monobox` under test at the start of a command.
 pub const MONOBOX: &str = "monobox";
 
-/// How many strategies a seed runs in memory.
-const DRAWS: usize = 3;
-
 #[derive(Clone, Debug)]
 pub enum Way {
     Run(String),
@@ -21,8 +18,9 @@ pub enum Way {
 }
 
 impl Way {
-    /// A few strategies from the whole design space in memory, and one further way. The slow ways are the rare ones.
-    pub fn all_for(seed: u64) -> Vec<Way> {
+    /// A strategy from the whole design space in memory, and one further way. The slow ways are the rare ones.
+    /// Each process compiles the whole program, which is most of what a seed costs.
+    pub fn all_for(seed: u64) -> [Way; 2] {
         let dice = Dice::new(!seed);
         let strategy = any_strategy(&dice);
         let variant = match dice.percent(40) {
@@ -40,9 +38,8 @@ impl Way {
             (2, Way::Translation(dice.pick(&["cpp", "java", "rust"]))),
         ]);
         // Stress costs no further compile, and without it few programs ever collect.
-        let in_memory =
-            |_| if dice.percent(35) { Way::Stress(any_strategy(&dice)) } else { Way::Run(any_strategy(&dice)) };
-        (0..DRAWS).map(in_memory).chain([further]).collect()
+        let in_memory = if dice.percent(35) { Way::Stress } else { Way::Run };
+        [in_memory(any_strategy(&dice)), further]
     }
 
     /// To be run in order, in the folder of the units. The last one runs the program. No word holds a space.

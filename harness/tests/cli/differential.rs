@@ -18,7 +18,7 @@ fn a_hundred_random_programs_agree() {
         total += outcome.unwrap_or_else(|mismatch| panic!("{}", tester.shrink(*mismatch)));
     }
     // A generator that has lost its reach would agree as well.
-    assert!(total.panicking > 5 && total.refusals > 5 && total.dropped < 10 && total.agreements > 330, "{total}");
+    assert!(total.panicking > 5 && total.refusals > 5 && total.dropped < 10 && total.agreements > 340, "{total}");
 }
 
 #[test]
