@@ -50,13 +50,14 @@ pub const MECHANISMS: [(&str, Refusals, Separately); 15] = [
 ];
 
 /// Options that are no coordinates, each on a strategy where it has an effect.
-pub const VARIANTS: [&str; 9] = [
+pub const VARIANTS: [&str; 10] = [
     "mono:fold=off",
     "mono:box=on+casts=on",
     "erased:casts=off",
     "erased:cache=off",
     "erased:dispatch=table",
     "erased:box=tagged+dispatch=table",
+    "reified:dispatch=table",
     "typeclass:casts=on",
     "tagged:casts=on",
     "guided:budget=25%",

@@ -146,6 +146,44 @@ fn erased_calls_up_to_two_impls_directly() {
 }
 
 #[test]
+fn reified_calls_the_methods_of_up_to_two_classes_directly() {
+    let class = |name| {
+        format!(
+            "class {name} {{}} impl Show for {name} {{ fn show(self) -> i64 {{ 1 }} fn unused(self) -> i64 {{ 0 }} }}"
+        )
+    };
+    let classes = ["A", "B", "C"].map(class).join(" ");
+    let two = format!("{SHOW} {classes} fn main() {{ show(A {{}}); show(B {{}}); show(1i64); }}");
+    let three = format!("{SHOW} {classes} fn main() {{ show(A {{}}); show(B {{}}); show(C {{}}); }}");
+    assert_eq!(lower(&two, "reified").indirect_calls(), 0);
+    assert_eq!(lower(&two, "reified:dispatch=table").indirect_calls(), 1);
+    assert_eq!(lower(&two, "reified:compile=ahead").indirect_calls(), 1);
+    assert_eq!(lower(&three, "reified").indirect_calls(), 1);
+}
+
+#[test]
+fn witness_looks_up_no_layout_that_its_caller_has() {
+    let source = "
+        enum Option<T> { None, Some(T) } struct Pair<A, B> { a: A, b: B }
+        class Node<T> { item: T, next: Option<Node<T>> } class List<T> { head: Option<Node<T>> }
+        impl<T> List<T> { fn push(self, item: T) { self.head = Some(Node { item, next: self.head }); } }
+        trait First<T> { fn first(self) -> Option<T>; }
+        impl<T> First<T> for List<T> {
+            fn first(self) -> Option<T> { match self.head { Some(node) => Some(node.item), None => None } }
+        }
+        impl<A, B> First<A> for Pair<A, B> { fn first(self) -> Option<A> { Some(self.a) } }
+        fn first<F: First<T>, T>(from: F) -> Option<T> { from.first() }
+        fn wrapper<T>() -> fn(T) -> Option<T> { |x| Some(x) }
+        fn main() { let list = List { head: None }; list.push(1); first(list); first(Pair { a: 1, b: 2 }); wrapper()(1); }";
+    let lowered = lower(source, "witness");
+    let looks_up =
+        |function: &Function| function.blocks.iter().flat_map(|it| &it.insts).any(|it| it.op == Op::Instantiate);
+    let names = lowered.functions.iter().filter(|(.., function)| looks_up(function)).map(|(_, name, _)| name);
+    // The closure's layout is looked up once, where the closure is made.
+    assert_eq!(names.collect_vec(), ["wrapper::<T>"]);
+}
+
+#[test]
 fn a_bound_is_met_by_each_strategys_own_evidence() {
     let source = format!(
         "{SHOW} class C {{}} impl Show for C {{ fn show(self) -> i64 {{ 1 }} fn unused(self) -> i64 {{ 0 }} }}
@@ -164,7 +202,7 @@ fn a_bound_is_met_by_each_strategys_own_evidence() {
             erased: 1 indirect calls, 0 reads, 0 lazy reads
             witness: 1 indirect calls, 1 reads, 0 lazy reads
             shape: 3 indirect calls, 6 reads, 0 lazy reads
-            reified: 1 indirect calls, 1 reads, 1 lazy reads
+            reified: 0 indirect calls, 0 reads, 0 lazy reads
             tagged: 1 indirect calls, 1 reads, 0 lazy reads
             typeclass: 1 indirect calls, 1 reads, 0 lazy reads
         "#]],

@@ -48,7 +48,7 @@ pub(crate) const fn shared() -> *mut Shared {
 /// picks the entry, and on a miss writes the key into it and has the runtime fill in the instance.
 pub const INSTANCE_CACHE: usize = SHARED + 0x1000;
 pub const INSTANCE_CACHE_ENTRIES: usize = 2048;
-pub const INSTANCE_CACHE_ENTRY_BYTES: usize = 64;
+pub const INSTANCE_CACHE_ENTRY_BYTES: usize = 128;
 
 /// Storing a reference at an address in the heap sets the byte at `CARDS + (address >> CARD_SHIFT)` to 1.
 /// The low addresses are not in the heap, which leaves the start of the table free for other uses.

@@ -1,4 +1,5 @@
-//! Function values. One is an object: its header, its entries, its maker's hidden arguments, and what it captured.
+//! Function values. One is an object: its header, its entries, its maker's hidden arguments, the layouts in its
+//! signature that the maker does not know, and what it captured.
 //!
 //! Every holder sees the same object with the same entries, so storing and loading one never wraps it.
 
@@ -11,7 +12,7 @@ use super::environment::Environment;
 use super::passing::{Call, Incoming};
 use super::{Ended, Lowering, Val};
 use crate::context::{Code, Datum};
-use crate::lookup::{Callee, Target};
+use crate::lookup::{Callee, Need, Target};
 use crate::repr::Convention;
 
 /// The word with the entry that takes values. It is null if the maker did not know their layouts.
@@ -36,9 +37,15 @@ impl<'p> Lowering<'_, 'p> {
         }
     }
 
-    fn closure_environment(&mut self, captures: &[LocalId]) -> Environment {
-        let types = captures.iter().map(|&local| self.body.locals[local].ty).collect();
-        self.environment(self.last_entry() + self.evidence.hidden.len(), types)
+    fn closure_layouts(&mut self, expr: ExprId) -> Vec<Need> {
+        let signature = self.arguments(self.ty(expr));
+        self.lookup.closure_layouts(self.cx, &self.owner, &signature)
+    }
+
+    fn closure_environment(&mut self, expr: ExprId) -> Environment {
+        let types = self.captures(expr).iter().map(|&local| self.body.locals[local].ty).collect();
+        let words = self.last_entry() + self.evidence.hidden.len() + self.closure_layouts(expr).len();
+        self.environment(words, types)
     }
 
     /// Whether the body knows the layouts of a function type's parameters and result.
@@ -62,7 +69,7 @@ impl<'p> Lowering<'_, 'p> {
     /// For a closure, or for a function's name.
     pub(super) fn function_value(&mut self, expr: ExprId) -> Value {
         let (captures, entries) = (self.captures(expr), self.entries(expr));
-        let environment = self.closure_environment(captures);
+        let environment = self.closure_environment(expr);
         if captures.is_empty() && self.evidence.hidden.is_empty() {
             let (header, _) = self.known_header(Head::Fn, &environment).expect("it holds nothing");
             return self.b.object(self.cx.datum(Datum::Closure(header, entries)));
@@ -71,13 +78,20 @@ impl<'p> Lowering<'_, 'p> {
             entries.into_iter().map(|entry| entry.map_or(Op::Const(0), |code| Op::Address(Symbol::Func(code))));
         let mut words: Vec<Value> = entries.map(|op| self.b.value(op, &[], Type::I64)).collect();
         words.extend(&self.evidence.hidden);
+        words.extend(self.closure_layouts(expr).into_iter().map(|need| self.evidence_for(need)));
         let captures: Vec<Val> = captures.iter().map(|&local| self.local(local)).collect();
         self.new_environment(Head::Fn, &environment, &words, &captures)
     }
 
     /// Starts one of a closure's entries, and gives its parameters' types.
     fn begin_closure(&mut self, expr: ExprId, object: Value) -> Vec<Ty> {
-        self.begin_with_environment(object, self.last_entry() + 1);
+        let first = self.last_entry() + 1;
+        self.begin_with_environment(object, first);
+        let layouts = self.closure_layouts(expr).into_iter().zip(first + self.evidence.hidden.len()..);
+        self.in_prologue(|this| {
+            let values: Vec<_> = layouts.map(|(need, word)| (need, this.b.word(Region::Fixed, object, word))).collect();
+            this.frame().learn(values);
+        });
         let mut types = self.arguments(self.ty(expr)).to_vec();
         self.result_ty = types.pop().expect("a function type has a result");
         types
@@ -91,7 +105,7 @@ impl<'p> Lowering<'_, 'p> {
             ExprKind::Function(instance) => return self.forward(&Use::Function((**instance).clone()), &arguments),
             _ => unreachable!("only these two make a function value"),
         };
-        let environment = self.closure_environment(&closure.captures);
+        let environment = self.closure_environment(expr);
         for (index, &local) in closure.captures.iter().enumerate() {
             let val = self.captured(object, &environment, index);
             self.locals.insert(local, val);

@@ -9,11 +9,12 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 use monobox_ir::{Symbol, Value, Word};
 use monobox_lang::reach::{self, Use};
-use monobox_lang::tree::{ExprKind, Instance, StaticId};
+use monobox_lang::tree::{ExprKind, FnId, Instance, StaticId};
 use monobox_lang::types::{Ty, Tys};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::frame::{Callee, Env, Frame, Lookup, Route, Target};
+use super::guards::{few_callees, guarded_route};
 use super::metadata::{self, Constants, Need};
 use crate::context::{Code, Context, Datum};
 use crate::space::{Compile, Share};
@@ -35,6 +36,8 @@ enum Slot {
     Specialized(Instance),
     /// A dictionary, and code that is called as the trait declares its method.
     Method,
+    /// The position, among these few, of the method that a call runs.
+    Guarded(Vec<Instance>),
 }
 
 #[derive(Default)]
@@ -53,8 +56,8 @@ impl Dictionaries {
         let metadata: IndexMap<_, _, _> = metadata_needs(cx, body, &env).into_iter().zip(first..).collect();
         let (mut slots, mut word) = (IndexMap::default(), first + metadata.len());
         for used in reach::uses(cx.program, body.function) {
-            if let Some(slot) = slot_for(cx, &env, &used) {
-                let length = if matches!(slot, Slot::Static | Slot::Body(_)) { 1 } else { 2 };
+            if let Some(slot) = slot_for(cx, body.function, &env, &used) {
+                let length = if matches!(slot, Slot::Specialized(_) | Slot::Method) { 2 } else { 1 };
                 slots.insert(used, (word, slot));
                 word += length;
             }
@@ -87,12 +90,17 @@ impl Dictionaries {
                 continue;
             }
             let callee = used.callee(cx.program, &mut cx.keys.types, &[]).expect("an exact type meets its bounds");
+            if let Slot::Guarded(candidates) = slot {
+                let position = candidates.iter().position(|it| *it == callee).expect("no other reaches the call");
+                words.push(Word::Int(position as u64));
+                continue;
+            }
             let body = cx.body_of(&callee);
             let is_wanted = matches!(slot, Slot::Body(_)) || cx.keys.has_holes(&body.args);
             words.push(if is_wanted { data(cx, Datum::Dictionary(callee)) } else { Word::Int(0) });
             // Code is never a lazy word: until it is compiled, it is a stub.
             match slot {
-                Slot::Static | Slot::Body(_) => {}
+                Slot::Static | Slot::Body(_) | Slot::Guarded(_) => {}
                 Slot::Specialized(_) => words.push(function_word(cx, body)),
                 Slot::Method => words.push(method_word(cx, body)),
             }
@@ -125,6 +133,7 @@ impl Lookup for Dictionaries {
         };
         let convention = match (slot, used) {
             (Slot::Body(body), _) => return Route::To(call(frame, body, |frame| read_data(frame, word))),
+            (Slot::Guarded(candidates), _) => return guarded_route(frame, word, candidates),
             (Slot::Specialized(body), _) => frame.cx.keys.body_convention(&body),
             (Slot::Method, Use::Method(method)) => {
                 let keyed = frame.env.keyed_method(&mut frame.cx.keys.types, method);
@@ -180,7 +189,7 @@ fn call(frame: &mut Frame, body: Instance, dictionary: impl FnOnce(&mut Frame) -
 }
 
 /// `None` if the body knows all of the use's types.
-fn slot_for(cx: &mut Context, env: &Env, used: &Use) -> Option<Slot> {
+fn slot_for(cx: &mut Context, function: FnId, env: &Env, used: &Use) -> Option<Slot> {
     let keyed = used.substitute(&mut cx.keys.types, &env.key);
     if !cx.keys.has_holes(keyed.types()) {
         return None;
@@ -193,7 +202,7 @@ fn slot_for(cx: &mut Context, env: &Env, used: &Use) -> Option<Slot> {
             let given = cx.keys.types.args(method.self_ty()).len() + cx.program.own_args_of(&method).len();
             match cx.program.resolve(&mut cx.keys.types, &method, &[]).filter(|callee| callee.args.len() == given) {
                 Some(callee) => callee,
-                None => return Some(Slot::Method),
+                None => return Some(few_callees(cx, function, env, used).map_or(Slot::Method, Slot::Guarded)),
             }
         }
         (None, Use::Function(_)) => unreachable!("a function is its own callee"),

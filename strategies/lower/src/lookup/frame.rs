@@ -42,6 +42,11 @@ pub trait Lookup {
         None
     }
 
+    /// The layouts that a closure with these parameters and result holds, beyond its maker's hidden arguments.
+    fn closure_layouts(&self, _cx: &mut Context, _maker: &Instance, _signature: &[Ty]) -> Vec<Need> {
+        Vec::new()
+    }
+
     /// The words that a new value of a struct holds after its fields.
     fn stored_in(&self, _frame: &mut Frame, _ty: Ty) -> Vec<Value> {
         Vec::new()
@@ -173,7 +178,13 @@ impl Frame<'_, '_> {
 
     /// The values must be defined in the prologue, and the needs be in open terms.
     pub fn learn(&mut self, known: impl IntoIterator<Item = (Need, Value)>) {
-        self.evidence.known.extend(known.into_iter().map(|(need, value)| (need, Operand::Value(value))));
+        for (need, value) in known {
+            // A constant serves better, since the optimizer can read it.
+            let is_constant = matches!(need, Need::Metadata(ty) if !self.cx.keys.types.has_params(ty));
+            if !is_constant {
+                self.evidence.known.insert(need, Operand::Value(value));
+            }
+        }
     }
 
     pub fn evidence(&mut self, need: Need) -> Value {

@@ -12,15 +12,13 @@ use monobox_lang::types::{Head, Prim, Ty};
 use monobox_runtime::descriptor;
 
 use super::frame::{Callee, Env, Frame, Lookup, Route, Target};
+use super::guards::MAX_GUARDED;
 use super::metadata::{Need, Recipe};
 use super::method_slots::MethodSlots;
 use super::tables::Tables;
 use crate::analysis::Selector;
 use crate::context::{Code, Context, Datum};
 use crate::space::Boxing;
-
-/// Up to this many impls, a guarded call compares headers instead of reading a slot. It is HotSpot's limit.
-const MAX_GUARDED: usize = 2;
 
 pub struct Header {
     tables: Tables,

@@ -2,7 +2,9 @@
 
 mod dictionary;
 mod frame;
+mod guards;
 mod header;
+mod layouts;
 mod metadata;
 mod method_bodies;
 mod method_slots;

@@ -1,20 +1,26 @@
 //! `lookup=tables`: a body takes a method table for each bound of each hole, and a hole's metadata if it holds the
-//! hole's values by address.
+//! hole's values by address. It then also takes the [`layouts`] that its signature names.
 //!
-//! A table is an impl's methods, and then the hidden arguments of the impl's parameters. One for a type with holes is
-//! built from its pattern at run time.
+//! A table is an impl's methods, then the hidden arguments of the impl's parameters, and the layouts that its type
+//! names. One for a type with holes is built from its pattern at run time.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use itertools::Itertools;
 use monobox_ir::{Value, Word};
 use monobox_lang::reach::Use;
 use monobox_lang::tree::{FnId, ImplId, Instance, Method, TypeParam};
 use monobox_lang::types::{Ty, Tys};
 use monobox_runtime::metadata::TABLE;
+use rustc_hash::FxHashMap;
 
 use super::frame::{Callee, Env, Frame, Lookup, Route, Target};
+use super::layouts;
 use super::metadata::{self, Need, Recipe};
 use super::method_bodies::MethodBodies;
 use crate::context::{Code, Context, Datum};
-use crate::repr::static_bounds;
+use crate::repr::{Hole, static_bounds};
 use crate::space::Share;
 
 #[derive(Default)]
@@ -22,6 +28,7 @@ pub struct Tables {
     /// Whether another lookup finds the methods that have `self`.
     only_static: bool,
     bodies: MethodBodies,
+    body_needs: RefCell<FxHashMap<Instance, Rc<[Need]>>>,
 }
 
 impl Tables {
@@ -34,7 +41,7 @@ impl Tables {
     }
 
     /// The hidden arguments that code at this key takes, for these arguments.
-    pub fn needs(&self, cx: &Context, generics: &[TypeParam], key: &[Ty], arguments: &[Ty]) -> Vec<Need> {
+    fn needs(&self, cx: &Context, generics: &[TypeParam], key: &[Ty], arguments: &[Ty]) -> Vec<Need> {
         let mut needs = Vec::new();
         for ((param, &key), &argument) in generics.iter().zip(key).zip(arguments) {
             if !cx.keys.types.has_opaque(key) {
@@ -51,29 +58,70 @@ impl Tables {
         needs
     }
 
-    /// The same for the shared code of these parameters, as values in a body that has arguments for them.
+    /// All hidden arguments of a body, in terms of its parameters.
+    fn body_needs(&self, cx: &mut Context, body: &Instance) -> Rc<[Need]> {
+        if !cx.keys.has_holes(&body.args) {
+            return Rc::default();
+        }
+        if let Some(known) = self.body_needs.borrow().get(body) {
+            return known.clone();
+        }
+        let (function, open) = (&cx.program.functions[body.function], Env::of(cx, body).open);
+        let mut needs = self.needs(cx, &function.generics, &body.args, &open);
+        let signature = function.params.iter().copied().chain([function.result]);
+        needs.extend(layouts::named_by(&mut cx.keys, signature, &body.args));
+        self.body_needs.borrow_mut().entry(body.clone()).or_insert(needs.into()).clone()
+    }
+
+    /// What the table of an impl at this key holds after its methods, for these arguments.
+    fn impl_needs(&self, cx: &mut Context, id: ImplId, key: &[Ty], arguments: &[Ty]) -> Vec<Need> {
+        let owner = &cx.program.impls[id];
+        let mut needs = self.needs(cx, &owner.generics, key, arguments);
+        let layouts = layouts::named_by(&mut cx.keys, [owner.self_ty], key);
+        needs.extend(layouts.into_iter().map(|need| need.substitute(&mut cx.keys.types, arguments)));
+        needs
+    }
+
+    /// The layouts of the values that a call of a trait's method passes by address, other than those of the trait's
+    /// parameters. The caller has them, since it holds the values.
+    fn method_layouts(&self, cx: &mut Context, method: &Method) -> Vec<Need> {
+        if !cx.design.point.holds_by_address() {
+            return Vec::new();
+        }
+        let declared = &cx.program.traits[method.of].methods[method.index as usize];
+        let key = cx.keys.holes(Hole::Addressed, method.args.len());
+        let signature = declared.params.iter().map(|&(_, ty)| ty).chain([declared.result]).unique();
+        let needs: Vec<Need> = signature.filter_map(|ty| layouts::unknown_layout(&mut cx.keys, ty, &key)).collect();
+        let of_values = needs.into_iter().filter(|need| matches!(need, Need::Metadata(_)));
+        of_values.map(|need| need.substitute(&mut cx.keys.types, &method.args)).collect()
+    }
+
+    /// The hidden arguments for these parameters of shared code, as values in a body that has arguments for them.
     pub fn pass(&self, frame: &mut Frame, generics: &[TypeParam], arguments: &[Ty]) -> Vec<Value> {
         let keys = frame.cx.keys.types.substitute_all(arguments, &frame.env.key);
         let key = frame.cx.keys.shared_key(generics, &keys);
         self.needs(frame.cx, generics, &key, arguments).into_iter().map(|need| frame.evidence(need)).collect()
     }
 
-    /// The hidden arguments for a generic method's own parameters, which follow those for its impl's.
+    /// What a call of a method passes beside the table: the hidden arguments for its own parameters, and layouts.
     pub fn pass_own(&self, frame: &mut Frame, method: &Method) -> Vec<Value> {
         let program = frame.cx.program;
         let generics = &program.traits[method.of].methods[method.index as usize].generics;
-        self.pass(frame, generics, program.own_args_of(method))
+        let mut values = self.pass(frame, generics, program.own_args_of(method));
+        values.extend(self.method_layouts(frame.cx, method).into_iter().map(|need| frame.evidence(need)));
+        values
     }
 
-    /// What a bridge needs for its impl's parameters, and for the method's own. Callers know only the trait, so the
-    /// latter are in the order of its declaration.
+    /// What a bridge finds in its table, and what it is passed beside that. Callers know only the trait, so the latter
+    /// are in the order of its declaration.
     pub fn bridge_needs(&self, cx: &mut Context, method: &Instance) -> [Vec<Need>; 2] {
-        let (program, open) = (cx.program, Env::of(cx, method).open);
-        let outer = &program.impls[impl_of(cx, method.function)].generics;
-        let declared = cx.keys.implemented_method(method);
-        let own = &program.traits[declared.of].methods[declared.index as usize].generics;
-        let start = outer.len();
-        [self.needs(cx, outer, &method.args, &open), self.needs(cx, own, &method.args[start..], &open[start..])]
+        let (program, open, owner) = (cx.program, Env::of(cx, method).open, impl_of(cx, method.function));
+        let declared = cx.keys.implemented_method(&Instance { function: method.function, args: open.clone() });
+        let generics = &program.traits[declared.of].methods[declared.index as usize].generics;
+        let start = program.impls[owner].generics.len();
+        let mut passed = self.needs(cx, generics, &method.args[start..], &open[start..]);
+        passed.extend(self.method_layouts(cx, &declared));
+        [self.impl_needs(cx, owner, &method.args, &open), passed]
     }
 
     /// Ends a bridge, which has learnt all that its method needs.
@@ -84,8 +132,12 @@ impl Tables {
     fn call(&self, frame: &mut Frame, callee: &Instance) -> Callee {
         let keyed = frame.env.keyed(&mut frame.cx.keys.types, callee);
         let body = frame.cx.body_of(&keyed);
-        let needs = self.needs(frame.cx, &frame.cx.program.functions[body.function].generics, &body.args, &callee.args);
-        let hidden = needs.into_iter().map(|need| frame.evidence(need)).collect();
+        let needs = self.body_needs(frame.cx, &body);
+        let pass = |need: &Need| {
+            let need = need.substitute(&mut frame.cx.keys.types, &callee.args);
+            frame.evidence(need)
+        };
+        let hidden = needs.iter().map(pass).collect();
         Callee::direct(frame.cx, body, hidden)
     }
 
@@ -107,7 +159,7 @@ impl Tables {
 
     fn pattern_words(&self, cx: &mut Context, id: ImplId, key: &Tys) -> Vec<Word> {
         let owner = &cx.program.impls[id];
-        let arguments = self.needs(cx, &owner.generics, key, key).len();
+        let arguments = self.impl_needs(cx, id, key, key).len();
         let mut words = [TABLE, arguments as u64, owner.functions.len() as u64].map(Word::Int).to_vec();
         words.extend(owner.functions.iter().map(|&function| self.method_word(cx, function, key)));
         words
@@ -136,12 +188,13 @@ impl Tables {
 
 impl Lookup for Tables {
     fn hidden_count(&self, cx: &mut Context, body: &Instance) -> usize {
-        self.needs(cx, &cx.program.functions[body.function].generics, &body.args, &body.args).len()
+        self.body_needs(cx, body).len()
     }
 
     fn enter_body(&self, frame: &mut Frame) {
-        let needs = self.needs(frame.cx, frame.env.generics, &frame.env.key, &frame.env.open);
-        frame.learn(needs.into_iter().zip(frame.evidence.hidden.clone()));
+        let body = frame.owner();
+        let needs = self.body_needs(frame.cx, &body);
+        frame.learn(needs.iter().copied().zip(frame.evidence.hidden.clone()));
     }
 
     fn route(&self, frame: &mut Frame, used: &Use, _receiver: Option<Value>) -> Route {
@@ -165,6 +218,13 @@ impl Lookup for Tables {
         self.call_own_body(frame)
     }
 
+    fn closure_layouts(&self, cx: &mut Context, maker: &Instance, signature: &[Ty]) -> Vec<Need> {
+        let (mut needs, held) =
+            (layouts::named_by(&mut cx.keys, signature.to_vec(), &maker.args), self.body_needs(cx, maker));
+        needs.retain(|need| !held.contains(need));
+        needs
+    }
+
     fn words(&self, cx: &mut Context, datum: &Datum) -> Vec<Word> {
         match datum {
             Datum::TablePattern(owner, key) => self.pattern_words(cx, *owner, key),
@@ -182,7 +242,7 @@ impl Lookup for Tables {
         let keys = types.substitute_all(&arguments, &env.key);
         let generics = &program.impls[owner].generics;
         let key = cx.keys.shared_key(generics, &keys);
-        let needs = self.needs(cx, generics, &key, &arguments);
+        let needs = self.impl_needs(cx, owner, &key, &arguments);
         Recipe::Pattern(cx.datum(Datum::TablePattern(owner, key)), needs)
     }
 }

@@ -58,7 +58,11 @@ pub static OPTIONS: &[Choice] = &[
         summary: "check the header of a box that leaves a `T`",
     },
     Choice::words("cache", &["on", "off"], "ready-made boxes for `bool` and integers in -128..=127"),
-    Choice::words("dispatch", &["guarded", "table"], "call directly where at most two headers can reach a call"),
+    Choice::words(
+        "dispatch",
+        &["guarded", "table"],
+        "call directly where at most two impls can reach a call through a header or a lazy dictionary",
+    ),
     Choice {
         name: "budget",
         values: Values::Percent,

@@ -44,7 +44,7 @@ pub struct Design {
     pub casts: bool,
     /// Whether small integers and `bool`s have ready-made boxes.
     pub cache: bool,
-    /// Whether a call that few headers can reach compares them instead of reading a slot.
+    /// Whether a call that few impls can reach tests for each, where the lookup can.
     pub guarded: bool,
     pub inline_scope: InlineScope,
 }

@@ -14,8 +14,10 @@ use crate::{Block, Cfg, DataKind, FuncId, Function, Inlining, Inst, Op, Symbol, 
 const ALLOWANCES: [(f32, u32); 5] = [(24.0, 110), (3.0, 70), (1.4, 35), (0.2, 12), (0.01, 4)];
 /// How often a function that calls itself is taken to run.
 const RECURSION: f32 = 4.0;
-/// Added for an argument that lets calls in the callee become direct, or an allocation go.
+/// Added for each closure whose calls in the callee become direct, and once for allocations that may go.
 const KNOWN_OBJECT_BONUS: u32 = 70;
+/// How often one call can earn that.
+const MAX_KNOWN_OBJECTS: u32 = 4;
 /// Added for each constant number.
 const CONSTANT_BONUS: u32 = 4;
 
@@ -42,13 +44,13 @@ pub fn find(function: &Function, cfg: &Cfg, context: &mut Context) -> Vec<Site> 
             let Op::Call(callee) = call.op else { continue };
             let Some(template) = context.template(callee) else { continue };
             let is_repeated = !template.fills_array && (loops.depth(block) > 0 || template.loop_depth > 0);
-            let (mut bonus, mut has_closure, mut fresh_objects) = (0, false, Values::new());
+            let (mut bonus, mut closures, mut fresh_objects) = (0, 0, Values::new());
             for (&arg, param) in call.args.iter().zip(&template.params).filter(|(_, param)| !param.is_passed_to_itself)
             {
                 match defs.op(function, arg) {
                     Some(Op::Const(_)) => bonus += CONSTANT_BONUS,
                     Some(&Op::Address(symbol)) if param.is_inspected || param.is_passed_on && is_repeated => {
-                        has_closure |= is_closure(symbol, context);
+                        closures += u32::from(is_closure(symbol, context));
                     }
                     Some(Op::New { .. } | Op::Box(_))
                         if is_repeated && (param.is_inspected || !param.escapes && !escapes[arg]) =>
@@ -58,9 +60,7 @@ pub fn find(function: &Function, cfg: &Cfg, context: &mut Context) -> Vec<Site> 
                     _ => {}
                 }
             }
-            if has_closure || !fresh_objects.is_empty() {
-                bonus += KNOWN_OBJECT_BONUS;
-            }
+            bonus += KNOWN_OBJECT_BONUS * (closures + u32::from(!fresh_objects.is_empty())).min(MAX_KNOWN_OBJECTS);
             // Beside such a callee's own work, a call costs nothing.
             let is_long = template.fills_array || template.loop_depth > 1;
             let frequency = (runs * frequencies[block]).min(if is_long { 1.0 } else { f32::MAX });
