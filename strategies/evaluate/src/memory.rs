@@ -60,7 +60,7 @@ impl<'s> Memory<'s> {
         self.bytes -= std::mem::replace(&mut self.allocations[(address >> 32) as usize], freed).bytes.len() as u64;
     }
 
-    /// The bytes of something just allocated, for its maker to fill.
+    /// The bytes of something that was just allocated or reached.
     pub fn unchecked(&mut self, address: u64) -> &mut [u8] {
         &mut self.allocations[(address >> 32) as usize].bytes
     }

@@ -60,6 +60,15 @@ impl Memory<'_> {
         self.read(Place::new(Region::Fixed, text, ELEMENTS_OFFSET), Extent { size, refs: 0 })
     }
 
+    /// The elements of a `str` or an array of bytes, whatever their region.
+    pub fn bytes(&mut self, array: u64) -> Flow<Vec<u8>> {
+        let header = self.word(array, 0)?;
+        if self.element(header)? != Extent::from(Type::I8) {
+            return Err(Fault::WrongMetadata.into());
+        }
+        Ok(self.unchecked(array)[ELEMENTS_OFFSET as usize..].to_vec())
+    }
+
     /// A copy of no bytes touches nothing, wherever it points.
     pub fn read(&mut self, from: Place, extent: Extent) -> Flow<Vec<u8>> {
         if extent.size == 0 { Ok(Vec::new()) } else { Ok(self.reach(from, extent, Direction::Read)?.to_vec()) }

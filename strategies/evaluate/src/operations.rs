@@ -101,7 +101,7 @@ impl Machine<'_> {
             RuntimeCall::UnsignedToStr => return memory.new_text(args[0], args[1].to_string().as_bytes()).map(Some),
             RuntimeCall::FloatToStr => return memory.new_text(args[0], &float_text(args[1])).map(Some),
             RuntimeCall::Slice => {
-                let bytes = memory.text(args[1])?;
+                let bytes = memory.bytes(args[1])?;
                 let Some(range) = bytes.get(args[2] as usize..args[3] as usize) else {
                     return panic("index out of bounds");
                 };

@@ -130,3 +130,9 @@ fn ill_formed_and_endless_programs_stop() {
     assert!(matches!(stop, Some(Stop::Fault { fault: Fault::Unverified(_), .. })), "{stop:?}");
     assert_eq!(run("jump again\nagain:\njump again\nafter:").stop, Some(Stop::Budget));
 }
+
+#[test]
+fn a_slice_reads_bytes_of_any_region() {
+    let lines = "a: ref = new_array @bytes, 2, 97i8\nstore mut5 [a + 16], 98i8\ntext: ref = slice @bytes, ?, 0, 2";
+    check(lines, "a", "array", "does not fit");
+}
