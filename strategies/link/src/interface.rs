@@ -28,6 +28,8 @@ pub struct Interface {
     pub kind: Kind,
     /// Which of its imports are standard units. A unit of the user's may have the name of one.
     pub standard_imports: Vec<String>,
+    /// Which of its imports only the bodies that are left out depend on.
+    pub hidden_imports: Vec<String>,
     pub text: String,
 }
 
@@ -47,7 +49,8 @@ impl Interface {
             Kind::Standard => "// kind: standard\n",
         };
         let imports = self.standard_imports.iter().map(|name| format!("// standard: {name}\n"));
-        format!("{FIRST_LINE}\n{kind}{}", imports.format(""))
+        let hidden = self.hidden_imports.iter().map(|name| format!("// hidden: {name}\n"));
+        format!("{FIRST_LINE}\n{kind}{}", imports.chain(hidden).format(""))
     }
 
     /// The file names its source by the way from its own folder, so a project has the same bytes wherever it lies.
@@ -74,18 +77,19 @@ impl InterfaceFile {
         if lines.next() != Some(FIRST_LINE) {
             return Err(format!("{} is not an interface that `monobox compile` wrote", path.display()));
         }
-        let (mut kind, mut standard_imports, mut named) = (Kind::Ordinary, Vec::new(), None);
+        let (mut kind, mut standard_imports, mut hidden_imports, mut named) = (Kind::Ordinary, vec![], vec![], None);
         while let Some(line) = lines.next_if(|line| line.starts_with("//")) {
             match line.split_once(": ") {
                 Some(("// kind", "root")) => kind = Kind::Root,
                 Some(("// kind", "standard")) => kind = Kind::Standard,
                 Some(("// standard", name)) => standard_imports.push(name.to_owned()),
+                Some(("// hidden", name)) => hidden_imports.push(name.to_owned()),
                 Some(("// source", way)) => named = Some(folder_of(path).join(way)),
                 _ => {}
             }
         }
         let source = named.into_iter().chain([path.with_extension("gen")]).find(|source| source.is_file());
-        let interface = Interface { name, kind, standard_imports, text: lines.join("\n") + "\n" };
+        let interface = Interface { name, kind, standard_imports, hidden_imports, text: lines.join("\n") + "\n" };
         Ok(InterfaceFile { path: path.to_owned(), interface, source })
     }
 }

@@ -26,7 +26,7 @@ use itertools::Itertools;
 pub use self::folder::{Assignments, Folder, folder_of};
 pub use self::host::{Event, Host};
 pub use self::interface::{Interface, Kind};
-pub use self::load::Search;
+pub use self::load::{Purpose, Search};
 pub use self::mangle::{Mangler, demangle};
 pub use self::object::{ListedSymbol, Object, symbols_in};
 pub use self::plan::{Plan, Subject};

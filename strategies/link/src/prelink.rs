@@ -4,7 +4,6 @@
 //! Invariant: an instance is assigned only if no object exports it, so the rounds reach a fixed point.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -13,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::folder::{Assignments, folder_of};
 use crate::interface::InterfaceFile;
-use crate::load::Search;
+use crate::load::{Purpose, Search};
 use crate::object::Object;
 use crate::plan::Plan;
 use crate::record::{Mention, Obstacle, Record, Role};
@@ -22,7 +21,7 @@ use crate::settings::Mode;
 use crate::units::Units;
 use crate::{Error, Event, Host};
 
-/// A job that reads its unit holds all that this imports. Past this many bytes of source, the rest waits a round.
+/// A job that reads its unit holds what it read of the imports. Past this many bytes of source, the rest waits a round.
 const MAX_ROUND_SOURCE: usize = 4 << 20;
 
 /// A unit to compile again.
@@ -36,7 +35,12 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     /// Reads the unit as it was read for its object. `None` if its interface or its source is not at hand.
-    pub fn load(object: &'a Object, selection: &Selection, host: &dyn Host) -> Result<Option<Job<'a>>, Error> {
+    pub fn load(
+        object: &'a Object,
+        selection: &Selection,
+        host: &dyn Host,
+        purpose: Purpose,
+    ) -> Result<Option<Job<'a>>, Error> {
         let (Some(path), Some(source), old) = (&object.path, source_of(object, host), &object.record) else {
             return Ok(None);
         };
@@ -45,7 +49,12 @@ impl<'a> Job<'a> {
         let folders: Vec<PathBuf> =
             given.chain(selection.folders().filter(|&it| it != out).map(Path::to_owned)).collect();
         let search = Search { host, out, folders: &folders, implicit_include: old.settings.implicit_include };
-        Ok(Some(Job { path, old, units: search.load(source, old.interface.kind)?, assigned: old.assignments() }))
+        Ok(Some(Job {
+            path,
+            old,
+            units: search.load(source, old.interface.kind, purpose)?,
+            assigned: old.assignments(),
+        }))
     }
 
     fn sharing(Object { path, record: old, .. }: &'a Object, units: &Units) -> Option<Job<'a>> {
@@ -112,23 +121,34 @@ impl<'a> Round<'a, '_> {
 
     /// `None` if the prelinker may not or cannot recompile it, or not in this round.
     fn job(&mut self, object: &'a Object) -> Result<Option<&mut Job<'a>>, Error> {
-        if object.record.settings.mode != Mode::Auto {
-            return Ok(None);
-        }
-        let is_full = self.is_full();
-        Ok(match self.jobs.entry(object.name()) {
-            Entry::Occupied(known) => known.into_mut().as_mut(),
-            Entry::Vacant(_) if is_full => None,
-            Entry::Vacant(place) => {
-                if let Some(job) = self.shared.and_then(|units| Job::sharing(object, units)) {
-                    return Ok(place.insert(Some(job)).as_mut());
-                }
-                let job = place.insert(Job::load(object, self.selection, self.host)?);
-                let units = job.iter().flat_map(|job| &job.units.program.units);
-                self.source_bytes += units.map(|unit| unit.text.len()).sum::<usize>();
-                job.as_mut()
+        self.job_for(object, &object.record.assignments(), &|_| false)
+    }
+
+    /// As [`Round::job`], having read all that [`Plan::adopting`] needs for these arguments.
+    fn job_for(
+        &mut self,
+        object: &'a Object,
+        assigned: &Assignments,
+        adopts: &dyn Fn(&str) -> bool,
+    ) -> Result<Option<&mut Job<'a>>, Error> {
+        let (name, purpose) = (object.name(), Purpose::Instances { mode: Mode::Auto, assigned, adopts });
+        let must_read = match self.jobs.get(name) {
+            _ if object.record.settings.mode != Mode::Auto => return Ok(None),
+            Some(known) => known.as_ref().is_some_and(|job| purpose.lack(&job.units).is_some()),
+            None if self.is_full() => return Ok(None),
+            None => {
+                self.jobs.entry(name).or_insert(self.shared.and_then(|units| Job::sharing(object, units))).is_none()
             }
-        })
+        };
+        if must_read {
+            let mut job = Job::load(object, self.selection, self.host, purpose)?;
+            if let Some(job) = &mut job {
+                self.source_bytes += job.units.program.units.iter().map(|unit| unit.text.len()).sum::<usize>();
+                job.assigned.extend(self.jobs.remove(name).flatten().into_iter().flat_map(|earlier| earlier.assigned));
+            }
+            self.jobs.insert(name, job);
+        }
+        Ok(self.jobs.get_mut(name).and_then(Option::as_mut))
     }
 
     /// Recompiles where an instance and the unit of its generic disagree on the definition.
@@ -173,16 +193,25 @@ impl<'a> Round<'a, '_> {
         let preferences: [&dyn Fn(&'a Object) -> Vec<&'a Mention>; 3] = [
             &|object| with_role(object, Role::Offers).filter(|it| needed.contains(&*it.symbol)).collect(),
             &|object| unassigned(object).collect(),
-            &|object| object.record.imports.iter().flat_map(|it| unassigned(&selection.linked[&it.name])).collect(),
+            &|object| selection.imports_of(object).flat_map(unassigned).collect(),
         ];
+        let mut open =
+            selection.objects().flat_map(unassigned).chain(selection.objects().flat_map(preferences[0])).peekable();
         for (wishes, object) in preferences.into_iter().cartesian_product(selection.objects().collect_vec()) {
-            if self.is_full() {
+            while open.next_if(|it| held.contains(&it.symbol)).is_some() {}
+            if open.peek().is_none() || self.is_full() {
                 break;
             }
             let missing = wishes(object).into_iter().map(|it| &it.symbol).filter(|&it| !held.contains(it));
             let mut wanted: Assignments = missing.cloned().collect();
-            let Some(job) = (if wanted.is_empty() { None } else { self.job(object)? }) else { continue };
-            wanted.extend(job.assigned.iter().cloned());
+            if wanted.is_empty() {
+                continue;
+            }
+            wanted.extend(match self.jobs.get(object.name()) {
+                Some(Some(job)) => job.assigned.clone(),
+                _ => object.record.assignments(),
+            });
+            let Some(job) = self.job_for(object, &wanted, &|symbol| !held.contains(symbol))? else { continue };
             let plan = Plan::adopting(job.units.subject(), Mode::Auto, &wanted, &|symbol| !held.contains(symbol))?;
             let gained =
                 plan.mentions().filter(|it| it.role == Role::Assigned && job.assigned.insert(it.symbol.clone()));
@@ -200,6 +229,16 @@ impl<'a> Round<'a, '_> {
 pub(crate) type Holders<'a> = Vec<(&'a Object, &'a Mention)>;
 
 impl Selection {
+    /// The objects that one imports, directly or not.
+    fn imports_of<'a>(&'a self, object: &'a Object) -> impl Iterator<Item = &'a Object> {
+        let (mut pending, mut found) = (vec![object], BTreeMap::new());
+        while let Some(next) = pending.pop() {
+            let imports = next.record.imports.iter().map(|import| &self.linked[&import.name]);
+            pending.extend(imports.filter(|&import| found.insert(import.name(), import).is_none()));
+        }
+        found.into_values()
+    }
+
     /// For each instance that is exported. Of two equals the one that cannot be recompiled wins.
     pub(crate) fn holders(&self) -> Vec<Holders<'_>> {
         let exported = self.mentions().filter(|(_, mention)| mention.role.exports());

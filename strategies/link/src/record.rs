@@ -12,7 +12,7 @@ use crate::interface::{Interface, Kind};
 use crate::mangle::{demangle, identifier, nested};
 use crate::plan::Plan;
 use crate::settings::Settings;
-use crate::units::{Units, imports_of};
+use crate::units::{Units, relied_on};
 
 pub const RECORD_SECTION: &str = ".monobox";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -25,7 +25,8 @@ pub struct Record {
     pub folders: Vec<PathBuf>,
     pub interface: Interface,
     pub(crate) source: Digest,
-    /// Direct or not.
+    /// Those whose interfaces its code depends on: its own imports, those of the units whose generics it instantiates,
+    /// and what their interfaces name in turn.
     pub(crate) imports: Vec<Import>,
     /// Of its own generics.
     pub(crate) definitions: Vec<Digest>,
@@ -118,7 +119,7 @@ impl Record {
             folders,
             interface: units.interface(unit).clone(),
             source: Digest::of([&program.units[unit].text]),
-            imports: imports(units, unit),
+            imports: imports(units, unit, plan.instantiated().map(|id| program.functions[id].span.unit)),
             definitions: units.definitions(unit).collect(),
             included: included.collect(),
             instances: plan.mentions().cloned().collect(),
@@ -135,12 +136,12 @@ impl Record {
     pub fn is_current(&self, units: &Units, unit: UnitId, strategy: &str, settings: Settings) -> bool {
         let program = &units.program;
         let is_included = |id: &UnitId| self.included.iter().any(|included| included.unit == program.units[*id].name);
-        let definitions: FxHashSet<_> =
-            program.units.indices().filter(is_included).flat_map(|id| units.definitions(id)).collect();
+        let definers: Vec<_> = program.units.indices().filter(is_included).collect();
+        let definitions: FxHashSet<_> = definers.iter().flat_map(|&id| units.definitions(id)).collect();
         (&*self.strategy, self.settings) == (strategy, settings)
             && self.has_source(&program.units[unit].text)
             && self.interface == *units.interface(unit)
-            && self.imports == imports(units, unit)
+            && self.imports == imports(units, unit, definers.into_iter())
             && self.included.iter().all(|included| definitions.contains(&included.definition))
     }
 
@@ -190,12 +191,12 @@ impl Record {
 }
 
 /// By name, since their order in a program depends on which unit it was loaded for.
-fn imports(units: &Units, unit: UnitId) -> Vec<Import> {
+fn imports(units: &Units, unit: UnitId, definers: impl Iterator<Item = UnitId>) -> Vec<Import> {
     let import = |id| {
         let Interface { name, kind, .. } = units.interface(id);
         Import { name: name.clone(), kind: *kind, interface: units.interface_digest(id) }
     };
-    let mut imports: Vec<_> = imports_of(&units.program, unit).into_iter().map(import).collect();
+    let mut imports: Vec<_> = relied_on(&units.program, definers.chain([unit])).into_iter().map(import).collect();
     imports.sort_by(|a, b| a.name.cmp(&b.name));
     imports
 }

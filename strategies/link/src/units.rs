@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use monobox_lang::tree::{FnId, Inline, Program, Span, UnitId};
+use rustc_hash::FxHashSet;
 
 use crate::digest::Digest;
 use crate::folder::Folder;
@@ -21,6 +22,8 @@ pub struct Units {
     pub unit: UnitId,
     /// By unit, each with its digest.
     interfaces: Arc<[(Interface, Digest)]>,
+    /// By unit: whether it was read with all of its imports, and from its source where that is asked for.
+    whole: Arc<[bool]>,
 }
 
 impl Units {
@@ -36,24 +39,36 @@ impl Units {
             _ => Kind::Ordinary,
         });
         let kinds = kinds.collect_vec();
-        Ok(Units::new(program, &kinds))
+        Ok(Units::new(program, &kinds, |_| None))
     }
 
-    pub(crate) fn new(program: Program, kinds: &[Kind]) -> Units {
-        let interfaces = program.units.iter_enumerated().map(|(id, unit)| {
-            let standard = unit.imports.iter().filter(|import| kinds[import.index()] == Kind::Standard);
-            Interface {
+    /// `partial` gives the interface of each unit that was read in part.
+    pub(crate) fn new(program: Program, kinds: &[Kind], partial: impl Fn(UnitId) -> Option<Interface>) -> Units {
+        let given = program.units.indices().map(partial).collect_vec();
+        let whole = given.iter().map(Option::is_none).collect();
+        let interfaces = program.units.iter_enumerated().zip(given).map(|((id, unit), given)| {
+            let names = |selects: &dyn Fn(UnitId) -> bool| {
+                unit.imports.iter().filter(|&&it| selects(it)).map(|&it| program.units[it].name.clone()).collect()
+            };
+            let exposed: FxHashSet<_> = unit.exposed_imports.iter().collect();
+            given.unwrap_or_else(|| Interface {
                 name: unit.name.clone(),
                 kind: kinds[id.index()],
-                standard_imports: standard.map(|&import| program.units[import].name.clone()).collect(),
+                standard_imports: names(&|import| kinds[import.index()] == Kind::Standard),
+                hidden_imports: names(&|import| !exposed.contains(&import)),
                 text: monobox_lang::interface(&program, id),
-            }
+            })
         });
         let with_digest = |interface: Interface| {
             let digest = interface.digest();
             (interface, digest)
         };
-        Units { interfaces: interfaces.map(with_digest).collect(), unit: program.root, program: Arc::new(program) }
+        Units {
+            interfaces: interfaces.map(with_digest).collect(),
+            whole,
+            unit: program.root,
+            program: Arc::new(program),
+        }
     }
 
     /// The same units, to compile another of them without reading its imports again.
@@ -82,6 +97,10 @@ impl Units {
 
     pub fn interface(&self, unit: UnitId) -> &Interface {
         &self.interfaces[unit.index()].0
+    }
+
+    pub(crate) fn is_whole(&self, unit: UnitId) -> bool {
+        self.whole[unit.index()]
     }
 
     pub(crate) fn interface_digest(&self, unit: UnitId) -> Digest {
@@ -117,6 +136,18 @@ impl Units {
 
 pub(crate) fn two_of_one_name(name: &str, first: &str, second: &str) -> String {
     format!("two units have the name `{name}`, {first} and {second}; rename one, since symbols hold only the name")
+}
+
+/// The units whose interfaces the bodies of `units` depend on: their imports, and what those expose, directly or not.
+pub(crate) fn relied_on(program: &Program, units: impl Iterator<Item = UnitId>) -> FxHashSet<UnitId> {
+    let mut pending = units.flat_map(|unit| &program.units[unit].imports).copied().collect_vec();
+    let mut found = FxHashSet::default();
+    while let Some(unit) = pending.pop() {
+        if found.insert(unit) {
+            pending.extend(&program.units[unit].exposed_imports);
+        }
+    }
+    found
 }
 
 /// Those that it imports, directly or not, each after its own imports.

@@ -3,10 +3,11 @@
 use index_vec::IndexVec;
 use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::diagnostics::Diagnostics;
 use crate::source::{Loader, MAX_UNIT_BYTES, Source};
+use crate::syntax::token::{Kind, lex};
 use crate::syntax::{self, Extent, ast};
 use crate::tree::UnitId;
 
@@ -14,6 +15,12 @@ pub struct ParsedUnit {
     pub source: Source,
     pub ast: ast::Unit,
     pub imports: IndexSet<UnitId, FxBuildHasher>,
+}
+
+/// The names that a unit's `use` items have.
+pub fn import_names(text: &str) -> Vec<&str> {
+    let pairs = lex(text).into_iter().tuple_windows();
+    pairs.filter(|(keyword, _)| keyword.kind == Kind::Use).map(|(_, name)| name.at.of(text)).collect()
 }
 
 enum Progress {
@@ -59,7 +66,8 @@ impl<'a> Importer<'a> {
 
         self.progress.insert(source.id.clone(), Progress::Loading(self.chain.len()));
         self.chain.push(source.name.clone());
-        let names = ast.uses.iter().unique_by(|name| name.of(&source.text));
+        let mut settled: FxHashSet<&str> = source.skipped_imports.iter().map(String::as_str).collect();
+        let names = ast.uses.iter().filter(|name| settled.insert(name.of(&source.text)));
         let imports = names.filter_map(|&name| crate::deep(|| self.import(&source, name))).collect();
         self.chain.pop();
         self.progress.insert(source.id.clone(), Progress::Loaded(self.units.next_idx()));

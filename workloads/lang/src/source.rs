@@ -18,6 +18,8 @@ pub struct Source {
     pub text: String,
     /// Whether the text is what [`interface`](crate::interface) prints, so that a function may lack its body.
     pub is_interface: bool,
+    /// The names of `use` items that are not followed, since nothing in the text depends on them.
+    pub skipped_imports: Vec<String>,
     /// Whether it is part of the standard library.
     pub is_standard: bool,
 }
@@ -27,7 +29,15 @@ impl Source {
     pub fn new(path: impl Into<String>, text: impl Into<String>) -> Source {
         let path = path.into();
         let name = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Source { id: path.clone(), name, path, text: text.into(), is_interface: false, is_standard: false }
+        Source {
+            id: path.clone(),
+            name,
+            path,
+            text: text.into(),
+            is_interface: false,
+            skipped_imports: Vec::new(),
+            is_standard: false,
+        }
     }
 
     /// Drops a byte-order mark and the CR of each CRLF, so that nothing later has to know of them.

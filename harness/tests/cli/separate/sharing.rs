@@ -4,9 +4,10 @@ use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use itertools::Itertools;
 use monobox_lang::{MemoryLoader, Options, Source};
 use monobox_pipeline::Threads;
-use monobox_pipeline::separate::{Compiler, Event, Host, Mode, Settings};
+use monobox_pipeline::separate::{Compiler, Event, Host, Mode, Request, Settings};
 
 use super::{APP, DIAMOND, diamond};
 use crate::support::Folder;
@@ -49,6 +50,80 @@ fn a_chain_of_units_is_built_without_reading_one_again() {
         compiler.build(program, Settings::of(mode), folder.root()).unwrap();
         assert_eq!(host.0.into_inner(), 0, "{strategy}");
     }
+}
+
+/// A chain in which a unit's interface names nothing of the one before, but for every fifth. Some units reach a
+/// definition at the chain's far end, through all the others.
+fn long_chain(length: usize) -> (Folder, String) {
+    let folder = Folder::with(&[("base.gen", "fn relay<T>(x: T) -> str { \"general\" }")]);
+    folder.write(
+        "u0.gen",
+        "struct S0 { x: i64 } fn g0<T>(x: T) -> i64 { 0 } fn deep0<T>() -> i64 { 0 } fn f0() -> i64 { 0 }",
+    );
+    for index in 1..length {
+        let last = index - 1;
+        let exposing = if index % 5 == 0 {
+            format!("#[inline] fn wrap() -> S{last} {{ S{last} {{ x: 1 }} }}")
+        } else {
+            String::new()
+        };
+        let far = if index == 38 { format!("deep{last}::<u8>()") } else { "0".into() };
+        let text = format!(
+            "use u{last}; use base; struct S{index} {{ x: i64 }} {exposing}
+            fn g{index}<T>(x: T) -> i64 {{ S{last} {{ x: 1 }}.x + relay(x).len() }}
+            fn deep{index}<T>() -> i64 {{ deep{last}::<T>() + 1 }}
+            fn f{index}() -> i64 {{ f{last}() + g{last}(S{index} {{ x: 0 }}) + {far} }}"
+        );
+        folder.write(&format!("u{index}.gen"), text);
+    }
+    folder.write("app.gen", format!("use u{0}; fn main() {{ print(f{0}()); }}", length - 1));
+    (folder, format!("base {} app", (0..length).map(|index| format!("u{index}")).join(" ")))
+}
+
+#[test]
+fn a_unit_reads_no_more_of_a_longer_chain() {
+    for strategy in ["erased", "mono"] {
+        let (folder, units) = long_chain(61);
+        let (host, out) = (Counting::default(), folder.path("out"));
+        fs::create_dir(&out).unwrap();
+        let compiler = Compiler::new(&host, &strategy.parse().unwrap(), Threads::One).unwrap();
+        let request = Request { out: &out, folders: &[], settings: Settings::of(Mode::Auto) };
+        let costs = units.split(' ').map(|unit| {
+            compiler.compile(&folder.path(&format!("{unit}.gen")), unit == "app", request).unwrap();
+            (host.0.swap(0, Ordering::Relaxed), fs::metadata(out.join(format!("{unit}.o"))).unwrap().len())
+        });
+        let costs = costs.collect_vec();
+        assert_eq!(costs[31], costs[61], "{strategy}");
+    }
+}
+
+#[test]
+fn objects_are_the_same_however_much_of_a_chain_is_read() {
+    let (folder, units) = long_chain(40);
+    for options in ["-s erased", "-s mono", "-s shape -T linkonce"] {
+        let [built, compiled] = objects_both_ways(&folder, &units, options);
+        assert!(built == compiled, "{options}");
+        assert_eq!(folder.execute(), format!("{}\n", 38 * 8 + 37));
+    }
+}
+
+#[test]
+fn an_instance_is_stale_with_an_import_of_its_definition() {
+    let folder = Folder::with(&[
+        ("inner.gen", "struct Pair { a: i64, b: i64 } fn pair() -> Pair { Pair { a: 1, b: 2 } }"),
+        ("lib.gen", "use inner; fn first<T>() -> i64 { pair().a }"),
+        ("app.gen", "use lib; fn main() { print(first::<u8>()); }"),
+    ]);
+    for (options, status) in [("-s mono -T linkonce", 1), ("-s erased", 0)] {
+        folder.compile("inner lib app", options);
+        folder.edit("inner.gen", "struct Pair { ", "struct Pair { c: i64, ");
+        folder.edit("inner.gen", "{ a: 1", "{ c: 0, a: 1");
+        folder.compile("inner lib", options);
+        assert_eq!(folder.link("inner lib app").status, Some(status), "{options}");
+        folder.edit("inner.gen", "c: i64, ", "");
+        folder.edit("inner.gen", "c: 0, ", "");
+    }
+    assert_eq!(folder.execute(), "1\n");
 }
 
 /// Gives the object files after `build`, and after `compile` and `link`. Under `-T all` they may hold duplicates.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use monobox_backend::RUNTIME_OBJECT;
 use monobox_link::{
-    Assignments, Event, Host, Job, Kind, Object, Prelinker, Requests, Search, Selection, Settings, Units,
+    Assignments, Event, Host, Job, Kind, Object, Prelinker, Purpose, Requests, Search, Selection, Settings, Units,
 };
 use monobox_lower::Scope;
 
@@ -35,7 +35,7 @@ impl Compiler<'_> {
         self.prelink(&mut selection, shared)?;
         let asked = selection.objects().filter(|_| requests.is_some());
         for object in asked {
-            if let Some(Job { path, old, units, .. }) = Job::load(object, &selection, self.host)? {
+            if let Some(Job { path, old, units, .. }) = Job::load(object, &selection, self.host, Purpose::Anything)? {
                 self.write_requests(&units, old, Settings { requests, ..old.settings }, self.folder(folder_of(path)))?;
             }
         }
@@ -98,7 +98,7 @@ impl Compiler<'_> {
             return Ok(object);
         }
         let search = Search { host: self.host, out: Path::new("."), folders: &[], implicit_include: true };
-        let (units, assigned) = (&search.load(source, Kind::Standard)?, &Assignments::new());
+        let (units, assigned) = (&search.load(source, Kind::Standard, Purpose::Anything)?, &Assignments::new());
         let object = self.object(Task { units, settings: Settings::STANDARD, folders: Vec::new(), assigned })?;
         self.announce(&object);
         Ok(object)

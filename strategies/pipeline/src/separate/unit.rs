@@ -7,8 +7,8 @@ use monobox_ir::{Source as _, Symbol};
 use monobox_lang::tree::Program;
 use monobox_lang::{Source, reach};
 use monobox_link::{
-    Assignments, Event, Folder, Interface, Kind, Mangler, Mention, Mode, Object, Plan, RECORD_SECTION, Record, Role,
-    Search, Settings, Subject, Units, imports_of, requests,
+    Assignments, Event, Folder, Interface, Kind, Mangler, Mention, Mode, Object, Plan, Purpose, RECORD_SECTION, Record,
+    Role, Search, Settings, Subject, Units, imports_of, requests,
 };
 use monobox_lower::{Datum, Placement, Scope, Strategy};
 
@@ -84,13 +84,24 @@ impl Compiler<'_> {
 
     pub(super) fn load(&self, source: Source, kind: Kind, request: Request) -> Result<Units, Error> {
         let (Request { out, folders, .. }, settings) = (request, self.settings_for(kind, request.settings));
-        Ok(Search { host: self.host, out, folders, implicit_include: settings.implicit_include }.load(source, kind)?)
+        let assigned = &self.assignments(&source.name, settings, out);
+        let purpose = match settings.requests {
+            _ if !self.makes_instances() => Purpose::Shared,
+            Some(_) => Purpose::Anything,
+            None => Purpose::Instances { mode: settings.mode, assigned, adopts: &|_| false },
+        };
+        let search = Search { host: self.host, out, folders, implicit_include: settings.implicit_include };
+        Ok(search.load(source, kind, purpose)?)
+    }
+
+    fn assignments(&self, unit: &str, settings: Settings, out: &Path) -> Assignments {
+        if settings.mode == Mode::Auto { self.folder(out).assignments(unit) } else { Assignments::new() }
     }
 
     pub(super) fn compile_loaded(&self, units: &Units, request: Request) -> Result<Object, Error> {
         let &Interface { ref name, kind, .. } = units.interface(units.unit);
         let (folder, settings) = (self.folder(request.out), self.settings_for(kind, request.settings));
-        let assigned = if settings.mode == Mode::Auto { folder.assignments(name) } else { Assignments::new() };
+        let assigned = self.assignments(name, settings, request.out);
         let folders = request.folders.iter().filter(|_| kind != Kind::Standard).map(|it| folder.way_to(it)).collect();
         self.write(Task { units, settings, folders, assigned: &assigned }, &folder.file(name, "o"))
     }

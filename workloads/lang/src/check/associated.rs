@@ -140,10 +140,14 @@ impl<'s> Checker<'s> {
         }
         let mut traits = self.names.associating.get(name).cloned().unwrap_or_default();
         traits.retain(|&mut id| self.program.impl_of(id, head).is_some());
-        if traits.len() > 1 {
-            traits.retain(|&mut id| self.sees(self.program.traits[id].span.unit));
+        let is_in_scope = |id: TraitId| self.sees(self.program.traits[id].span.unit);
+        if traits.iter().copied().any(is_in_scope) {
+            traits.retain(|&mut id| is_in_scope(id));
+        } else {
+            traits.retain(|&mut id| self.stands_with_type(id, head) || matches!(head, Head::Dyn(_)));
         }
         let found = traits.into_iter().map(|id| {
+            self.depend_on(self.program.traits[id].span.unit);
             self.read_trait(id, at)?;
             let args = self.open_trait_args(id, subject);
             self.oblige(Obligation::new(id, &args, at));

@@ -13,6 +13,7 @@ mod terms;
 mod written;
 
 use index_vec::IndexVec;
+use rustc_hash::FxHashSet;
 
 use crate::Options;
 use crate::diagnostics::Diagnostics;
@@ -59,7 +60,10 @@ pub fn check_units(
     checker.declare_items();
     checker.declare_impls();
     checker.declare_specializations();
+    // An interface has no directives.
+    let exposed = checker.names.exposed.clone();
     checker.declare_directives();
+    checker.names.exposed = exposed;
     if options.needs_entry {
         checker.find_entry_points();
     }
@@ -75,24 +79,36 @@ pub fn check_units(
         checker.derive_built_in_members();
     }
 
-    let Checker { mut program, terms, diagnostics, errors, .. } = checker;
+    let Checker { mut program, terms, diagnostics, errors, names: names::Names { exposed, .. }, .. } = checker;
     if !diagnostics.is_empty() {
         return Err(diagnostics);
     }
     assert_eq!(errors, 0, "an error is hidden only behind one that is shown");
     program.types = terms.types;
-    program.units = units.into_iter().map(finished_unit).collect();
+    program.units = finished_units(units, &exposed);
     Ok(program)
 }
 
-fn finished_unit(ParsedUnit { source, imports, .. }: ParsedUnit) -> Unit {
-    Unit {
-        name: source.name,
-        path: source.path,
-        text: source.text,
-        is_standard: source.is_standard,
-        imports: Vec::from_iter(imports),
-    }
+fn finished_units(
+    units: IndexVec<UnitId, ParsedUnit>,
+    exposed: &FxHashSet<(UnitId, UnitId)>,
+) -> IndexVec<UnitId, Unit> {
+    let mut specializes = IndexVec::<UnitId, bool>::new();
+    let finished = units.into_iter_enumerated().map(|(id, ParsedUnit { source, imports, ast })| {
+        let is_exposed = |&import: &UnitId| specializes[import] || exposed.contains(&(id, import));
+        let exposed_imports = imports.iter().copied().filter(is_exposed).collect();
+        let has_own = !ast.specializations.is_empty() || !ast.static_specializations.is_empty();
+        specializes.push(has_own || imports.iter().any(|&import| specializes[import]));
+        Unit {
+            name: source.name,
+            path: source.path,
+            text: source.text,
+            imports: Vec::from_iter(imports),
+            exposed_imports,
+            is_standard: source.is_standard,
+        }
+    });
+    finished.collect()
 }
 
 impl<'s> Checker<'s> {

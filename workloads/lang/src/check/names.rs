@@ -2,7 +2,7 @@
 
 use index_vec::IndexVec;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::items::aliases::Alias;
@@ -10,7 +10,7 @@ use super::scope::Header;
 use super::terms::Term;
 use super::{Checked, Checker, Reported};
 use crate::syntax::{Extent, ast};
-use crate::tree::{AdtId, Builtin, ExprKind, FnId, ImplId, Span, StaticId, TraitId, UnitId};
+use crate::tree::{AdtId, Builtin, ExprKind, FnId, ImplId, Inline, Span, StaticId, TraitId, UnitId};
 use crate::types::{Head, Prim};
 
 #[derive(Clone, Copy)]
@@ -89,6 +89,8 @@ pub struct Names<'s> {
     pub impls: Vec<(ImplId, &'s ast::Impl)>,
     /// Each place that writes a `dyn` type.
     pub objects: Vec<(Span, TraitId)>,
+    /// Each unit, with each import in which its interface has found something.
+    pub exposed: FxHashSet<(UnitId, UnitId)>,
     pub consts: Vec<Checked<(ExprKind, Term)>>,
     /// The types of statics, of which a wrong one has no place in the typed tree.
     pub static_types: IndexVec<StaticId, Term>,
@@ -126,6 +128,13 @@ impl<'s> Checker<'s> {
         unit != self.scope.unit_id && self.own_item(name).is_some()
     }
 
+    /// Notes that the code at hand has found something in `unit`.
+    pub fn depend_on(&mut self, unit: UnitId) {
+        if self.scope.function.is_none_or(|id| self.program.functions[id].inline == Inline::Always) {
+            self.names.exposed.insert((self.scope.unit_id, unit));
+        }
+    }
+
     pub fn find_item(&mut self, at: Extent) -> Checked<Option<Item>> {
         let name = self.text(at);
         let Some(definitions) = self.names.everywhere.get(name) else { return Ok(Item::built_in(name)) };
@@ -135,7 +144,10 @@ impl<'s> Checker<'s> {
         let mut imported = definitions.iter().filter(|&&(unit, _)| self.sees(unit));
         match (imported.next(), imported.next()) {
             (None, _) => Ok(Item::built_in(name)),
-            (Some(&(_, item)), None) => Ok(Some(item)),
+            (Some(&(unit, item)), None) => {
+                self.depend_on(unit);
+                Ok(Some(item))
+            }
             (Some(first), Some(second)) => {
                 let [first, second] = [first, second].map(|&(unit, _)| &self.units[unit].source.name);
                 Err(self.error(
@@ -171,7 +183,10 @@ impl<'s> Checker<'s> {
         let name = self.text(at);
         match self.variants_in_scope(name)[..] {
             [] => Err(self.unknown(at, "name")),
-            [variant] => Ok(variant),
+            [variant] => {
+                self.depend_on(self.program.adts[variant.0].span.unit);
+                Ok(variant)
+            }
             ref several => {
                 let spellings = several.iter().map(|&(id, _)| format!("`{}::{name}`", self.program.adts[id].name));
                 let label = format!("write {}", spellings.format(" or "));

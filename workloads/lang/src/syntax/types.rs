@@ -6,8 +6,11 @@ use super::Extent;
 use super::ast::{Bound, Owner, Path, Predicate, Segment, Type, TypeKind, TypeParam};
 use super::parser::{Failed, Parsed, Parser};
 use super::token::Kind;
+use crate::types::Prim;
 
 const MAX_PATH: usize = 16;
+/// How many tokens the arguments of a type after `as` may have without a `::` before them.
+const MAX_LOOKAHEAD: usize = 128;
 
 /// Whether a `<` after a name opens its arguments. In an expression it compares.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,9 +55,33 @@ impl Parser<'_> {
         Ok(Type { at: self.since(first), kind })
     }
 
-    /// The type after `as`. No type that starts with a name has arguments there, so a `<` after it compares.
+    /// The type after `as`. A `<` after its name compares, as in `x as i64 < y`, unless it opens what can only be arguments.
     pub fn cast_type(&mut self) -> Parsed<Type> {
-        if matches!(self.peek(), Kind::Name | Kind::SelfType) { self.named_type(Angle::Compares) } else { self.ty() }
+        let is_named = matches!(self.peek(), Kind::Name | Kind::SelfType);
+        let is_primitive = Prim::ALL.iter().any(|prim| prim.name() == self.text(self.here()));
+        if is_named && (is_primitive || !self.has_arguments()) { self.named_type(Angle::Compares) } else { self.ty() }
+    }
+
+    /// Whether the next name is followed by `<`, what types are made of, and a `>` that has no operand after it.
+    fn has_arguments(&self) -> bool {
+        use Kind::*;
+        let mut open = 0;
+        for distance in 1..MAX_LOOKAHEAD {
+            match self.ahead(distance).kind {
+                Less => open += 1,
+                _ if open == 0 => return false,
+                Greater if open == 1 => {
+                    let next = self.ahead(distance + 1).kind;
+                    return matches!(next, Semicolon | Comma | CloseParen | CloseBracket | CloseBrace | As | Else)
+                        || self.in_head && next == OpenBrace;
+                }
+                Greater => open -= 1,
+                Name | SelfType | Underscore | Comma | ColonColon | Equal | Fn | Arrow | Dyn | As => {}
+                OpenParen | CloseParen | OpenBracket | CloseBracket => {}
+                _ => return false,
+            }
+        }
+        false
     }
 
     pub fn result_type(&mut self) -> Parsed<Option<Type>> {

@@ -59,6 +59,9 @@ pub struct Unit {
     pub text: String,
     pub is_standard: bool,
     pub imports: Vec<UnitId>,
+    /// Those that its [`interface`](crate::interface) depends on, or that lead to a `specialize` item.
+    /// An importer that reads none of its other bodies can do without the rest.
+    pub exposed_imports: Vec<UnitId>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -194,6 +194,25 @@ fn instances_are_named_as_they_are_written() {
 }
 
 #[test]
+fn an_import_is_exposed_by_what_the_interface_keeps() {
+    let lib = "struct S {} enum E { V } const C: u8 = 1; type A = u8; fn f<T>() {}
+        trait Less { type Item; fn less(self, other: Self) -> bool; }
+        impl<A, B> Less for (A, B) { type Item = A; fn less(self, other: Self) -> bool { true } }";
+    let exposes = |text: &str, lib: &str| {
+        let program = check_units(&[("main", &*format!("use lib; {text} fn main() {{}}")), ("lib", lib)]).unwrap();
+        !program.units[program.root].exposed_imports.is_empty()
+    };
+    for text in ["fn g(x: S) {}", "struct T { x: A }", "fn g<T: Less>() {}", "type P = (u8, u8); fn g(x: P::Item) {}"] {
+        assert!(exposes(text, lib), "{text}");
+    }
+    for body in ["S {}", "V", "C", "f::<u8>()", "(1, 2) < (3, 4)"] {
+        assert!(exposes(&format!("#[inline] fn g() {{ {body}; }}"), lib), "{body}");
+        assert!(!exposes(&format!("fn g<T>() {{ {body}; }} instantiate f::<u8>;"), lib), "{body}");
+    }
+    assert!(exposes("", "fn f<T>() {} specialize fn f<u8>() {}"));
+}
+
+#[test]
 fn a_mark_and_carriage_returns_move_no_place() {
     let program =
         check_text("\u{feff}// note\r\n//! One.\r\n//!\r\n//!  Two.\r\nfn main() {}\r\n//! Not this.").unwrap();

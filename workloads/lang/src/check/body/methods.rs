@@ -12,7 +12,7 @@ use crate::check::written::Omitted;
 use crate::check::{Checked, Checker, Reported};
 use crate::syntax::Extent;
 use crate::syntax::ast::{NodeId, Segment};
-use crate::tree::{AdtOrigin, Builtin, ExprId, FnId, ImplId, TraitId};
+use crate::tree::{Builtin, ExprId, FnId, TraitId};
 use crate::types::{Head, Prim};
 
 #[derive(Clone, Copy)]
@@ -55,14 +55,10 @@ impl<'s> Checker<'s> {
     /// A method that `for` calls. As in Rust, its trait need not be in scope, if the impl stands with its type.
     pub fn iteration_method(&mut self, ty: Term, name: &'s str, at: Extent) -> Checked<Option<Found>> {
         let found = self.find_method(ty, name, at)?;
-        let (None, Some(head @ Head::Adt(adt))) = (found, self.terms.head(ty)) else { return Ok(found) };
-        let (program, adt) = (&self.program, &self.program.adts[adt]);
-        let stands_with_type =
-            |id: ImplId| adt.origin == AdtOrigin::Written && program.impls[id].span.unit == adt.span.unit;
+        let (None, Some(head)) = (found, self.terms.head(ty)) else { return Ok(found) };
         let mut candidates: Candidates =
             self.names.implemented.get(&(head, name)).into_iter().flatten().copied().collect();
-        candidates
-            .retain(|&mut (of, it)| self.takes_self(of, it) && program.impl_of(of, head).is_some_and(stands_with_type));
+        candidates.retain(|&mut (of, it)| self.takes_self(of, it) && self.stands_with_type(of, head));
         Ok(self.only_member(ty, candidates, name, at)?.map(|(of, member)| Found::OfTrait(of, member)))
     }
 
@@ -140,7 +136,8 @@ impl<'s> Checker<'s> {
             candidates.retain(|&mut (id, _)| !is_hidden(id));
         }
         if candidates.len() < 2 {
-            return Ok(candidates.pop());
+            let found = candidates.pop();
+            return Ok(found.inspect(|&(of, _)| self.depend_on(self.program.traits[of].span.unit)));
         }
         let names = candidates[..2].iter().map(|&(id, _)| format!("`{}`", traits[id].name)).join(" and ");
         Err(self.error(

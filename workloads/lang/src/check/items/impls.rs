@@ -81,6 +81,13 @@ impl<'s> Checker<'s> {
         Err(self.error(item.header, message, label))
     }
 
+    /// Whether a type has an impl of the trait in its own unit, so that no program has the type without it.
+    pub fn stands_with_type(&self, of: TraitId, head: Head) -> bool {
+        let (Head::Adt(adt), Some(id)) = (head, self.program.impl_of(of, head)) else { return false };
+        let adt = &self.program.adts[adt];
+        adt.origin == AdtOrigin::Written && adt.span.unit == self.program.impls[id].span.unit
+    }
+
     /// Makes sure that an impl, which is needed at `at`, has its generics and its trait's arguments.
     pub fn read_impl(&mut self, id: ImplId, at: Extent) -> Checked<()> {
         let Some(unread) = self.names.unread_impls.get_mut(&id) else { return Ok(()) };
