@@ -52,7 +52,7 @@ const WAYS: [Way; 3] = [Way::Run, Way::Executable, Way::Stress];
 
 struct Program {
     name: String,
-    /// The feature for which it may be refused.
+    /// The features for which it may be refused, with `, ` between them.
     needs: Option<String>,
     kind: Kind,
 }
@@ -256,8 +256,10 @@ impl Program {
     }
 
     fn compare(&self, ran: Ran, expected: Ran, strategy: &str) -> Result<(), Failed> {
-        let is_allowed = |feature: &String| may_refuse(strategy, feature) && names_feature(&ran.stderr, feature);
-        let is_refusal = ran.status == Some(3) && ran.stdout.is_empty() && self.needs.as_ref().is_some_and(is_allowed);
+        let is_allowed = |feature: &str| may_refuse(strategy, feature) && names_feature(&ran.stderr, feature);
+        let is_refusal = ran.status == Some(3)
+            && ran.stdout.is_empty()
+            && self.needs.iter().flat_map(|all| all.split(", ")).any(is_allowed);
         ran.require(is_refusal || ran == expected, &expected.to_string())
     }
 }

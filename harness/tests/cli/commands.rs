@@ -36,6 +36,14 @@ fn stats_count_bodies_and_boxes() {
 }
 
 #[test]
+fn tagged_allocates_only_for_what_does_not_fit_a_word() {
+    let program = "enum Side { Left, Right } #[noinline] fn id<T>(x: T) -> T { x }
+        fn main() { id(1000); id(-1 << 62); id(0.5f32); id(Right); id(()); id(1u64 << 62); id(1 << 62); id(0.5); }";
+    let ran = Folder::with(&[("main.gen", program)]).run("run main.gen -s tagged --stats");
+    assert!(ran.stderr.contains("allocations: 2\n") && ran.stderr.contains("boxes: 2\n"), "{ran:?}");
+}
+
+#[test]
 fn a_wrong_command_line_exits_with_2() {
     let folder = Folder::with(&[("main.gen", "fn main() {}")]);
     folder.run("run main.gen -n 1").fails(2, "-n needs a #[bench] function");

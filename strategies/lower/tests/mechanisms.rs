@@ -184,6 +184,13 @@ fn witness_looks_up_no_layout_that_its_caller_has() {
 }
 
 #[test]
+fn shape_keeps_a_number_exact() {
+    let source = "fn square<T: Number>(x: T) -> T { x * x } fn main() { square(1i64); square(1u64); }";
+    let lowered = lower(source, "shape");
+    assert_eq!((lowered.bodies(), lowered.indirect_calls()), (vec!["square::<i64>", "square::<u64>"], 0));
+}
+
+#[test]
 fn a_bound_is_met_by_each_strategys_own_evidence() {
     let source = format!(
         "{SHOW} class C {{}} impl Show for C {{ fn show(self) -> i64 {{ 1 }} fn unused(self) -> i64 {{ 0 }} }}
