@@ -10,6 +10,7 @@ mod compile;
 mod completions;
 mod emit;
 mod explain;
+mod explore;
 mod guard;
 mod link;
 mod list;
@@ -33,6 +34,7 @@ Examples:
   monobox new mine                 Write a workload, mine.gen
   monobox bench mine.gen -s all    Measure it under all eight strategies
   monobox explain mine.gen         See where erasure's overhead comes from
+  monobox explore mine.gen         Find the best way to implement its generics
   monobox list                     The workloads, the strategies and their options";
 
 /// Measures what each way of implementing generics costs, when nothing else differs
@@ -54,6 +56,7 @@ enum Command {
     List(list::Args),
     Bench(bench::Args),
     Explain(explain::Args),
+    Explore(explore::Args),
     Census(census::Args),
     Sweep(sweep::Args),
     Report(report::Args),
@@ -80,6 +83,7 @@ impl Cli {
             Command::List(args) => list::run(args),
             Command::Bench(args) => bench::run(args),
             Command::Explain(args) => explain::run(args),
+            Command::Explore(args) => explore::run(args),
             Command::Census(args) => census::run(args),
             Command::Sweep(args) => sweep::run(args),
             Command::Report(args) => report::run(args),

@@ -11,6 +11,7 @@ pub const QUICK_ROUNDS: u32 = 3;
 /// While a workload's time lasts, rounds go on to this many.
 const SPARE_ROUNDS: u32 = 50;
 const TIME_PER_WORKLOAD: Duration = Duration::from_millis(3500);
+const QUICK_EXPLORING_COMPILES: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
@@ -23,8 +24,13 @@ pub struct Effort {
     /// they measure, which would bias the intervals.
     pub precision: Option<f64>,
     pub compile_rounds: u32,
+    /// No further round of compiling begins once they have taken this long.
+    pub compile_time_limit: Duration,
     pub link_rounds: u32,
-    /// The least time that a worker runs for in each half of a round.
+    /// With more than one, the rounds of a worker share its layout.
+    pub rounds_per_worker: u32,
+    pub turns_per_round: u32,
+    /// The least time of a turn.
     pub turn_ns: f64,
     /// The least calls in a turn.
     pub calls_per_turn: u64,
@@ -49,7 +55,10 @@ impl Effort {
             time_limit: TIME_PER_WORKLOAD,
             precision: options.precision,
             compile_rounds: options.rounds,
+            compile_time_limit: Duration::MAX,
             link_rounds: 3,
+            rounds_per_worker: 1,
+            turns_per_round: 2,
             turn_ns: 10e6,
             calls_per_turn: 1,
             steps_per_turn: 10.0,
@@ -64,6 +73,7 @@ impl Effort {
             None if options.quick => Effort {
                 link_rounds: 1,
                 listed_strategies: 2,
+                turns_per_round: 1,
                 turn_ns: 3e6,
                 steps_per_turn: 3.0,
                 lead_in_ns: 0.0,
@@ -71,6 +81,15 @@ impl Effort {
                 ..usual.least()
             },
             None => usual,
+        }
+    }
+
+    /// For a hundred points of the design space. In a quick run, each is compiled as few times as can be.
+    pub fn exploring(options: &Options) -> Effort {
+        let usual = Effort { link_rounds: 0, ..Effort::of(options).least() };
+        match options.quick {
+            true => Effort { rounds_per_worker: usual.rounds, compile_time_limit: QUICK_EXPLORING_COMPILES, ..usual },
+            false => usual,
         }
     }
 

@@ -42,6 +42,8 @@ pub struct Subject<'a> {
     pub(super) lab: &'a Lab,
     pub(super) program: Program,
     pub(super) n: i64,
+    /// Whether a survey counts each generic function's bodies and bytes, which takes one more compile.
+    pub takes_census: bool,
     /// Holds the sources, for our workers.
     folder: TempDir,
 }
@@ -59,7 +61,7 @@ impl Lab {
     pub fn subject(&self, sources: &[Source], n: i64) -> Result<Subject<'_>> {
         let program = bundle::check(sources)?;
         program.bench.with_context(|| format!("{} has no #[bench] function", sources[0].path))?;
-        let subject = Subject { lab: self, program, n, folder: files::scratch_folder()? };
+        let subject = Subject { lab: self, program, n, takes_census: true, folder: files::scratch_folder()? };
         files::write(&subject.sources_file(), serde_json::to_vec(sources)?)?;
         Ok(subject)
     }

@@ -144,9 +144,10 @@ impl<'a> Lane<'a> {
     }
 
     /// Adds a round: each time is the total over all of its turns, divided by their calls.
-    pub fn record(&mut self, runner: &Runner) {
-        let calls = (runner.calls * runner.answers.len() as u64) as f64;
-        let total = |part: fn(&Answer) -> u64| runner.answers.iter().map(part).sum::<u64>() as f64;
+    pub fn record(&mut self, runner: &mut Runner) {
+        let answers = std::mem::take(&mut runner.answers);
+        let calls = (runner.calls * answers.len() as u64) as f64;
+        let total = |part: fn(&Answer) -> u64| answers.iter().map(part).sum::<u64>() as f64;
         let seen = total(|answer| answer.collector.unwrap_or_default().ns) / calls;
         let charged = if let Some((_, Pace::Rare { ns_per_call })) = self.habits { ns_per_call } else { seen };
         let per_call = |part| (total(part) / calls + (charged - seen)).max(0.0);
@@ -159,11 +160,11 @@ impl<'a> Lane<'a> {
         }
         self.cell.push(Metric::WallTime, wall);
         self.cell.push(Metric::Calls, calls);
-        if runner.answers.iter().all(|answer| answer.collector.is_some()) {
+        if answers.iter().all(|answer| answer.collector.is_some()) {
             self.cell.push(Metric::GcTime, charged);
             self.cell.push(Metric::RoundCollections, total(Answer::collections));
         }
-        if let Some(bytes) = runner.answers.iter().filter_map(|answer| answer.arena_bytes).max() {
+        if let Some(bytes) = answers.iter().filter_map(|answer| answer.arena_bytes).max() {
             self.cell.exact.insert(Metric::ArenaBytes, bytes);
         }
     }

@@ -19,6 +19,7 @@ mod ours;
 mod peer;
 pub mod process;
 mod rebuild;
+mod same_code;
 pub mod sampler;
 pub mod scratch;
 pub mod self_test;

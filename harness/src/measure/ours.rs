@@ -33,7 +33,7 @@ impl Ours<'_> {
 
 impl Entrant for Ours<'_> {
     fn survey(&self) -> Result<Figures, Rejection> {
-        let task = Task::Survey { strategy: self.strategy.clone() };
+        let task = Task::Survey { strategy: self.strategy.clone(), takes_census: self.subject.takes_census };
         let (reply, printed): (Result<Figures, Rejection>, _) = self.subject.ask(&task).map_err(Rejection::Failed)?;
         let figures = reply?;
         let checksum = printed.parse().map_err(|_| Rejection::Failed(format!("{printed:?} is not a checksum")))?;

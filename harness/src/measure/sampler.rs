@@ -3,7 +3,7 @@
 //! Invariant: while something is timed, nothing else of ours runs. Surveys, starting workers and warming them up use
 //! all cores; compile samples and turns are taken one at a time.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use monobox_reports::{Cell, Metric};
@@ -51,20 +51,20 @@ impl Sampler {
         let started = Instant::now();
         let (mut programs, checksums): (Vec<_>, Vec<_>) = fields.iter().map(survey).unzip();
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
-        let mut rounds = 0;
+        let (mut rounds, mut compiling) = (0, Duration::ZERO);
         while self.goes_on(&programs, rounds, started) {
             let mut lanes = programs.iter_mut().flatten().filter(|lane| lane.is_ok()).collect_vec();
             // The machine's state changes over seconds, so both kinds of sample are spread over all the time.
-            if rounds < self.effort.compile_rounds {
-                lanes.shuffle(&mut random);
-                for lane in &mut lanes {
-                    lane.attempt(|lane| lane.time_build(rounds < self.effort.link_rounds));
+            for round in rounds..self.effort.compile_rounds.min(rounds + self.effort.rounds_per_worker) {
+                if compiling <= self.effort.compile_time_limit {
+                    lanes.shuffle(&mut random);
+                    compiling += time_builds(&mut lanes, round < self.effort.link_rounds);
                 }
             }
             let luck = Luck { layout_seed: random.random(), phase: random.random() };
             lanes.shuffle(&mut random);
-            lanes.chunks_mut(MOST_WORKERS).for_each(|batch| self.run_round(batch, luck));
-            rounds += 1;
+            lanes.chunks_mut(MOST_WORKERS).for_each(|batch| self.run_workers(batch, luck));
+            rounds += self.effort.rounds_per_worker;
         }
         let sampled = programs.into_iter().zip(checksums).map(|(mut lanes, checksum)| {
             let is_precise = self.is_precise(&lanes);
@@ -77,7 +77,7 @@ impl Sampler {
         sampled.collect()
     }
 
-    fn run_round(&self, lanes: &mut [&mut Lane], luck: Luck) {
+    fn run_workers(&self, lanes: &mut [&mut Lane], luck: Luck) {
         let mut runners: Vec<_> = (lanes.par_iter_mut().with_max_len(1))
             .map(|lane| lane.attempt(|lane| lane.prepare(luck, &self.effort)))
             .collect();
@@ -86,12 +86,18 @@ impl Sampler {
             let native = runners.iter_mut().zip(&*lanes).filter(|(_, lane)| !lane.entrant.is_managed());
             native.flat_map(|(runner, _)| runner).for_each(|runner| runner.worker.pin(core));
         }
-        // Going back the same way cancels a steady drift of the machine.
-        for index in (0..lanes.len()).chain((0..lanes.len()).rev()) {
-            runners[index].take_if(|runner| lanes[index].attempt(|_| runner.take_turn()).is_none());
-        }
-        for (lane, runner) in lanes.iter_mut().zip(&runners) {
-            runner.iter().for_each(|runner| lane.record(runner));
+        let mut order = (0..lanes.len()).collect_vec();
+        for _ in 0..self.effort.rounds_per_worker {
+            for _ in 0..self.effort.turns_per_round {
+                for &index in &order {
+                    runners[index].take_if(|runner| lanes[index].attempt(|_| runner.take_turn()).is_none());
+                }
+                // Going back the same way cancels a steady drift of the machine.
+                order.reverse();
+            }
+            for (lane, runner) in lanes.iter_mut().zip(&mut runners) {
+                runner.iter_mut().for_each(|runner| lane.record(runner));
+            }
         }
         runners.into_par_iter().for_each(drop);
     }
@@ -147,6 +153,15 @@ fn survey<'a>(field: &Field<'a>) -> (Vec<Lane<'a>>, Option<i64>) {
         }
     }
     (lanes, expected.ok())
+}
+
+/// Gives how long that took.
+fn time_builds(lanes: &mut [&mut Lane], links: bool) -> Duration {
+    let started = Instant::now();
+    for lane in lanes {
+        lane.attempt(|lane| lane.time_build(links));
+    }
+    started.elapsed()
 }
 
 /// What intervals are taken against: the first lane that has times or, for a lane alone, a constant.

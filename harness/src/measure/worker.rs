@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::checksum::Reference;
 use super::entrant::Figures;
 use super::toolchain::Rejection;
-use super::{clock, listings};
+use super::{clock, listings, same_code};
 use crate::{Outcome, bundle, files};
 
 /// The interpreter takes about a second for this many.
@@ -25,13 +25,15 @@ pub enum Task {
     /// Replies with the interpreter's [`Reference`].
     Reference,
     /// Replies with the counts of the first call, or a [`Rejection`]. The checksum is printed.
-    Survey { strategy: String },
+    Survey { strategy: String, takes_census: bool },
     /// Replies with the sizes, and one sample of the time of each phase.
     TimeBuild { strategy: String, links: bool },
     /// Writes an object or an executable, as `monobox build` does.
     Build { strategy: String, links: bool },
     /// Acts as `EXE --serve N`.
     Serve { strategy: String, layout_seed: u64 },
+    /// Replies with a hash that is equal where the code is.
+    Fingerprint { strategy: String },
     /// Replies with the explorer's listings.
     List { strategy: String },
 }
@@ -44,10 +46,9 @@ impl Task {
         let parse = |name: &str| name.parse::<Strategy>();
         match self {
             Task::Reference => reply(output, reference(program, n)),
-            Task::Survey { strategy } => {
-                // The program may never end, so it starts only after a line, by when the guard knows of this process.
-                std::io::stdin().lines().next().context("the sampler is gone")??;
-                reply(output, survey(program, &parse(strategy)?, n).map_err(rejection))
+            Task::Survey { strategy, takes_census } => {
+                wait_for_guard()?;
+                reply(output, survey(program, &parse(strategy)?, n, *takes_census).map_err(rejection))
             }
             Task::TimeBuild { strategy, links } => {
                 reply(output, time_build(program, &parse(strategy)?, n, front_end, *links)?)
@@ -59,9 +60,19 @@ impl Task {
                 let options = RunOptions { layout_seed: Some(*layout_seed), ..RunOptions::default() };
                 Ok(pipeline::run(program, &parse(strategy)?, Action::Serve { n }, &options)?.exit_code.into())
             }
+            Task::Fingerprint { strategy } => {
+                wait_for_guard()?;
+                reply(output, same_code::fingerprint(program, &parse(strategy)?, n)?)
+            }
             Task::List { strategy } => reply(output, listings::bodies(program, &parse(strategy)?)?),
         }
     }
+}
+
+/// The program may never end, so it starts only after a line, by when the guard knows of this process.
+fn wait_for_guard() -> Result<()> {
+    std::io::stdin().lines().next().context("the sampler is gone")??;
+    Ok(())
 }
 
 fn reply(output: &Path, reply: impl Serialize) -> Outcome {
@@ -94,10 +105,10 @@ fn reference(program: &Program, n: i64) -> Reference {
     }
 }
 
-fn survey(program: &Program, strategy: &Strategy, n: i64) -> Result<Figures, pipeline::Error> {
-    let generics = match pipeline::census(program, strategy) {
-        Err(pipeline::Error::Endless { .. }) => Vec::new(),
-        census => census?.generics,
+fn survey(program: &Program, strategy: &Strategy, n: i64, takes_census: bool) -> Result<Figures, pipeline::Error> {
+    let generics = match takes_census.then(|| pipeline::census(program, strategy)) {
+        None | Some(Err(pipeline::Error::Endless { .. })) => Vec::new(),
+        Some(census) => census?.generics,
     };
     // A checksum that misses `expect` is the sampler's to report, so the exit code is not looked at.
     let options = RunOptions { count: true, ..RunOptions::default() };

@@ -4,6 +4,7 @@
 //! and reproducing need nothing but the file.
 
 pub mod args;
+pub mod exploration;
 mod journal;
 pub mod plan;
 mod progress;
@@ -172,6 +173,15 @@ impl Session {
 
     fn measure_workloads(&mut self, indices: &[usize], seed: (u64, &str), effort: Effort) -> Result<Vec<Sampled>> {
         let contestants = contestants(self.results.strategies.iter().map(|it| &it.name), None)?;
+        if let (&[only], [_, ..]) = (indices, &self.results.contrasts[..]) {
+            return Ok(vec![exploration::measure(
+                &self.lab,
+                &self.results.workloads[only],
+                &contestants,
+                seed,
+                &self.results.options,
+            )?]);
+        }
         let workloads = indices.iter().map(|&index| &self.results.workloads[index]);
         let subjects: Vec<_> = workloads.clone().map(|it| self.lab.subject(&it.sources, it.n)).try_collect()?;
         let lineups = subjects.iter().zip(workloads).map(|(subject, it)| subject.lineup(&contestants, it.checksum));

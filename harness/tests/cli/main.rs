@@ -4,6 +4,7 @@ mod bench;
 mod census;
 mod commands;
 mod differential;
+mod explore;
 mod files;
 mod guided;
 mod images;

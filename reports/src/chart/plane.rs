@@ -9,6 +9,8 @@ use super::scene::{Label, Position, Scene};
 use super::style::{GAP, INK, LINE, MARGIN, MUTED, PAPER};
 
 const LEAST_WIDTH: f64 = 270.0;
+/// A plane with more gets the whole width.
+const CURVES_SIDE_BY_SIDE: usize = 20;
 /// The room for the labels of the upright axis.
 const TICK_WIDTH: f64 = 54.0;
 
@@ -37,9 +39,10 @@ pub(crate) struct Point {
 
 pub(super) fn planes(scene: &mut Scene, legend: &[Series], planes: &[Plane]) {
     scene.legend_of_series(legend.iter());
-    let per_row = ((scene.room() / LEAST_WIDTH) as usize).min(planes.len()).max(1);
+    let is_crowded = planes.iter().any(|plane| plane.curves.len() > CURVES_SIDE_BY_SIDE);
+    let per_row = if is_crowded { 1 } else { ((scene.room() / LEAST_WIDTH) as usize).min(planes.len()).max(1) };
     let width = scene.room() / per_row as f64;
-    let height = (width * 0.66).min(280.0) + 3.6 * LINE;
+    let height = (width * 0.66).min(if is_crowded { 420.0 } else { 280.0 }) + 3.6 * LINE;
     for row in planes.chunks(per_row) {
         let top = scene.bottom;
         for (column, plane) in row.iter().enumerate() {
@@ -115,7 +118,11 @@ impl Plane {
         }
         let mut taken = self.points().map(|point| Area::around(place(point), 12.0, 12.0)).collect_vec();
         let (x, y) = (x_axis.place(1.0), y_axis.place(1.0));
-        let lines = [Area { top: y, bottom: y, ..plot }, Area { left: x, right: x, ..plot }];
+        let mut lines = vec![Area { top: y, bottom: y, ..plot }, Area { left: x, right: x, ..plot }];
+        lines.extend(self.points().filter_map(|point| {
+            let ((low, high), x) = (point.y_interval?, place(point).0);
+            Some(Area { left: x, right: x, top: y_axis.place(high), bottom: y_axis.place(low) })
+        }));
         for (point, name) in self.points().filter_map(|point| Some((point, point.name.as_ref()?))) {
             name_point(scene, place(point), Label::new(name).shortened(180.0), &plot, &lines, &mut taken);
         }

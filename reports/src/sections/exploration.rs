@@ -21,7 +21,7 @@ pub(super) fn front(analysis: &Analysis, exploration: Exploration) -> Vec<Block>
         let caption = "The Pareto front: no point beats these in run time, compile time and size together";
         blocks.extend([figure(analysis, &points, &front), Block::Table(table(analysis, caption, &front))]);
         blocks.push(Block::Text(format!(
-            "Points whose times differ by less than their intervals may change places in another run. The size and \
+            "The last column counts the points that give that code. Points whose times differ by less than their intervals may change places in another run. The size and \
              compile time of a point that is {NOT_AHEAD_OF_TIME} include what one call compiles."
         )));
         blocks.push(Block::Detail(table(analysis, "Every measured point", &points.iter().collect_vec())));
@@ -44,7 +44,7 @@ fn overview(exploration: Exploration, points: &[Measured]) -> String {
 }
 
 fn table(analysis: &Analysis, caption: &str, points: &[&Measured]) -> Table {
-    let head = MAIN_METRICS.map(Metric::label).into_iter().chain(["points with this code"]);
+    let head = MAIN_METRICS.map(Metric::label).into_iter().chain(["points"]);
     let mut table = Table::new(format!("{caption}. Ratios are to {}", analysis.baseline), &["option"], head);
     for Measured { cell, twins, .. } in points {
         let entry = |metric| match analysis.ratio(&analysis.results.workloads[0], &cell.strategy, metric) {

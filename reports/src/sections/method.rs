@@ -35,12 +35,14 @@ const THREATS: [&str; 5] = [
      shows how close it comes.",
 ];
 
-const DEPARTURES: [&str; 6] = [
+const DEPARTURES: [&str; 7] = [
     "All strategies share one garbage collector, although C++ and Rust have none and Swift counts references.",
     "Nothing is deoptimized, so no strategy speculates on a profile as HotSpot does.",
     "Under erased a struct stays a value until it goes into a type parameter, although Java has no value types.",
     "A generic is checked once, so mono lacks the checking of each instance that C++ pays for.",
-    "A closure is not a type argument, so mono does not specialize on one as C++ and Rust do.",
+    "Swift specializes wherever it sees a body, its library included, and makes the metadata of generic types lazily. \
+     Under witness nothing is specialized unless exact=visible says so.",
+    "Under reified no call is guarded by profile and no store into an array is checked, as both are on .NET.",
     "Under shape all types of one layout share a body, whereas Go also separates them by underlying type.",
 ];
 

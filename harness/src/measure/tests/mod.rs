@@ -43,6 +43,18 @@ fn a_quick_run_has_three_rounds() {
 }
 
 #[test]
+fn a_quick_exploration_starts_each_worker_once_and_compiles_while_its_time_lasts() {
+    let quick = Effort::exploring(&Options { rounds: 3, quick: true, ..Options::default() });
+    for (compile_time_limit, compiles) in [(Duration::MAX, 3), (Duration::ZERO, 1)] {
+        let effort = Effort { compile_time_limit, clock_step_ns: 0.0, ..quick };
+        let first_only = Scripted::new(|call| Ok(call.each_taking((1 + call.round) * MS)));
+        let cells = sample_with(&Sampler { effort, ..sampler() }, Reference::Unknown, &[first_only]).cells;
+        assert_eq!(cells[0].rounds(Metric::RunTime), [1e6; 3]);
+        assert_eq!(cells[0].rounds(Metric::CompileTime).len(), compiles);
+    }
+}
+
+#[test]
 fn no_round_is_dropped_when_time_runs_out() {
     let effort = Effort { most_rounds: 30, time_limit: Duration::ZERO, ..sampler().effort };
     assert_eq!(sample_with(&Sampler { effort, ..sampler() }, Reference::Unknown, &[Scripted::steady(MS)]).rounds, 10);
