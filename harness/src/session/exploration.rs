@@ -91,7 +91,7 @@ mod tests {
         assert_eq!(change("witness", "typeclass"), "box off on");
         assert_eq!(change("typeclass", "erased"), "lookup tables header");
         assert_eq!(change("witness", "guided"), "exact none hot");
-        assert_eq!(change("reified:compile=ahead", "reified"), "compile ahead late");
+        assert_eq!(change("shape:share=refs", "reified"), "compile ahead late");
         assert_eq!([change("mono", "erased"), change("mono", "guided")], ["", ""]);
     }
 }

@@ -20,7 +20,7 @@ fn assemble(folder: &Folder, flags: &[&str]) {
         ("main", 200),
     ];
     let define = |(name, size)| format!(".type {name}, %function\n{name}: .zero {size}\n.size {name}, {size}\n");
-    folder.write("sizes.s", &format!(".text\n{}.set other_name, main\n", functions.map(define).concat()));
+    folder.write("sizes.s", format!(".text\n{}.set other_name, main\n", functions.map(define).concat()));
     let mut cc = Command::new("cc");
     assert!(cc.args(flags).args(["sizes.s", "-o", "sizes"]).current_dir(folder.root()).status().unwrap().success());
 }
