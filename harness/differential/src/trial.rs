@@ -20,7 +20,7 @@ impl Trial {
     pub fn all_for(seed: u64) -> Vec<Trial> {
         let dice = Dice::new(seed.rotate_left(32) ^ 1 << 63);
         let evaluations = (0..EVALUATIONS).map(|_| Trial::Evaluation(any_strategy(&dice)));
-        evaluations.chain(Way::all_for(seed).map(Trial::Commands)).collect()
+        evaluations.chain([Trial::Commands(Way::of(seed))]).collect()
     }
 
     pub fn describe(&self, sample: &Sample) -> String {

@@ -18,9 +18,8 @@ pub enum Way {
 }
 
 impl Way {
-    /// A strategy from the whole design space in memory, and one further way. The slow ways are the rare ones.
-    /// Each process compiles the whole program, which is most of what a seed costs.
-    pub fn all_for(seed: u64) -> [Way; 2] {
+    /// The slow ways are the rare ones. A seed has only one, since compiling to machine code is most of its cost.
+    pub fn of(seed: u64) -> Way {
         let dice = Dice::new(!seed);
         let strategy = any_strategy(&dice);
         let variant = match dice.percent(40) {
@@ -30,16 +29,14 @@ impl Way {
         let either = dice.pick(&[&strategy, &variant]).clone();
         let separable: Vec<_> = MECHANISMS.into_iter().filter(|it| it.2 != Separately::Refuses).collect();
         let ((separable, _, how), mode) = (dice.pick(&separable), dice.pick(&["auto", "linkonce"]));
-        let further = dice.weighted(&[
-            (440, Way::Run(variant)),
+        dice.weighted(&[
+            (440, Way::Run(either.clone())),
+            // Without stress few programs ever collect.
             (398, Way::Stress(either.clone())),
             (60, Way::Executable(either)),
             (100, Way::Separate(separable, (how == Separately::WithInstances).then_some(mode))),
             (2, Way::Translation(dice.pick(&["cpp", "java", "rust"]))),
-        ]);
-        // Stress costs no further compile, and without it few programs ever collect.
-        let in_memory = if dice.percent(35) { Way::Stress } else { Way::Run };
-        [in_memory(any_strategy(&dice)), further]
+        ])
     }
 
     /// To be run in order, in the folder of the units. The last one runs the program. No word holds a space.

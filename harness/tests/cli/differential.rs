@@ -18,7 +18,7 @@ fn a_hundred_random_programs_agree() {
         total += outcome.unwrap_or_else(|mismatch| panic!("{}", tester.shrink(*mismatch)));
     }
     // A generator that has lost its reach would agree as well.
-    assert!(total.panicking > 5 && total.refusals > 5 && total.dropped < 10 && total.agreements > 340, "{total}");
+    assert!(total.panicking > 5 && total.refusals > 5 && total.dropped < 10 && total.agreements > 260, "{total}");
 }
 
 #[test]
@@ -30,6 +30,6 @@ fn a_mismatch_is_found_and_shrunk() {
     let tester = Tester::new(&folder.path("monobox")).unwrap();
     let mismatch = tester.test(1).unwrap().expect_err("the program holds the call that fails");
     let report = tester.shrink(*mismatch).to_string();
-    assert!(report.starts_with("seed 1: monobox run main.gen -s "), "{report}");
+    assert!(report.starts_with("seed 1: monobox "), "{report}");
     assert!(report.contains("note(") && report.lines().count() < 20, "{report}");
 }
