@@ -52,9 +52,10 @@ impl<'a> Cpp<'a> {
         format!("{}{}", self.cx.names.traits[&of].adapter, self.arguments(&[&[ty], args].concat()))
     }
 
-    /// A member's name with its template arguments, as it follows a class or an object of the type `owner`.
-    fn member_name(&self, owner: Ty, name: &str, args: &[Ty]) -> String {
-        let keyword = if self.cx.has_params(owner) && !args.is_empty() { "template " } else { "" };
+    /// A member's name with its template arguments, as it follows a class or an object. The keyword is allowed
+    /// everywhere, and needed wherever the object is reached through a dependent type.
+    fn member_name(&self, name: &str, args: &[Ty]) -> String {
+        let keyword = if args.is_empty() { "" } else { "template " };
         format!("{keyword}{name}{}", self.arguments(args))
     }
 
@@ -227,7 +228,7 @@ impl Dialect for Cpp<'_> {
         let (name, own) = (&cx.names.functions[&id].name, &callee.args[first_template_param(cx, id)..]);
         let Some(owner) = cx.owner(id) else { return Code::call(format!("{name}{}", self.arguments(own)), args) };
         let ty = cx.substitute(owner.self_ty, &callee.args);
-        let name = self.member_name(ty, name, own);
+        let name = self.member_name(name, own);
         if has_this(cx, id) {
             Code::call(arrow(&args[0], &name), &args[1..])
         } else {
@@ -236,7 +237,7 @@ impl Dialect for Cpp<'_> {
     }
 
     fn call_bound(&self, method: &Method, args: &[Code]) -> Code {
-        let name = self.member_name(method.self_ty(), self.cx.method_name(method), self.cx.program.own_args_of(method));
+        let name = self.member_name(self.cx.method_name(method), self.cx.program.own_args_of(method));
         Code::call(format!("{}::{name}", self.trait_class(method.of, method.self_ty())), args)
     }
 
