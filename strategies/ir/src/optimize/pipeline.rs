@@ -41,6 +41,9 @@ pub fn optimize(function: Function, context: &mut Context) -> Function {
         job.clean();
     }
     if job.cfg.has_loop() {
+        if job.run(&[MERGE_LOOPS]) {
+            job.run(&[TIDY]);
+        }
         job.run(&[PREHEADERS, ROTATE, PREHEADERS, HOIST]);
         // What a rotated test reads, as in `while i < v.len()`, only now turns out to be the same on every turn.
         if job.run(&[LOADS]) && job.run(&[PARAMS]) && job.run(&[HOIST]) {

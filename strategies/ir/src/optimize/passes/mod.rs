@@ -9,6 +9,7 @@ mod floats;
 mod hoist;
 pub mod inline;
 mod loads;
+mod merge_loops;
 mod params;
 mod preheaders;
 mod promote;
@@ -66,6 +67,7 @@ passes! {
     HOIST = hoist,
     INLINE = inline,
     LOADS = loads,
+    MERGE_LOOPS = merge_loops,
     PARAMS = params,
     PREHEADERS = preheaders,
     PROMOTE = promote,
