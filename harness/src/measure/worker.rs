@@ -139,7 +139,8 @@ pub fn counts(pipeline::Outcome { stats, bodies, .. }: &pipeline::Outcome) -> Ve
 
 fn time_build(program: &Program, strategy: &Strategy, n: i64, front_end: Duration, links: bool) -> Result<Figures> {
     let (compiled, back_end) = clock::time(|| pipeline::compile(program, strategy, Threads::One));
-    let (compiled, mut total) = (compiled?, front_end + back_end);
+    let compiled = compiled?;
+    let mut total = front_end + back_end + compiled.child_time;
     let mut figures = Figures::default();
     figures.add_time(Metric::FrontEndTime, front_end);
     for &(phase, time) in &compiled.phases {

@@ -87,6 +87,11 @@ impl<'p> Engine<'p> {
         self.cx.code(Code::Body(body))
     }
 
+    /// Whether shared code holds values of unknown size, by their addresses.
+    pub fn holds_by_address(&self) -> bool {
+        self.cx.design.point.holds_by_address()
+    }
+
     /// Whether the function belongs to a body that has holes.
     pub fn is_shared(&self, function: FuncId) -> bool {
         self.code_of(function).instance().is_some_and(|body| self.cx.keys.has_holes(&body.args))

@@ -9,8 +9,8 @@ use monobox_lang::tree::{FnId, Instance};
 use monobox_lower::Engine;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// About what a call of a shared body takes beyond that of an exact one: its arguments, and their part of the evidence.
-const BYTES_PER_SHARED_INSTANCE: u64 = 32;
+/// About what an instance costs its callers where values go by address: the copies, and its part of the metadata.
+const BYTES_PER_INSTANCE_BY_ADDRESS: u64 = 64;
 
 /// For each generic function, the bodies that have code of their own, with its bytes. Those that are inlined everywhere
 /// or folded into another have none, and a closure counts for the body that it stands in.
@@ -54,6 +54,7 @@ impl Copies {
 
     /// Compiles just the shared bodies that `engine` would put in the place of these copies, and weighs the two.
     pub fn saving(&self, mut engine: Engine, options: &backend::Options) -> Option<Saving> {
+        let per_instance = if engine.holds_by_address() { BYTES_PER_INSTANCE_BY_ADDRESS } else { 0 };
         let mut roots = Vec::new();
         let mut candidates = Vec::new();
         for (&function, copies) in &self.0 {
@@ -73,8 +74,7 @@ impl Copies {
 
         let mut saving = Saving { functions: FxHashSet::default(), bytes: 0 };
         for (function, copies) in candidates {
-            let cost =
-                total(&shared.remove(&function).unwrap_or_default()) + BYTES_PER_SHARED_INSTANCE * copies.len() as u64;
+            let cost = total(&shared.remove(&function).unwrap_or_default()) + per_instance * copies.len() as u64;
             if cost < total(copies) {
                 saving.functions.insert(function);
                 saving.bytes += total(copies) - cost;
