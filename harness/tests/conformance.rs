@@ -1,4 +1,4 @@
-//! Same answer: every conformance program, and every workload at a small `n`, at every point of the design space.
+//! Same answer: every conformance program, and every kernel at a small `n`, at every point of the design space.
 //!
 //! A test is named `PROGRAM::STRATEGY::WAY`. Each named strategy takes every way. The other points, the variants and
 //! the options go round from program to program, so that each point takes each way somewhere. `--include-ignored` adds
@@ -155,8 +155,9 @@ fn conformance_programs() -> impl Iterator<Item = Program> {
     })
 }
 
+/// The applications are too large to take every way, and have tests of their own.
 fn workloads() -> impl Iterator<Item = Program> {
-    monobox_suite::workloads().into_iter().map(|workload| Program {
+    monobox_suite::workloads().into_iter().filter(|workload| workload.group != "applications").map(|workload| Program {
         needs: FEATURE_WORKLOADS.iter().find(|(name, _)| *name == workload.name).map(|(_, needs)| needs.to_string()),
         name: format!("suite::{}", workload.name),
         kind: Kind::Workload { answers: Default::default() },

@@ -1,5 +1,6 @@
 //! The `monobox` command, as a user meets it.
 
+mod applications;
 mod bench;
 mod census;
 mod commands;

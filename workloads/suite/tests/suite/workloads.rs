@@ -6,8 +6,17 @@ use monobox_suite::{Header, NEW_WORKLOAD, Workload, standard_unit, workloads};
 
 use crate::{checked, checksums};
 
-const GROUPS: [&str; 8] =
-    ["abstraction", "algorithms", "applications", "containers", "controls", "features", "footprint", "numerics"];
+const GROUPS: [&str; 9] = [
+    "abstraction",
+    "algorithms",
+    "applications",
+    "containers",
+    "controls",
+    "features",
+    "footprint",
+    "mixed",
+    "numerics",
+];
 
 /// The `n` and the `expect` of the bench function.
 fn declared(workload: &Workload) -> (i64, Option<i64>) {
@@ -53,7 +62,9 @@ fn small_sizes_give_the_stored_checksums_on_every_call() {
         assert_ne!(first, next, "{} ignores its last step", workload.name);
         format!("{} 0:{none} 1:{one} {small}:{first}\n", workload.name)
     };
-    expect_file!["small_checksums.txt"].assert_eq(&workloads().iter().map(row).join(""));
+    // The harness tests the applications, as compiled code.
+    let kernels = workloads().into_iter().filter(|workload| workload.group != "applications");
+    expect_file!["small_checksums.txt"].assert_eq(&kernels.map(|kernel| row(&kernel)).join(""));
 }
 
 #[test]

@@ -54,7 +54,9 @@ pub fn suite() -> Vec<Case> {
         let own = workload.units.iter().map(|unit| (unit.name.to_string(), unit.source.to_string()));
         let case =
             case(&format!("suite::{}", workload.name), &workload.source, &mut standard.chain(own).collect(), None);
-        Case { output: case.program.bench.and_then(|bench| bench.expect).map(|sum| format!("{sum}\n")), ..case }
+        // With a `main`, that is what runs, and the interpreter says what it prints.
+        let bench = case.program.bench.filter(|_| case.program.main.is_none());
+        Case { output: bench.and_then(|bench| bench.expect).map(|sum| format!("{sum}\n")), ..case }
     });
     cases.collect()
 }
