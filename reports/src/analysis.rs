@@ -3,14 +3,13 @@
 use indexmap::IndexSet;
 use itertools::Itertools;
 
+use crate::means::Mean;
 use crate::stats::{self, Fit, Ratio};
+use crate::tiers::Tier;
 use crate::{Error, Metric, Results, Status, Sweep, Workload};
 
 /// The three costs that every comparison gives.
 pub(crate) const MAIN_METRICS: [Metric; 3] = [Metric::RunTime, Metric::CompileTime, Metric::BinarySize];
-
-/// A control has nothing generic to pay for, and a feature is there to be refused.
-const GROUPS_OUTSIDE_MEANS: [&str; 2] = ["controls", "features"];
 
 /// The two strategies that the project is about, which are compared first.
 pub(crate) const MONO: &str = "mono";
@@ -21,16 +20,10 @@ pub(crate) struct Analysis<'a> {
     pub baseline: &'a str,
     /// The workloads that enter the means.
     pub averaged: Vec<&'a Workload>,
+    /// The same workloads: the applications first, and the kernels apart.
+    pub tiers: Vec<Tier<'a>>,
     /// Every strategy that the results name. Its place here decides its colour.
     pub all_strategies: IndexSet<&'a str>,
-}
-
-/// A geometric mean over workloads, with what must be said beside it.
-pub(crate) struct Mean<'a> {
-    pub ratio: Ratio,
-    pub count: usize,
-    pub lowest: (f64, &'a str),
-    pub highest: (f64, &'a str),
 }
 
 impl<'a> Analysis<'a> {
@@ -38,12 +31,8 @@ impl<'a> Analysis<'a> {
     pub fn new(results: &'a Results) -> Self {
         let listed = results.strategies.iter().map(|strategy| strategy.name.as_str());
         let all_strategies: IndexSet<_> = listed.chain(results.sweeps.iter().flat_map(Sweep::strategies)).collect();
-        let all_ran = |workload: &Workload| {
-            results.strategies.iter().all(|strategy| Status::of(workload.cell(&strategy.name)) == Status::Ok)
-        };
-        let is_averaged = |workload: &&Workload| !GROUPS_OUTSIDE_MEANS.contains(&&*workload.group) && all_ran(workload);
-        let averaged = results.workloads.iter().filter(is_averaged).collect();
-        Self { results, baseline: all_strategies.first().unwrap_or(&""), averaged, all_strategies }
+        let (averaged, tiers) = (results.averaged(), results.tiers());
+        Self { results, baseline: all_strategies.first().unwrap_or(&""), averaged, tiers, all_strategies }
     }
 
     pub fn against(self, baseline: &str) -> Result<Self, Error> {
@@ -76,27 +65,41 @@ impl<'a> Analysis<'a> {
         self.results.ratio(workload.cell(over)?, workload.cell(under)?, metric)
     }
 
+    /// What a workload is shown against: the baseline, or if that refuses it the first strategy that ran it.
+    pub fn baseline_of(&self, workload: &Workload) -> &'a str {
+        let status = |strategy| Status::of(workload.cell(strategy));
+        let stand_in = self.all_strategies.iter().find(|&&strategy| status(strategy) == Status::Ok);
+        stand_in.filter(|_| status(self.baseline) == Status::Refused).unwrap_or(&self.baseline)
+    }
+
+    /// The workloads of the headline: the applications, or without any all that enter the means.
+    pub fn leading(&self) -> &[&'a Workload] {
+        self.tiers.first().map_or(&[], |tier| &tier.workloads)
+    }
+
+    /// The tiers that have a mean of the metric. Beside applications, kernels tell only of run time.
+    pub fn tiers_of(&self, metric: Metric) -> &[Tier<'a>] {
+        if metric == Metric::RunTime { &self.tiers } else { &self.tiers[..self.tiers.len().min(1)] }
+    }
+
+    /// Over the workloads of the headline.
     pub fn mean(&self, strategy: &str, metric: Metric) -> Option<Mean<'a>> {
-        self.mean_between(&self.averaged, (strategy, self.baseline), metric)
+        self.mean_over(self.tiers.first()?, strategy, metric)
+    }
+
+    pub fn mean_over(&self, tier: &Tier<'a>, strategy: &str, metric: Metric) -> Option<Mean<'a>> {
+        self.mean_between(&tier.workloads, (strategy, self.baseline), metric)
     }
 
     pub fn mean_between(&self, workloads: &[&'a Workload], pair: (&str, &str), metric: Metric) -> Option<Mean<'a>> {
-        let named = |workload: &&'a Workload| Some((self.ratio_between(workload, pair, metric)?, &*workload.name));
-        let ratios = workloads.iter().filter_map(named).collect_vec();
-        // A zero has no logarithm, and a mean without it would flatter the other side.
-        if ratios.iter().any(|(ratio, _)| ratio.value == 0.0) {
-            return None;
-        }
-        let values = ratios.iter().map(|(ratio, name)| (ratio.value, *name));
-        let (lowest, highest) = values.minmax_by(|a, b| a.0.total_cmp(&b.0)).into_option()?;
-        let ratio = Ratio::mean(&ratios.iter().map(|(ratio, _)| *ratio).collect_vec())?;
-        Some(Mean { ratio, count: ratios.len(), lowest, highest })
+        let ratios = workloads.iter().filter_map(|&it| Some((it, self.ratio_between(it, pair, metric)?)));
+        Mean::of(&ratios.collect_vec())
     }
 
     /// The workloads that enter the means, by group.
     pub fn groups(&self) -> Vec<(&'a str, Vec<&'a Workload>)> {
-        let group = |workload: &&'a Workload| if workload.group.is_empty() { "other" } else { &*workload.group };
-        self.averaged.iter().copied().into_group_map_by(group).into_iter().sorted_by_key(|(name, _)| *name).collect()
+        let groups = self.averaged.iter().copied().into_group_map_by(|&workload| workload.group_name());
+        groups.into_iter().sorted_by_key(|(name, _)| *name).collect()
     }
 
     /// What the ratios of a sweep are taken against.

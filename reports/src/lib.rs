@@ -12,6 +12,7 @@ mod error;
 mod exploration;
 mod forms;
 mod lookup;
+mod means;
 mod merge;
 mod model;
 mod output;
@@ -20,6 +21,7 @@ mod sections;
 pub mod stats;
 mod store;
 mod text;
+mod tiers;
 
 pub use atomic::{FileKind, write_atomically};
 pub use compare::{Comparison, Rules};

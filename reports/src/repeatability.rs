@@ -49,7 +49,9 @@ impl Repeatability {
                 });
                 Some((largest_deviation(ratios)?, workload.name.clone()))
             });
-            let means = runs.iter().map(|run| Some(run.mean(strategy, Metric::RunTime)?.ratio.value));
+            let means = runs.iter().map(|run| {
+                Some(run.mean_between(&run.averaged, (strategy, run.baseline), Metric::RunTime)?.ratio.value)
+            });
             Some(Row {
                 strategy: strategy.into(),
                 mean_deviation: largest_deviation(means)?,

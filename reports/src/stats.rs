@@ -23,6 +23,12 @@ struct Noise {
 }
 
 impl Noise {
+    /// The noise of the mean of a sample. One value has none.
+    fn of_mean(logs: &[f64]) -> Option<Self> {
+        let count = logs.len() as f64;
+        (logs.len() > 1).then(|| Self { variance: logs.variance() / count, freedom: count - 1.0 })
+    }
+
     /// The noise of a sum of independent terms, with Welch and Satterthwaite's degrees of freedom.
     fn of_sum(terms: &[Noise]) -> Self {
         let variance: f64 = terms.iter().map(|term| term.variance).sum();
@@ -77,6 +83,11 @@ impl Ratio {
         Some(Self::new(value, terms.as_deref().map(Noise::of_sum)))
     }
 
+    /// The geometric mean of positive values, with a t-interval that takes them for a sample of their kind.
+    pub(crate) fn of_sample(values: &[f64]) -> Option<Self> {
+        Some(Self::new(typical(values)?, Noise::of_mean(&values.iter().map(|value| value.ln()).collect_vec())))
+    }
+
     /// This ratio over one that was measured apart.
     pub(crate) fn over(&self, other: &Ratio) -> Option<Self> {
         let noise = self.noise.zip(other.noise).map(|(ours, theirs)| Noise::of_sum(&[ours, theirs]));
@@ -107,8 +118,7 @@ pub fn paired_ratio(samples: &[f64], baseline: &[f64]) -> Option<Ratio> {
     if logs.is_empty() || !logs.iter().all(|log| log.is_finite()) {
         return None;
     }
-    let rounds = logs.len() as f64;
-    let noise = (logs.len() > 1).then(|| Noise { variance: logs.iter().variance() / rounds, freedom: rounds - 1.0 });
+    let noise = Noise::of_mean(&logs);
     Some(Ratio::new(logs.mean().exp(), noise))
 }
 
@@ -120,6 +130,12 @@ pub(crate) fn typical(samples: &[f64]) -> Option<f64> {
         _ if samples.contains(&0.0) => Some(samples.mean()),
         _ => Some(samples.geometric_mean()),
     }
+}
+
+/// Between two middle ratios it is their geometric mean, so that inverting the ratios inverts it.
+pub(crate) fn median(ratios: &[f64]) -> Option<f64> {
+    let sorted = ratios.iter().copied().sorted_by(f64::total_cmp).collect_vec();
+    typical(&sorted[sorted.len().checked_sub(1)? / 2..=sorted.len() / 2])
 }
 
 /// Holm's step-down test: which hypotheses are rejected, with one 5% chance of a false alarm among all.

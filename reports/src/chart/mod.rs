@@ -34,8 +34,8 @@ pub(crate) struct Figure {
 }
 
 pub(crate) enum Chart {
-    /// A row for each label, and a panel of ratios for each strategy.
-    Ratios { labels: Vec<String>, panels: Vec<Panel>, ends_with_mean: bool },
+    /// A row for each label, and a panel of ratios for each strategy. The last rows are `means`.
+    Ratios { labels: Vec<String>, panels: Vec<Panel>, means: usize },
     /// A bar for each stack, made of the named parts.
     Stacks { parts: Vec<&'static str>, unit: Unit, stacks: Vec<Stack> },
     /// The steps, and then their total.
@@ -62,9 +62,7 @@ impl Figure {
         }
         scene.bottom += LINE / 2.0;
         match &self.chart {
-            Chart::Ratios { labels, panels, ends_with_mean } => {
-                rows::ratios(&mut scene, labels, panels, *ends_with_mean)
-            }
+            Chart::Ratios { labels, panels, means } => rows::ratios(&mut scene, labels, panels, *means),
             Chart::Stacks { parts, unit, stacks } => rows::stacks(&mut scene, parts, *unit, stacks),
             Chart::Waterfall(stages) => rows::waterfall(&mut scene, stages),
             Chart::Planes { legend, planes } => plane::planes(&mut scene, legend, planes),

@@ -116,8 +116,8 @@ fn whisker(scene: &mut Scene, axis: &Axis, (low, high): (f64, f64), y: f64) {
     }
 }
 
-pub(super) fn ratios(scene: &mut Scene, labels: &[String], panels: &[Panel], ends_with_mean: bool) {
-    let is_mean = |row: usize| ends_with_mean && row + 1 == labels.len();
+pub(super) fn ratios(scene: &mut Scene, labels: &[String], panels: &[Panel], means: usize) {
+    let is_mean = |row: usize| row + means >= labels.len();
     let label = |row, text: &str| if is_mean(row) { Label::new(text).bold() } else { Label::new(text) };
     let labels: Vec<_> = labels.iter().enumerate().map(|(row, text)| label(row, text)).collect();
     let left = after_labels(scene, &labels);

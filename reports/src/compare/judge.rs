@@ -8,6 +8,7 @@ use super::{Claim, Rules, Verdict};
 use crate::analysis::Analysis;
 use crate::document::Entry;
 use crate::lookup::Program;
+use crate::means::Mean;
 use crate::stats::Ratio;
 use crate::text::{counted, listed, times};
 use crate::{Cell, Metric, Results, Status, Unit};
@@ -150,20 +151,24 @@ impl Judge<'_> {
         }
     }
 
-    /// The means, over the workloads that enter them on both sides.
+    /// Each tier's means, over the workloads that enter means on both sides. They weigh as in the old results.
     fn means(&mut self) {
         let (old, new) = (Analysis::new(self.old), Analysis::new(self.new));
         let again: HashMap<_, _> = new.averaged.iter().map(|&workload| (&workload.name, workload)).collect();
-        let (before, after): (Vec<_>, Vec<_>) =
-            old.averaged.iter().filter_map(|&workload| Some((workload, *again.get(&workload.name)?))).unzip();
-        if before.len() < 2 {
-            return;
-        }
-        for (strategy, metric) in old.rivals().into_iter().cartesian_product(TIMES) {
-            let ratios = [(&old, &before), (&new, &after)].map(|(analysis, workloads)| {
-                analysis.mean_between(workloads, (strategy, old.baseline), metric).map(|mean| mean.ratio)
-            });
-            self.time_ratio((&format!("mean of {}", before.len()), strategy), old.baseline, metric, ratios);
+        for tier in &old.tiers {
+            let common = tier.workloads.iter().filter_map(|&it| Some([it, *again.get(&it.name)?])).collect_vec();
+            if common.len() < 2 {
+                continue;
+            }
+            let which = if old.tiers.len() > 1 { counted(common.len(), tier.noun) } else { common.len().to_string() };
+            for (strategy, metric) in old.rivals().into_iter().cartesian_product(TIMES) {
+                let ratios = [(&old, 0), (&new, 1)].map(|(analysis, side)| {
+                    let ratio = |workload| analysis.ratio_between(workload, (strategy, old.baseline), metric);
+                    let ratios = common.iter().filter_map(|sides| Some((sides[0], ratio(sides[side])?)));
+                    Mean::of(&ratios.collect_vec()).map(|mean| mean.repeated)
+                });
+                self.time_ratio((&format!("mean of {which}"), strategy), old.baseline, metric, ratios);
+            }
         }
     }
 

@@ -142,7 +142,7 @@ pub struct Peer {
 pub struct Workload {
     /// The stem of its file.
     pub name: String,
-    /// Empty if it has none. The groups `controls` and `features` stay out of the means.
+    /// Empty if it has none. The groups `controls`, `features`, `footprint` and `generated` stay out of the means.
     pub group: String,
     /// Workloads with one task are forms of it. They are measured in the same rounds, so their cells are paired too.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -56,19 +56,22 @@ fn results(analysis: &Analysis) -> String {
 fn summary(analysis: &Analysis) -> String {
     let metrics = measured(analysis.averaged.iter().flat_map(|workload| &workload.cells));
     let mut rows = Vec::new();
-    for (group, workloads) in [("all", analysis.averaged.clone())].into_iter().chain(analysis.groups()) {
+    let kernels = analysis.tiers.get(1).map(|kernels| ("all_kernels", kernels.workloads.clone()));
+    for (group, workloads) in [("all", analysis.averaged.clone())].into_iter().chain(analysis.groups()).chain(kernels) {
         for (strategy, &metric) in analysis.strategies().into_iter().cartesian_product(&metrics) {
             let Some(mean) = analysis.mean_between(&workloads, (strategy, analysis.baseline), metric) else { continue };
             let mut row = vec![words(group), words(strategy), words(analysis.baseline), metric.name().into()];
-            row.extend(ratio_fields(Some(mean.ratio)));
+            row.extend(ratio_fields(Some(mean.repeated)));
             row.push(mean.count.to_string());
             row.extend([mean.lowest, mean.highest].iter().flat_map(|(ratio, name)| [ratio.to_string(), words(name)]));
+            let (low, high) = mean.ratio.interval.filter(|_| mean.count > 1).unzip();
+            row.extend([note(analysis).into(), mean.median.to_string(), optional(low), optional(high)]);
             rows.push(row);
         }
     }
     let head = "group,strategy,baseline,metric,ratio,ratio_low,ratio_high,\
-                workloads,lowest,lowest_workload,highest,highest_workload";
-    noted_table(analysis, head, rows)
+                workloads,lowest,lowest_workload,highest,highest_workload,note,median,workloads_low,workloads_high";
+    table(head, rows)
 }
 
 fn sweeps(analysis: &Analysis) -> String {
@@ -185,10 +188,13 @@ fn words(text: &str) -> String {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.into() }
 }
 
+fn note(analysis: &Analysis) -> &'static str {
+    if analysis.results.options.quick { QUICK } else { "" }
+}
+
 /// A table with a last column that labels a quick run.
 fn noted_table(analysis: &Analysis, head: &str, mut rows: Vec<Vec<String>>) -> String {
-    let note = if analysis.results.options.quick { QUICK } else { "" };
-    rows.iter_mut().for_each(|row| row.push(note.into()));
+    rows.iter_mut().for_each(|row| row.push(note(analysis).into()));
     table(&format!("{head},note"), rows)
 }
 

@@ -4,13 +4,16 @@ use std::cmp::Reverse;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use statrs::statistics::Statistics;
 
 use super::ratios::{self, details};
 use crate::analysis::Analysis;
 use crate::chart::{Chart, Stack};
 use crate::document::{Block, Entry, Table};
+use crate::means::by_task;
+use crate::stats;
 use crate::text::capitalized;
-use crate::{GenericUse, Metric, Workload};
+use crate::{Cell, GenericUse, Metric, Workload};
 
 const PHASES: [Metric; 8] = [
     Metric::FrontEndTime,
@@ -50,7 +53,10 @@ pub(super) fn size(analysis: &Analysis) -> Vec<Block> {
 pub(super) fn counts(analysis: &Analysis) -> Vec<Block> {
     let mut blocks = Vec::new();
     for (subject, metrics) in [("Bodies and operations", OPERATIONS), ("Memory", MEMORY)] {
-        blocks.extend(Averages::of(analysis, &metrics).map(|means| Block::Table(means.table(analysis, subject))));
+        let means =
+            Averages::of(analysis, &metrics, |strategy, metric| average(analysis, strategy, |cell| cell.value(metric)));
+        let caption = format!("{subject}: {}", analysis.scope("arithmetic"));
+        blocks.extend(means.map(|means| Block::Table(means.table(analysis, caption))));
         blocks.extend(details(analysis, &metrics));
     }
     let text = "Counts are exact, and cover the first call in a process of its own. Bodies are those of generic \
@@ -61,10 +67,29 @@ pub(super) fn counts(analysis: &Analysis) -> Vec<Block> {
     blocks
 }
 
-/// The arithmetic mean over workloads, since parts must add up to their whole and a count may be zero.
-fn average(analysis: &Analysis, strategy: &str, metric: Metric) -> Option<f64> {
-    let values = analysis.averaged.iter().filter_map(|workload| workload.cell(strategy)?.value(metric));
-    values.reduce(|sum, value| sum + value).map(|sum| sum / analysis.averaged.len() as f64)
+/// A figure of each workload of the headline, by task.
+fn figures(analysis: &Analysis, strategy: &str, figure: impl Fn(&Cell) -> Option<f64>) -> Vec<Vec<Option<f64>>> {
+    by_task(analysis.leading().iter().map(|&workload| (workload, workload.cell(strategy).and_then(&figure))))
+}
+
+/// The arithmetic mean, for a figure that may be zero. A workload that lacks it has none of it.
+fn average(analysis: &Analysis, strategy: &str, figure: impl Fn(&Cell) -> Option<f64>) -> Option<f64> {
+    let tasks = figures(analysis, strategy, figure);
+    tasks.iter().flatten().flatten().next()?;
+    Some(tasks.iter().map(|forms| forms.iter().map(|value| value.unwrap_or(0.0)).mean()).mean())
+}
+
+/// The geometric mean, so that one strategy's over another's is the ratio of the headline.
+fn typical(analysis: &Analysis, strategy: &str, metric: Metric) -> Option<f64> {
+    let tasks = figures(analysis, strategy, |cell| cell.value(metric)).into_iter();
+    let tasks = tasks.filter_map(|forms| stats::typical(&forms.into_iter().flatten().collect_vec()));
+    stats::typical(&tasks.collect_vec())
+}
+
+/// The part's mean share of the whole's geometric mean, so that the parts add up to that.
+fn portion(analysis: &Analysis, strategy: &str, part: Metric, whole: Metric) -> Option<f64> {
+    let share = |cell: &Cell| Some(cell.value(part)? / cell.value(whole).filter(|&whole| whole > 0.0)?);
+    Some(average(analysis, strategy, share)? * typical(analysis, strategy, whole)?)
 }
 
 /// The averages of some metrics, for each strategy that has any of them.
@@ -75,18 +100,16 @@ struct Averages<'a> {
 }
 
 impl<'a> Averages<'a> {
-    fn of(analysis: &Analysis<'a>, metrics: &[Metric]) -> Option<Self> {
+    fn of(analysis: &Analysis<'a>, metrics: &[Metric], average: impl Fn(&str, Metric) -> Option<f64>) -> Option<Self> {
         let ours = analysis.strategies().into_iter().filter(|name| !analysis.results.is_peer(name)).collect_vec();
-        let is_present = |metric: &Metric| ours.iter().any(|strategy| average(analysis, strategy, *metric).is_some());
+        let is_present = |metric: &Metric| ours.iter().any(|strategy| average(strategy, *metric).is_some());
         let metrics = metrics.iter().copied().filter(is_present).collect_vec();
-        let row =
-            |strategy| (strategy, metrics.iter().map(|&metric| average(analysis, strategy, metric)).collect_vec());
+        let row = |strategy| (strategy, metrics.iter().map(|&metric| average(strategy, metric)).collect_vec());
         let rows = ours.iter().copied().map(row).filter(|(_, values)| values.iter().any(Option::is_some)).collect();
         (!metrics.is_empty()).then_some(Self { metrics, rows })
     }
 
-    fn table(&self, analysis: &Analysis, subject: &str) -> Table {
-        let caption = format!("{subject}: {}", analysis.scope("arithmetic"));
+    fn table(&self, analysis: &Analysis, caption: String) -> Table {
         let mut table = Table::new(caption, &["strategy"], self.metrics.iter().map(|metric| metric.label()));
         for (strategy, values) in &self.rows {
             let entries = values.iter().zip(&self.metrics).map(|(&value, &metric)| Entry::optional(metric, value));
@@ -97,11 +120,12 @@ impl<'a> Averages<'a> {
 }
 
 fn composition(analysis: &Analysis, whole: Metric, part: &str, parts: &[Metric]) -> Vec<Block> {
-    let Some(averages) = Averages::of(analysis, parts) else { return Vec::new() };
+    let averages = Averages::of(analysis, parts, |strategy, part| portion(analysis, strategy, part, whole));
+    let Some(averages) = averages else { return Vec::new() };
     // A bar is as long as its whole, so what no part accounts for is a part too.
     let stack = |(strategy, values): &(&str, Vec<Option<f64>>)| {
         let mut values = values.iter().map(|value| value.unwrap_or(0.0)).collect_vec();
-        values.push((average(analysis, strategy, whole).unwrap_or(0.0) - values.iter().sum::<f64>()).max(0.0));
+        values.push((typical(analysis, strategy, whole).unwrap_or(0.0) - values.iter().sum::<f64>()).max(0.0));
         Stack { series: analysis.series(strategy), values }
     };
     let stacks = averages.rows.iter().map(stack).collect_vec();
@@ -109,8 +133,12 @@ fn composition(analysis: &Analysis, whole: Metric, part: &str, parts: &[Metric])
     let parts = averages.metrics.iter().map(|metric| metric.label()).chain(rest).collect();
     let chart = Chart::Stacks { parts, unit: whole.unit(), stacks };
     let title = format!("{} by {part}", capitalized(whole.label()));
-    let table = averages.table(analysis, &title);
-    let (name, subtitle) = (format!("{}-by-{part}", whole.name()), capitalized(&analysis.scope("arithmetic")) + ".");
+    let mut scope = analysis.scope("geometric");
+    if analysis.leading().len() > 1 {
+        scope += &format!(", divided by each {part}'s mean share");
+    }
+    let table = averages.table(analysis, format!("{title}: {scope}"));
+    let (name, subtitle) = (format!("{}-by-{part}", whole.name()), capitalized(&scope) + ".");
     vec![analysis.figure(&name, title, subtitle, chart), Block::Detail(table)]
 }
 

@@ -56,6 +56,6 @@ fn figure(analysis: &Analysis, forms: &[Form]) -> Block {
         (forms.iter().map(Form::label).collect(), analysis.strategies().into_iter().map(panel).collect());
     let subtitle = "Logarithmic scale; left of 1×, the form that is named first is faster. A whisker is a 95% interval, \
                     drawn where it is wider than its mark.";
-    let chart = Chart::Ratios { labels, panels, ends_with_mean: false };
+    let chart = Chart::Ratios { labels, panels, means: 0 };
     analysis.figure("forms", "Run time of one form of a task over another".into(), subtitle.into(), chart)
 }

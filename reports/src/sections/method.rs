@@ -24,10 +24,11 @@ const MEASURING: [&str; 5] = [
 ];
 
 const THREATS: [&str; 5] = [
-    "The workloads are small and were written to use generics. A program that spends less of its time in them will \
+    "The kernels are small, and all workloads were written to use generics. A program that spends less of its time in them will \
      have ratios closer to 1.",
-    "An interval covers the noise of this machine during this run. It does not cover the choice of workloads, of their \
-     sizes, or of the processor.",
+    "A workload's interval covers the noise of this machine during this run. A mean's is a t-interval on the logarithms \
+     of the workloads' ratios, which takes them for a random sample, although they were chosen. Neither covers the \
+     choice of their sizes or of the processor.",
     "The optimizer is the project's own, and Cranelift makes the machine code. Another compiler would remove other \
      boxes, inline other calls and vectorize loops.",
     "The cost of boxing depends on the collector and on the size of its nursery.",

@@ -8,6 +8,7 @@ mod peers;
 mod problems;
 mod ratios;
 mod rebuilds;
+mod spread;
 mod summary;
 mod sweeps;
 mod waterfall;
@@ -101,11 +102,12 @@ impl Analysis<'_> {
         })
     }
 
-    /// What the means, of the given kind, are over.
+    /// What the headline's means, of the given kind, are over.
     fn scope(&self, kind: &str) -> String {
-        match self.averaged[..] {
-            [only] => format!("the workload {}", only.name),
-            _ => format!("{kind} means over {} workloads", self.averaged.len()),
+        match self.tiers.first() {
+            Some(tier) if tier.workloads.len() > 1 => format!("{kind} means over {}", tier.counted()),
+            Some(tier) => format!("the {} {}", tier.noun, tier.described()),
+            None => "no workload".into(),
         }
     }
 

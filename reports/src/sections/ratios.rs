@@ -6,7 +6,9 @@ use super::mark;
 use crate::analysis::{Analysis, MAIN_METRICS};
 use crate::chart::{Chart, Panel};
 use crate::document::{Block, Entry, Table, UNDETECTED};
+use crate::stats::Ratio;
 use crate::text::{NOT_AHEAD_OF_TIME, capitalized, counted};
+use crate::tiers::Tier;
 use crate::{Metric, Unit, Workload};
 
 const WHOLE_PROCESS: &str = " Against an outside toolchain, compile time is that of a whole process on both sides.";
@@ -56,6 +58,9 @@ pub(super) fn key(analysis: &Analysis) -> Option<Block> {
          holds 1: no detectable difference.",
         analysis.baseline
     );
+    if analysis.tiers.iter().any(|tier| tier.workloads.len() > 1) {
+        text += " A workload's interval covers noise, and a mean's is over workloads.";
+    }
     if analysis.strategies().iter().any(|strategy| analysis.is_just_in_time(strategy)) {
         text += &format!(" A * marks what is {NOT_AHEAD_OF_TIME}: it compiles while the program runs.");
     }
@@ -69,17 +74,35 @@ fn has_peer(analysis: &Analysis) -> bool {
     analysis.results.strategies.iter().any(|strategy| strategy.peer.is_some())
 }
 
+/// A workload's name, which says so where its ratios are not to the baseline.
+fn row_label(analysis: &Analysis, workload: &Workload) -> String {
+    match analysis.baseline_of(workload) {
+        baseline if baseline == analysis.baseline => workload.name.clone(),
+        stand_in => format!("{} (against {stand_in})", workload.name),
+    }
+}
+
+fn shown_ratio(analysis: &Analysis, workload: &Workload, strategy: &str, metric: Metric) -> Option<Ratio> {
+    analysis.ratio_between(workload, (strategy, analysis.baseline_of(workload)), metric)
+}
+
+/// A strategy that stands in for the baseline shows its value, as the baseline would.
 fn ratio_entry(analysis: &Analysis, workload: &Workload, strategy: &str, metric: Metric) -> Entry {
-    Entry::ratio_of(workload.cell(strategy), analysis.ratio(workload, strategy, metric))
+    let cell = workload.cell(strategy);
+    if strategy == analysis.baseline_of(workload) {
+        return Entry { key: Some(1.0), ..Entry::value(cell, metric) };
+    }
+    Entry::ratio_of(cell, shown_ratio(analysis, workload, strategy, metric))
 }
 
-/// Names the row of means, which one workload does not need.
-fn mean_label(analysis: &Analysis) -> Option<String> {
-    (analysis.averaged.len() > 1).then(|| format!("mean of {}", analysis.averaged.len()))
+/// The tiers that get a row of means, which one workload does not need.
+fn mean_rows<'a>(analysis: &'a Analysis, metric: Metric) -> Vec<(String, &'a Tier<'a>)> {
+    let tiers = analysis.tiers_of(metric).iter().filter(|tier| tier.workloads.len() > 1);
+    tiers.map(|tier| (format!("mean of {}", tier.counted()), tier)).collect()
 }
 
-pub(super) fn mean_entry(analysis: &Analysis, strategy: &str, metric: Metric) -> Entry {
-    analysis.mean(strategy, metric).map_or_else(Entry::undefined, |mean| Entry::ratio(mean.ratio))
+pub(super) fn mean_entry<'a>(analysis: &Analysis<'a>, tier: &Tier<'a>, strategy: &str, metric: Metric) -> Entry {
+    analysis.mean_over(tier, strategy, metric).map_or_else(Entry::undefined, |mean| Entry::ratio(mean.ratio))
 }
 
 fn head_to_head(analysis: &Analysis, rival: &str) -> Table {
@@ -94,10 +117,13 @@ fn head_to_head(analysis: &Analysis, rival: &str) -> Table {
     for workload in &analysis.results.workloads {
         let pair =
             |metric| [Entry::value(workload.cell(baseline), metric), ratio_entry(analysis, workload, rival, metric)];
-        table.push(&[&workload.name], MAIN_METRICS.into_iter().flat_map(pair));
+        table.push(&[&row_label(analysis, workload)], MAIN_METRICS.into_iter().flat_map(pair));
     }
-    if let Some(label) = mean_label(analysis) {
-        let pair = |metric| [Entry::default(), mean_entry(analysis, rival, metric)];
+    for (label, tier) in mean_rows(analysis, Metric::RunTime) {
+        let pair = |metric| {
+            let has_mean = analysis.tiers_of(metric).iter().any(|it| it.noun == tier.noun);
+            [Entry::default(), if has_mean { mean_entry(analysis, tier, rival, metric) } else { Entry::default() }]
+        };
         table.push_foot(&[&label], MAIN_METRICS.into_iter().flat_map(pair));
     }
     table
@@ -110,10 +136,13 @@ pub(super) fn table(analysis: &Analysis, metric: Metric) -> Table {
     let mut table = Table::new(caption, &["workload"], head);
     for workload in &analysis.results.workloads {
         let ratios = rivals.iter().map(|rival| ratio_entry(analysis, workload, rival, metric));
-        table.push(&[&workload.name], [Entry::value(workload.cell(baseline), metric)].into_iter().chain(ratios));
+        table.push(
+            &[&row_label(analysis, workload)],
+            [Entry::value(workload.cell(baseline), metric)].into_iter().chain(ratios),
+        );
     }
-    if let Some(label) = mean_label(analysis) {
-        let means = rivals.iter().map(|rival| mean_entry(analysis, rival, metric));
+    for (label, tier) in mean_rows(analysis, metric) {
+        let means = rivals.iter().map(|rival| mean_entry(analysis, tier, rival, metric));
         table.push_foot(&[&label], [Entry::default()].into_iter().chain(means));
     }
     table
@@ -138,12 +167,13 @@ pub(super) fn details(analysis: &Analysis, metrics: &[Metric]) -> Vec<Block> {
 }
 
 fn figure(analysis: &Analysis, metric: Metric) -> Block {
-    let (workloads, mean_label) = (&analysis.results.workloads, mean_label(analysis));
+    let (workloads, mean_rows) = (&analysis.results.workloads, mean_rows(analysis, metric));
     let panel = |rival: &str| {
-        let marks =
-            workloads.iter().map(|workload| mark(workload.cell(rival), analysis.ratio(workload, rival, metric)));
-        let mean = analysis.mean(rival, metric).map(|mean| mean.ratio).ok_or(Entry::undefined().text);
-        Panel { series: analysis.series(rival), marks: marks.chain(mean_label.as_ref().map(|_| mean)).collect() }
+        let marks = workloads.iter().map(|it| mark(it.cell(rival), shown_ratio(analysis, it, rival, metric)));
+        let means = mean_rows.iter().map(|(_, tier)| {
+            analysis.mean_over(tier, rival, metric).map(|mean| mean.ratio).ok_or(Entry::undefined().text)
+        });
+        Panel { series: analysis.series(rival), marks: marks.chain(means).collect() }
     };
     let panels = analysis.rivals().into_iter().map(panel).collect();
     let mut subtitle = "Logarithmic scale; left of 1× is ".to_owned();
@@ -155,12 +185,16 @@ fn figure(analysis: &Analysis, metric: Metric) -> Block {
         subtitle += WHOLE_PROCESS;
     }
     let outside = workloads.len() - analysis.averaged.len();
-    if mean_label.is_some() && outside > 0 {
-        let outside = counted(outside, "workload");
-        subtitle += &format!(" The geometric mean leaves out {outside}: controls, features and any with a gap.");
+    if !mean_rows.is_empty() {
+        subtitle += " A mean is geometric, and its whisker is a 95% interval over workloads.";
+        if outside > 0 {
+            let outside = counted(outside, "workload");
+            subtitle += &format!(" Means leave out {outside}: controls, features, stress tests and any with a gap.");
+        }
     }
-    let ends_with_mean = mean_label.is_some();
-    let labels = workloads.iter().map(|workload| workload.name.clone()).chain(mean_label).collect();
+    let means = mean_rows.len();
+    let labels = workloads.iter().map(|workload| row_label(analysis, workload));
+    let labels = labels.chain(mean_rows.into_iter().map(|(label, _)| label)).collect();
     let title = format!("{} relative to {}", capitalized(metric.label()), analysis.baseline);
-    analysis.figure(metric.name(), title, subtitle, Chart::Ratios { labels, panels, ends_with_mean })
+    analysis.figure(metric.name(), title, subtitle, Chart::Ratios { labels, panels, means })
 }

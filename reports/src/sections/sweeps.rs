@@ -37,7 +37,7 @@ fn each_sweep<'a>(analysis: &Analysis<'a>, blocks: impl Fn(u32, &'a Sweep) -> Ve
     (1..).zip(sweeps).flat_map(|(number, sweep)| blocks(number, sweep)).chain(meaning).collect()
 }
 
-/// What one more type costs the baseline and its first rival.
+/// What one more type costs each strategy.
 pub(super) fn cost_per_type(analysis: &Analysis) -> Option<String> {
     let sweep = analysis.results.sweeps.iter().find(|sweep| sweep.name == TYPES)?;
     let slopes = |strategy: &str| {
@@ -46,10 +46,11 @@ pub(super) fn cost_per_type(analysis: &Analysis) -> Option<String> {
     };
     let (size, time) = slopes(analysis.baseline)?;
     let ours = format!("{size} of binary and {time} of compile time under {}", analysis.baseline);
-    let theirs = analysis.rivals().first().and_then(|rival| {
+    let theirs = analysis.rivals().into_iter().filter_map(|rival| {
         let (size, time) = slopes(rival)?;
-        Some(format!(", against {size} and {time} under {rival}"))
+        Some(format!("{size} and {time} under {rival}"))
     });
+    let theirs = theirs.reduce(|text, more| format!("{text}; {more}")).map(|text| format!(", against {text}"));
     Some(format!("In the sweep over types, each further type adds {ours}{}.", theirs.unwrap_or_default()))
 }
 

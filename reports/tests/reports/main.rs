@@ -6,6 +6,7 @@ mod exploring;
 mod exports;
 mod files;
 mod forms;
+mod headline;
 mod merging;
 mod numbers;
 mod scripted;

@@ -28,16 +28,17 @@ fn terminal_gives_means_without_controls_and_gaps() {
 
         mono against erased: each cost under mono, and the ratio to it
 
-        workload   run time       erased / mono  compile time       erased / mono  binary size  erased / mono
-        ─────────────────────────────────────────────────────────────────────────────────────────────────────
-        stack       1.00 µs   2.00× (2.00–2.00)       1.00 µs   2.00× (2.00–2.00)        800 B          0.50×
-        map         1.00 µs   8.00× (8.00–8.00)       1.00 µs   8.00× (8.00–8.00)        800 B          0.50×
-        fft         1.00 µs   0.50× (0.50–0.50)       1.00 µs   0.50× (0.50–0.50)        800 B          0.50×
-        plain       1.00 µs  ≈1.00× (1.00–1.00)       1.00 µs  ≈1.00× (1.00–1.00)        800 B          0.50×
-        special     1.00 µs             refused       1.00 µs             refused        800 B        refused
-        later       missing             missing       missing             missing      missing        missing
-        ─────────────────────────────────────────────────────────────────────────────────────────────────────
-        mean of 3             2.00× (2.00–2.00)                 2.00× (2.00–2.00)                       0.50×
+        workload             run time         erased / mono  compile         erased / mono  binary size      erased / mono
+                                                                time
+        ──────────────────────────────────────────────────────────────────────────────────────────────────────────────────
+        stack                 1.00 µs     2.00× (2.00–2.00)  1.00 µs     2.00× (2.00–2.00)        800 B              0.50×
+        map                   1.00 µs     8.00× (8.00–8.00)  1.00 µs     8.00× (8.00–8.00)        800 B              0.50×
+        fft                   1.00 µs     0.50× (0.50–0.50)  1.00 µs     0.50× (0.50–0.50)        800 B              0.50×
+        plain                 1.00 µs    ≈1.00× (1.00–1.00)  1.00 µs    ≈1.00× (1.00–1.00)        800 B              0.50×
+        special               1.00 µs               refused  1.00 µs               refused        800 B            refused
+        later                 missing               missing  missing               missing      missing            missing
+        ──────────────────────────────────────────────────────────────────────────────────────────────────────────────────
+        mean of 3 workloads            ≈2.00× (0.0639–62.6)           ≈2.00× (0.0639–62.6)               0.50× (0.50–0.50)
 
         erased relative to mono, by group
 
@@ -45,26 +46,39 @@ fn terminal_gives_means_without_controls_and_gaps() {
         ──────────────────────────────────────────────────────────────────────────────────────────
         containers (2)        4.00×         4.00×                                 n/a        0.50×
         numerics (1)          0.50×         0.50×                                 n/a        0.50×
-        ──────────────────────────────────────────────────────────────────────────────────────────
-        all (3)               2.00×         2.00×                                 n/a        0.50×
-        lowest workload       0.50×         0.50×                                 n/a        0.50×
-        highest workload      8.00×         8.00×                                 n/a        0.50×
+
+        erased relative to mono: the spread of each mean
+
+        cost                          mean  median         lowest      highest
+        ──────────────────────────────────────────────────────────────────────
+        run time      ≈2.00× (0.0639–62.6)   2.00×    0.50× (fft)  8.00× (map)
+        compile time  ≈2.00× (0.0639–62.6)   2.00×    0.50× (fft)  8.00× (map)
+        binary size      0.50× (0.50–0.50)   0.50×  0.50× (stack)  0.50× (fft)
+
+        Leaving out one workload or group moves these means across 1 or by over 10%:
+
+        - Under erased, run time is 2.00×, but 0.50× without the group containers, 1.00× without map and 4.00× without fft.
+        - Under erased, compile time is 2.00×, but 0.50× without the group containers, 1.00× without map and 4.00× without
+          fft.
 
         Ratios to mono: geometric means over 3 workloads
 
-        strategy           run time       compile time  compile time without the front end  binary size
-        ───────────────────────────────────────────────────────────────────────────────────────────────
-        erased    2.00× (2.00–2.00)  2.00× (2.00–2.00)                                 n/a        0.50×
+        strategy              run time          compile time  compile time without the front end        binary size
+        ───────────────────────────────────────────────────────────────────────────────────────────────────────────
+        erased    ≈2.00× (0.0639–62.6)  ≈2.00× (0.0639–62.6)                                 n/a  0.50× (0.50–0.50)
 
-        A mean is geometric, over the 3 of 6 workloads that every strategy ran, without controls and features. Its 95%
-        interval covers measurement noise only: other workloads would give another mean.
+        Means are geometric. They take in the 3 of 6 workloads that every strategy ran and that are no control, feature or
+        stress test. None of them is an application, and the size and compile time of a small program say little of a large
+        one's. The forms of a task count as one workload. A mean's interval is over workloads: it says how far the mean
+        might move with others of their kind.
 
         A ratio below 1 is faster or smaller than mono. A range is a 95% interval, and ≈ marks one that holds 1: no
-        detectable difference.
+        detectable difference. A workload's interval covers noise, and a mean's is over workloads.
 
-        Over 3 workloads, code takes 2.00× as long to run under erased as under mono (95% interval 2.00–2.00, for noise
-        only), from 0.50× on fft to 8.00× on map. Under erased, binary size is 0.50× that of mono (from 0.50× to 0.50×) and
-        compile time is 2.00× that of mono (from 0.50× to 8.00×).
+        On 3 workloads, relative to mono, with 95% intervals over workloads:
+
+        - Under erased, run time is 2.00× (0.0639–62.6), binary size is 0.50× (0.50–0.50) and compile time is 2.00×
+          (0.0639–62.6).
 
         This run is incomplete: it has 2 missing cells.
     "#]]
@@ -158,7 +172,7 @@ fn peers_are_compared_as_whole_processes_and_without_a_large_arena() {
     ];
     let text = shown(results(&names, workloads).terminal());
     assert_holds(&text, "a 1 ns 2.00× 30.0× 50.0×");
-    assert_holds(&text, "mono / g++ run time 0.50×");
+    assert_holds(&text, "mono / g++ run time ≈0.50× (0.0253–9.87)");
     assert_holds(&text, "In c, one call takes more than 64 MB");
     assert_holds(&text, "mono / g++ run time ≈1.00×");
     assert_holds(&text, "with java / g++ is 0.50 (Spearman's)");

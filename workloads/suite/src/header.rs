@@ -33,12 +33,6 @@ impl Header {
     }
 }
 
-/// Whether a group's workloads enter means. Controls would pull every ratio towards 1, and some strategy refuses each
-/// of the `features`.
-pub fn counts_in_means(group: &str) -> bool {
-    !matches!(group, "controls" | "features")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,7 +8,7 @@ mod header;
 mod workload;
 
 pub use embedded::{standard_unit, standard_units, workload, workloads};
-pub use header::{Header, counts_in_means};
+pub use header::Header;
 pub use workload::{Unit, Workload};
 
 /// A commented workload that runs as it is, for `monobox new`.
