@@ -125,7 +125,9 @@ fn composition(analysis: &Analysis, whole: Metric, part: &str, parts: &[Metric])
     // A bar is as long as its whole, so what no part accounts for is a part too.
     let stack = |(strategy, values): &(&str, Vec<Option<f64>>)| {
         let mut values = values.iter().map(|value| value.unwrap_or(0.0)).collect_vec();
-        values.push((typical(analysis, strategy, whole).unwrap_or(0.0) - values.iter().sum::<f64>()).max(0.0));
+        let rest = typical(analysis, strategy, whole).unwrap_or(0.0) - values.iter().sum::<f64>();
+        // Less than a byte or a nanosecond is an error of rounding.
+        values.push(if rest < 1.0 { 0.0 } else { rest });
         Stack { series: analysis.series(strategy), values }
     };
     let stacks = averages.rows.iter().map(stack).collect_vec();
@@ -135,7 +137,7 @@ fn composition(analysis: &Analysis, whole: Metric, part: &str, parts: &[Metric])
     let title = format!("{} by {part}", capitalized(whole.label()));
     let mut scope = analysis.scope("geometric");
     if analysis.leading().len() > 1 {
-        scope += &format!(", divided by each {part}'s mean share");
+        scope += &format!(", split by each {part}'s mean share");
     }
     let table = averages.table(analysis, format!("{title}: {scope}"));
     let (name, subtitle) = (format!("{}-by-{part}", whole.name()), capitalized(&scope) + ".");

@@ -145,8 +145,9 @@ fn size_against_speed(analysis: &Analysis) -> Block {
     let plane = Plane { x: axis(Metric::BinarySize), y: axis(Metric::RunTime), curves, diagonal: false };
     let scope = capitalized(&analysis.scope("geometric"));
     let over = if analysis.leading().len() > 1 { " over workloads" } else { "" };
-    let subtitle =
-        format!("{scope}, on logarithmic axes. Lower left is smaller and faster; a whisker is a 95% interval{over}.");
+    let subtitle = format!(
+        "{scope}, on logarithmic axes. Lower left is smaller and faster; a whisker is run time's 95% interval{over}."
+    );
     analysis.figure(
         "size-against-speed",
         "Size against speed".into(),
