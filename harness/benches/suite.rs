@@ -16,13 +16,15 @@ use monobox::criterion_arguments::Arguments;
 use monobox::session::args::SamplingArgs;
 use monobox::session::{Session, plan, sweeps};
 use monobox::{Outcome, exit, source, terminal};
-use monobox_reports::{Metric, Results, Workload};
+use monobox_reports::{Metric, Options, Results, Workload};
 
 const MONOBOX: &str = env!("CARGO_BIN_EXE_monobox");
 /// Erasure without the guesses of a just-in-time compiler.
 const VARIANT: &str = "erased:dispatch=table";
 /// A whole run has this workload's waterfall.
 const EXPLAINED: &str = "sorting";
+
+const CRITERION_LEAST_SAMPLES: usize = 10;
 
 fn main() -> ExitCode {
     exit::conclude(run())
@@ -111,7 +113,8 @@ impl Selection {
         strategies
             .retain(|&name| name == baseline || workloads.iter().any(|workload| self.holds(&workload.name, name)));
 
-        let mut plan = plan::new(&strategies, SamplingArgs { quick, ..SamplingArgs::default() }.options())?;
+        let defaults = Options { abridged: is_whole, ..SamplingArgs::default().options() };
+        let mut plan = plan::new(&strategies, SamplingArgs { quick, ..SamplingArgs::default() }.over(&defaults))?;
         let given = arguments.iter().filter(|argument| *argument != "--bench").join(" ");
         plan.provenance.command =
             if given.is_empty() { "cargo bench".into() } else { format!("cargo bench -- {given}") };
@@ -126,7 +129,7 @@ impl Selection {
     }
 }
 
-/// Gives criterion each round as one sample. A cell that was refused or failed has none.
+/// Gives criterion each round as one sample, or as two if there are too few. A cell that was refused or failed has none.
 fn hand_over(criterion: &mut Criterion, workload: &Workload, selection: &Selection) {
     let mut group = criterion.benchmark_group(&workload.name);
     // Handing over takes no time, so these two only decide how many iterations criterion asks for.
@@ -139,12 +142,15 @@ fn hand_over(criterion: &mut Criterion, workload: &Workload, selection: &Selecti
         if rounds.is_empty() {
             continue;
         }
-        // However many the warm-up takes, the samples that follow hold each round once.
+        // However many the warm-up takes, the samples that follow hold each round equally often.
         let mut times = rounds.iter().cycle();
-        group.sample_size(rounds.len()).bench_function(&cell.strategy, |bencher| {
-            let call_ns = times.next().expect("a cycle has no end");
-            bencher.iter_custom(|calls| Duration::from_secs_f64(call_ns * calls as f64 / 1e9));
-        });
+        group.sample_size(CRITERION_LEAST_SAMPLES.next_multiple_of(rounds.len())).bench_function(
+            &cell.strategy,
+            |bencher| {
+                let call_ns = times.next().expect("a cycle has no end");
+                bencher.iter_custom(|calls| Duration::from_secs_f64(call_ns * calls as f64 / 1e9));
+            },
+        );
     }
 }
 

@@ -50,6 +50,11 @@ fn unit(source: &Source) -> monobox_lang::Source {
     monobox_lang::Source::new(source.path.as_str(), source.text.as_str())
 }
 
+/// Whether [`pack`] took the unit at this path from the standard library.
+pub fn is_standard(path: &str) -> bool {
+    Path::new(path).parent().is_some_and(|folder| folder.ends_with(STANDARD_FOLDER))
+}
+
 struct BundleLoader<'a>(HashMap<&'a str, &'a Source>);
 
 impl Loader for BundleLoader<'_> {

@@ -43,6 +43,11 @@ pub fn pin(process: u32, core: usize) {
     }
 }
 
+/// The most resident memory, in bytes, of any child that has been waited for.
+pub fn children_peak_memory() -> u64 {
+    getrusage(UsageWho::RUSAGE_CHILDREN).expect("the request is valid").max_rss().cast_unsigned() * 1024
+}
+
 /// The CPU time of all children that have been waited for.
 pub fn children_cpu_time() -> Duration {
     let usage = getrusage(UsageWho::RUSAGE_CHILDREN).expect("the request is valid");

@@ -50,6 +50,9 @@ pub struct Args {
     /// The workloads are forms of one task: also give each one's ratios to the first, under each strategy
     #[arg(long, conflicts_with_all = ["self_test", "rebuild"])]
     forms: bool,
+    /// Also time a debug build, two rebuilds and the first result, as is done for the applications
+    #[arg(long, conflicts_with_all = ["self_test", "rebuild"])]
+    costs: bool,
     /// Only part I of N, counted from 1 and split by workload
     #[arg(long, value_name = "I/N", value_parser = parse_shard)]
     shard: Option<Shard>,
@@ -143,6 +146,7 @@ impl Args {
             n: self.n.or(defaults.n),
             groups,
             forms: self.forms || defaults.forms,
+            costs: self.costs || defaults.costs,
             ..defaults
         };
         plan::new(&plan::or_default(&self.strategies, default_strategies), options)

@@ -10,7 +10,7 @@ use monobox_lang::tree::Program;
 use monobox_pipeline::{self as pipeline, Action, RunOptions, Strategy};
 use monobox_reports::Metric;
 
-use crate::measure::worker::counts;
+use crate::measure::survey::counts;
 use crate::source::SourceArgs;
 use crate::{Outcome, exit, terminal};
 

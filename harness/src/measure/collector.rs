@@ -14,8 +14,6 @@ const SLIGHT_SHARE: f64 = 0.002;
 /// If much survives, one of the last three is a major collection.
 const WATCHED_COLLECTIONS: u64 = 4;
 const LONGEST_WAIT_NS: f64 = 5e9;
-/// A round has two turns.
-const COLLECTIONS_PER_TURN: f64 = 1.5;
 /// Turns begin at a random call of this many periods.
 const STARTING_PERIODS: f64 = 2.0;
 
@@ -60,11 +58,11 @@ impl Pace {
 ///
 /// A collection costs more or less by where in a call it falls, and a program's collections always fall alike. So
 /// `phase`, from 0 to 1, varies which of them a round has. Otherwise all rounds would share one error.
-pub fn spanning_turn(warm: &mut Warm, phase: f64) -> Result<u64, String> {
+pub fn spanning_turn(warm: &mut Warm, collections: f64, phase: f64) -> Result<u64, String> {
     warm.run_until(LONGEST_WAIT_NS, |warm| warm.collections.count() >= 2)?;
     let Some(period) = warm.collections.period() else { return Ok(0) };
     warm.run_to(warm.calls + (period.calls * STARTING_PERIODS * phase).round() as u64)?;
-    Ok((period.calls * COLLECTIONS_PER_TURN).ceil() as u64)
+    Ok((period.calls * collections).ceil() as u64)
 }
 
 /// A worker's totals after the first and the last of its requests that collected.

@@ -8,6 +8,9 @@ use super::clock;
 
 pub const ROUNDS: u32 = 10;
 pub const QUICK_ROUNDS: u32 = 3;
+pub const ABRIDGED_ROUNDS: u32 = 5;
+/// The fewest samples of compile time that give a useful interval.
+const FEW_COMPILES: u32 = 3;
 /// While a workload's time lasts, rounds go on to this many.
 const SPARE_ROUNDS: u32 = 50;
 const TIME_PER_WORKLOAD: Duration = Duration::from_millis(3500);
@@ -27,6 +30,10 @@ pub struct Effort {
     /// No further round of compiling begins once they have taken this long.
     pub compile_time_limit: Duration,
     pub link_rounds: u32,
+    /// Whether a survey's compile gives a sample of compile time, although others run beside it.
+    pub times_surveys: bool,
+    /// Whether workers are executables that the survey links, one for each layout, so that none compiles anew.
+    pub links_workers: bool,
     /// With more than one, the rounds of a worker share its layout.
     pub rounds_per_worker: u32,
     pub turns_per_round: u32,
@@ -34,6 +41,8 @@ pub struct Effort {
     pub turn_ns: f64,
     /// The least calls in a turn.
     pub calls_per_turn: u64,
+    /// The least collections in a turn of a worker that collects often. A round has a whole number of them.
+    pub collections_per_turn: f64,
     /// The least steps of the CPU clock in a turn.
     pub steps_per_turn: f64,
     pub clock_step_ns: f64,
@@ -57,10 +66,13 @@ impl Effort {
             compile_rounds: options.rounds,
             compile_time_limit: Duration::MAX,
             link_rounds: 3,
+            times_surveys: false,
+            links_workers: false,
             rounds_per_worker: 1,
             turns_per_round: 2,
             turn_ns: 10e6,
             calls_per_turn: 1,
+            collections_per_turn: 1.5,
             steps_per_turn: 10.0,
             clock_step_ns: clock::step().as_nanos() as f64,
             lead_in_ns: 5e6,
@@ -68,7 +80,7 @@ impl Effort {
             listed_strategies: usize::MAX,
             warns: true,
         };
-        match options.time_limit_seconds {
+        let effort = match options.time_limit_seconds {
             Some(seconds) => Effort { most_rounds: u32::MAX, time_limit: seconds_to_duration(seconds), ..usual },
             None if options.quick => Effort {
                 link_rounds: 1,
@@ -81,6 +93,33 @@ impl Effort {
                 ..usual.least()
             },
             None => usual,
+        };
+        match (options.abridged, options.quick) {
+            (false, _) => effort,
+            (true, false) => Effort {
+                compile_rounds: FEW_COMPILES,
+                link_rounds: 1,
+                turns_per_round: 1,
+                collections_per_turn: 2.0,
+                ..effort
+            },
+            (true, true) => Effort {
+                compile_rounds: 0,
+                times_surveys: true,
+                rounds_per_worker: effort.rounds,
+                listed_strategies: 0,
+                ..effort
+            },
+        }
+    }
+
+    /// For a program that takes far longer to compile than to run. A precision may need any number of layouts.
+    pub fn for_large_program(self) -> Effort {
+        Effort {
+            compile_rounds: self.compile_rounds.min(FEW_COMPILES),
+            links_workers: self.precision.is_none(),
+            listed_strategies: self.listed_strategies.min(2),
+            ..self.least()
         }
     }
 

@@ -1,5 +1,6 @@
 //! Where measuring meets the machine: makes entrants of a program, and runs their processes.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -9,6 +10,8 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use monobox_lang::tree::Program;
 use monobox_reports::{Cell, Listings, Source, Status};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
@@ -28,6 +31,9 @@ use super::worker::Task;
 use super::{listings, peer};
 use crate::{bundle, files};
 
+/// Without the standard library's.
+const LARGE_PROGRAM_LINES: usize = 2500;
+
 pub struct Lab {
     /// The executable whose `worker` command runs our strategies.
     monobox: PathBuf,
@@ -42,8 +48,12 @@ pub struct Subject<'a> {
     pub(super) lab: &'a Lab,
     pub(super) program: Program,
     pub(super) n: i64,
-    /// Whether a survey counts each generic function's bodies and bytes, which takes one more compile.
+    /// Whether a survey counts each generic function's bodies and bytes.
     pub takes_census: bool,
+    /// As [`Effort::times_surveys`].
+    pub(super) times_surveys: bool,
+    /// The layouts of the executables that serve as workers. If there are none, each worker compiles in memory.
+    pub(super) layout_seeds: Vec<u64>,
     /// Holds the sources, for our workers.
     folder: TempDir,
 }
@@ -61,7 +71,15 @@ impl Lab {
     pub fn subject(&self, sources: &[Source], n: i64) -> Result<Subject<'_>> {
         let program = bundle::check(sources)?;
         program.bench.with_context(|| format!("{} has no #[bench] function", sources[0].path))?;
-        let subject = Subject { lab: self, program, n, takes_census: true, folder: files::scratch_folder()? };
+        let subject = Subject {
+            lab: self,
+            program,
+            n,
+            takes_census: true,
+            times_surveys: false,
+            layout_seeds: Vec::new(),
+            folder: files::scratch_folder()?,
+        };
         files::write(&subject.sources_file(), serde_json::to_vec(sources)?)?;
         Ok(subject)
     }
@@ -84,7 +102,7 @@ impl Lab {
     }
 
     /// Results are published, so a message in them keeps only the last part of each absolute path.
-    fn anonymize(&self, message: &mut String) {
+    pub(super) fn anonymize(&self, message: &mut String) {
         let text = message.replace(&*self.scratch.path().to_string_lossy(), "/");
         let text = text.replace(&*self.monobox.to_string_lossy(), "monobox");
         *message = text.split(' ').map(without_folders).join(" ");
@@ -130,6 +148,33 @@ impl Lab {
 }
 
 impl Subject<'_> {
+    /// Whether compiling it would take most of the time of every round.
+    pub fn is_large(&self) -> bool {
+        let own = self.program.units.iter().filter(|unit| !bundle::is_standard(&unit.path));
+        own.map(|unit| unit.text.lines().count()).sum::<usize>() >= LARGE_PROGRAM_LINES
+    }
+
+    /// Has its surveys do what `effort` asks of them.
+    pub fn plan_surveys(&mut self, effort: &Effort, seed: u64) {
+        let workers = if effort.links_workers { effort.rounds.div_ceil(effort.rounds_per_worker) } else { 0 };
+        self.layout_seeds = ChaCha8Rng::seed_from_u64(seed).random_iter().take(workers as usize).collect();
+        self.times_surveys = effort.times_surveys;
+    }
+
+    /// Where a survey puts the executable with one of the layouts.
+    pub(super) fn linked_worker(&self, strategy: &str, layout: usize) -> PathBuf {
+        // A strategy's name can be longer than a file's.
+        let name = BuildHasherDefault::<DefaultHasher>::default().hash_one(strategy);
+        self.folder.path().join(format!("{name:x}-{layout}"))
+    }
+
+    /// Has a fresh worker write an executable, or unless `links` an object.
+    pub(super) fn build(&self, strategy: &str, links: bool, output: &Path) -> Result<(), String> {
+        let mut command = self.worker(&Task::Build { strategy: strategy.to_owned(), links }, self.n);
+        command.arg("--output").arg(output);
+        self.lab.start(command)?.finish().map(drop)
+    }
+
     /// Each contestant comes with its cell's name.
     pub fn lineup<'a>(&'a self, contestants: &'a [(String, Contestant)], checksum: Option<i64>) -> Result<Lineup<'a>> {
         let beside_peers = contestants.iter().any(|(_, contestant)| contestant.is_peer());
@@ -139,9 +184,7 @@ impl Subject<'_> {
 
     pub(super) fn entrant(&self, contestant: &Contestant, beside_peers: bool) -> Result<Box<dyn Entrant + '_>> {
         Ok(match *contestant {
-            Contestant::Ours(ref strategy) => {
-                Box::new(Ours { subject: self, strategy: strategy.to_string(), beside_peers })
-            }
+            Contestant::Ours(ref strategy) => Box::new(Ours::new(self, strategy, beside_peers)),
             Contestant::Peer(toolchain) => {
                 Box::new(Peer { subject: self, toolchain, folder: files::scratch_folder()? })
             }

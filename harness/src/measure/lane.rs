@@ -115,7 +115,7 @@ impl<'a> Lane<'a> {
         let lead_in = lead_in.calls(&mut warm)?;
         let mut calls = warm.calls_in(patience.turn_ns).max(effort.calls_per_turn);
         if pace == Pace::Frequent {
-            calls = calls.max(collector::spanning_turn(&mut warm, luck.phase)?);
+            calls = calls.max(collector::spanning_turn(&mut warm, effort.collections_per_turn, luck.phase)?);
         }
         Ok(Runner { worker: warm.worker, lead_in, calls, answers: Vec::new() })
     }

@@ -3,11 +3,14 @@
 //! The [`sampler`] holds the method and starts no process: it works through the [`entrant`] traits. The [`lab`]
 //! makes real entrants, of our strategies (whose processes run [`worker`]) and of peers.
 
+mod build_time;
 mod checksum;
 mod clock;
 mod collector;
 pub mod contestant;
+mod costs;
 mod drift;
+mod edits;
 pub mod effort;
 pub mod entrant;
 pub mod guard;
@@ -23,6 +26,7 @@ mod same_code;
 pub mod sampler;
 pub mod scratch;
 pub mod self_test;
+pub mod survey;
 #[cfg(test)]
 mod tests;
 pub mod toolchain;

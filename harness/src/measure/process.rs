@@ -84,7 +84,7 @@ impl Process {
 
     /// The most resident memory so far, in bytes. `getrusage` would count the parent's as well.
     pub fn peak_memory(&self) -> Option<u64> {
-        kilobytes_field(&fs::read_to_string(format!("/proc/{}/status", self.child.id())).ok()?, "VmHWM:")
+        peak_memory(self.child.id())
     }
 
     /// Gives `None` at the end of the output.
@@ -138,6 +138,11 @@ impl Drop for Process {
             let _ = self.child.wait();
         }
     }
+}
+
+/// As [`Process::peak_memory`].
+pub fn peak_memory(process: u32) -> Option<u64> {
+    kilobytes_field(&fs::read_to_string(format!("/proc/{process}/status")).ok()?, "VmHWM:")
 }
 
 /// The bytes that a line such as `MemTotal: 2048 kB` of a file in `/proc` gives.

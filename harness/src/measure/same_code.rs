@@ -11,7 +11,8 @@ use rayon::prelude::*;
 
 use super::contestant::Contestant;
 use super::lab::Subject;
-use super::worker::{Task, counts};
+use super::survey::counts;
+use super::worker::Task;
 
 impl Subject<'_> {
     /// For each contestant, the position of the first that gives the same code.

@@ -1,20 +1,20 @@
 //! What a worker process of ours does. Each does one task and ends, so nothing carries over between samples.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use monobox_lang::interp::{Interpreter, Stop};
 use monobox_lang::tree::Program;
 use monobox_pipeline::{self as pipeline, Action, Compiled, RunOptions, Strategy, Threads};
-use monobox_reports::{GenericUse, Metric, Source};
+use monobox_reports::Source;
 use serde::{Deserialize, Serialize};
 
+use super::build_time::time_build;
 use super::checksum::Reference;
-use super::entrant::Figures;
+use super::survey::Survey;
 use super::toolchain::Rejection;
-use super::{clock, listings, same_code};
+use super::{clock, edits, listings, same_code};
 use crate::{Outcome, bundle, files};
 
 /// The interpreter takes about a second for this many.
@@ -25,11 +25,13 @@ pub enum Task {
     /// Replies with the interpreter's [`Reference`].
     Reference,
     /// Replies with the counts of the first call, or a [`Rejection`]. The checksum is printed.
-    Survey { strategy: String, takes_census: bool },
+    Survey { strategy: String, survey: Survey },
     /// Replies with the sizes, and one sample of the time of each phase.
     TimeBuild { strategy: String, links: bool },
     /// Writes an object or an executable, as `monobox build` does.
     Build { strategy: String, links: bool },
+    /// Replies with the times to rebuild after two edits, and leaves the last build as `executable`.
+    TimeEdits { strategy: String, executable: PathBuf },
     /// Acts as `EXE --serve N`.
     Serve { strategy: String, layout_seed: u64 },
     /// Replies with a hash that is equal where the code is.
@@ -46,15 +48,18 @@ impl Task {
         let parse = |name: &str| name.parse::<Strategy>();
         match self {
             Task::Reference => reply(output, reference(program, n)),
-            Task::Survey { strategy, takes_census } => {
+            Task::Survey { strategy, survey } => {
                 wait_for_guard()?;
-                reply(output, survey(program, &parse(strategy)?, n, *takes_census).map_err(rejection))
+                reply(output, survey.perform(program, &parse(strategy)?, n, front_end).map_err(rejection))
             }
             Task::TimeBuild { strategy, links } => {
                 reply(output, time_build(program, &parse(strategy)?, n, front_end, *links)?)
             }
             Task::Build { strategy, links } => {
                 write_build(&pipeline::compile(program, &parse(strategy)?, Threads::All)?, *links, output)
+            }
+            Task::TimeEdits { strategy, executable } => {
+                reply(output, edits::time_rebuilds(program, &parse(strategy)?, executable)?)
             }
             Task::Serve { strategy, layout_seed } => {
                 let options = RunOptions { layout_seed: Some(*layout_seed), ..RunOptions::default() };
@@ -89,9 +94,9 @@ pub fn write_build(compiled: &Compiled, links: bool, output: &Path) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn rejection(error: pipeline::Error) -> Rejection {
-    match error {
-        pipeline::Error::Refused { .. } => Rejection::Refused(error.to_string()),
+fn rejection(error: anyhow::Error) -> Rejection {
+    match error.downcast_ref() {
+        Some(pipeline::Error::Refused { .. }) => Rejection::Refused(error.to_string()),
         _ => Rejection::Failed(error.to_string()),
     }
 }
@@ -102,77 +107,5 @@ fn reference(program: &Program, n: i64) -> Reference {
         // When the stack or the heap runs out is up to the strategy.
         Err(Stop::Panic(cause)) if !matches!(&*cause, "stack overflow" | "out of memory") => Reference::Panic(cause),
         Err(_) => Reference::Unknown,
-    }
-}
-
-fn survey(program: &Program, strategy: &Strategy, n: i64, takes_census: bool) -> Result<Figures, pipeline::Error> {
-    let generics = match takes_census.then(|| pipeline::census(program, strategy)) {
-        None | Some(Err(pipeline::Error::Endless { .. })) => Vec::new(),
-        Some(census) => census?.generics,
-    };
-    // A checksum that misses `expect` is the sampler's to report, so the exit code is not looked at.
-    let options = RunOptions { count: true, ..RunOptions::default() };
-    let outcome = pipeline::run(program, strategy, Action::Bench { n }, &options)?;
-    let generics = generics.into_iter().map(|generic| GenericUse {
-        name: generic.name,
-        instances: generic.instances,
-        bodies: generic.bodies,
-        bytes: generic.bytes,
-    });
-    Ok(Figures { exact: counts(&outcome), generics: generics.collect(), ..Figures::default() })
-}
-
-/// The exact figures of a run.
-pub fn counts(pipeline::Outcome { stats, bodies, .. }: &pipeline::Outcome) -> Vec<(Metric, u64)> {
-    let counted = [
-        (Metric::Allocations, stats.counts.allocations),
-        (Metric::AllocatedBytes, stats.counts.allocated_bytes),
-        (Metric::Boxes, stats.counts.boxes),
-        (Metric::Casts, stats.counts.casts),
-        (Metric::IndirectCalls, stats.counts.indirect_calls),
-        (Metric::Lookups, stats.counts.lookups),
-        (Metric::Collections, stats.collections),
-        (Metric::PeakHeap, stats.peak_heap),
-    ];
-    bodies.map(|bodies| (Metric::Bodies, bodies)).into_iter().chain(counted).collect()
-}
-
-fn time_build(program: &Program, strategy: &Strategy, n: i64, front_end: Duration, links: bool) -> Result<Figures> {
-    let (compiled, back_end) = clock::time(|| pipeline::compile(program, strategy, Threads::One));
-    let compiled = compiled?;
-    let mut total = front_end + back_end + compiled.child_time;
-    let mut figures = Figures::default();
-    figures.add_time(Metric::FrontEndTime, front_end);
-    for &(phase, time) in &compiled.phases {
-        figures.add_time(Metric::of_phase(phase).with_context(|| format!("`{phase}` has no metric"))?, time);
-    }
-    let mut late_bytes = None;
-    if strategy.is_ahead_of_time() {
-        if links {
-            time_link(&compiled, &mut figures);
-        }
-    } else {
-        // An image is not linked, and the line that starts it is left out since it names a path.
-        figures.exact.push((Metric::FileSize, compiled.bytes.len() as u64));
-        let stats = pipeline::run(program, strategy, Action::Bench { n }, &RunOptions::default())?.stats;
-        let late = Duration::from_nanos(stats.late_compile_ns);
-        figures.add_time(Metric::LateCompileTime, late);
-        total += late;
-        late_bytes = Some(stats.late_compiled_bytes);
-    }
-    figures.add_time(Metric::CompileTime, total);
-    figures.add_sizes(compiled.sizes.code, compiled.sizes.metadata, compiled.sizes.data, late_bytes);
-    Ok(figures)
-}
-
-/// Workers compile in memory, so a machine without a linker can still measure all else.
-fn time_link(compiled: &Compiled, figures: &mut Figures) {
-    let (executable, time) = clock::time(|| pipeline::executable(compiled));
-    match executable {
-        Ok(executable) => {
-            figures.add_time(Metric::LinkTime, time);
-            figures.exact.push((Metric::FileSize, executable.len() as u64));
-        }
-        Err(error) => figures.warnings.push(format!("there is no link time or file size: {error}")),
     }
 }

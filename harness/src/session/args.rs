@@ -2,7 +2,7 @@
 
 use monobox_reports::Options;
 
-use crate::measure::effort::{QUICK_ROUNDS, ROUNDS};
+use crate::measure::effort::{ABRIDGED_ROUNDS, QUICK_ROUNDS, ROUNDS};
 
 const SEED: u64 = 1;
 const TIMEOUT_SECONDS: f64 = 60.0;
@@ -37,11 +37,17 @@ impl SamplingArgs {
     pub fn over(&self, defaults: &Options) -> Options {
         let quick = self.quick || defaults.quick;
         let precision = self.precision.or(defaults.precision);
+        let abridged = defaults.abridged && precision.is_none();
         let time_limit = self.time_limit.or(defaults.time_limit_seconds).unwrap_or(TIME_LIMIT_SECONDS);
         Options {
             seed: self.seed.unwrap_or(defaults.seed),
             quick,
-            rounds: if quick { QUICK_ROUNDS } else { ROUNDS },
+            rounds: match (quick, abridged) {
+                (true, _) => QUICK_ROUNDS,
+                (false, true) => ABRIDGED_ROUNDS,
+                (false, false) => ROUNDS,
+            },
+            abridged,
             timeout_seconds: self.timeout.unwrap_or(defaults.timeout_seconds),
             precision,
             time_limit_seconds: precision.map(|_| time_limit),

@@ -17,15 +17,18 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use itertools::{Itertools, izip};
-use monobox_reports::{Cell, Results, Status, Workload};
+use monobox_reports::{Cell, Options, Results, Status, Workload};
 
 use self::journal::Journal;
 pub use self::progress::Progress;
 use crate::measure::contestant::Contestant;
 use crate::measure::effort::{Effort, seconds_to_duration};
-use crate::measure::lab::Lab;
+use crate::measure::lab::{Lab, Subject};
 use crate::measure::sampler::Sampled;
 use crate::{Outcome, exit, os, terminal};
+
+/// The group of the workloads for which every run finds what else a builder pays.
+const APPLICATIONS: &str = "applications";
 
 /// What is measured in rounds of its own, by its place in the results.
 enum Job {
@@ -167,7 +170,8 @@ impl Session {
                 (&point.sources, point.n, point.checksum, contestants(names, point.option.as_deref())?, effort.least())
             }
         };
-        let subject = self.lab.subject(sources, n)?;
+        let mut subject = self.lab.subject(sources, n)?;
+        subject.plan_surveys(&effort, seed.0);
         self.lab.measure(&[subject.lineup(&contestants, checksum)?], seed, effort)
     }
 
@@ -183,10 +187,17 @@ impl Session {
             )?]);
         }
         let workloads = indices.iter().map(|&index| &self.results.workloads[index]);
-        let subjects: Vec<_> = workloads.clone().map(|it| self.lab.subject(&it.sources, it.n)).try_collect()?;
+        let mut subjects: Vec<_> = workloads.clone().map(|it| self.lab.subject(&it.sources, it.n)).try_collect()?;
+        let effort = if subjects.iter().any(Subject::is_large) { effort.for_large_program() } else { effort };
+        subjects.iter_mut().for_each(|subject| subject.plan_surveys(&effort, seed.0));
         let lineups = subjects.iter().zip(workloads).map(|(subject, it)| subject.lineup(&contestants, it.checksum));
-        let sampled = self.lab.measure(&lineups.collect::<Result<Vec<_>>>()?, seed, effort)?;
-        for (&index, subject, sampled) in izip!(indices, &subjects, &sampled) {
+        let mut sampled = self.lab.measure(&lineups.collect::<Result<Vec<_>>>()?, seed, effort)?;
+        for (&index, subject, sampled) in izip!(indices, &subjects, &mut sampled) {
+            let Options { costs, quick, abridged, .. } = self.results.options;
+            let has_costs = costs || !quick && self.results.workloads[index].group == APPLICATIONS;
+            if let Some(checksum) = sampled.checksum.filter(|_| has_costs) {
+                subject.add_costs(&contestants, &mut sampled.cells, checksum, abridged);
+            }
             let listings = subject.listings(&contestants, &sampled.cells, effort.listed_strategies);
             self.results.workloads[index].listings = Some(listings);
         }

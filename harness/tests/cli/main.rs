@@ -4,6 +4,7 @@ mod applications;
 mod bench;
 mod census;
 mod commands;
+mod costs;
 mod differential;
 mod explore;
 mod files;

@@ -63,6 +63,12 @@ metrics! {
     WriteTime = "write_time", Nanoseconds, "writing";
     /// The part of `compile_time` that is spent while the program runs.
     LateCompileTime = "late_compile_time", Nanoseconds, "at run time";
+    /// Peak resident memory of the compiler, up to the object or the image.
+    CompileMemory = "compile_memory", Bytes, "compiler's memory";
+    /// `compile_time` with `opt=off`.
+    DebugCompileTime = "debug_compile_time", Nanoseconds, "debug compile time";
+    /// `binary_size` with `opt=off`.
+    DebugBinarySize = "debug_binary_size", Bytes, "debug binary size";
     LinkTime = "link_time", Nanoseconds, "link time";
     /// Source file to object file as a whole process. Every cell has it when a peer is measured.
     ProcessCompileTime = "process_compile_time", Nanoseconds, "whole-process compile time";

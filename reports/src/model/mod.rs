@@ -106,6 +106,12 @@ pub struct Options {
     /// Whether `--forms` made all workloads forms of one task.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub forms: bool,
+    /// Whether `--costs` asked what else a builder pays for every workload, and not only for the applications.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub costs: bool,
+    /// Whether samples are fewer, so that a whole `cargo bench` ends in minutes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub abridged: bool,
 }
 
 /// Part `index` of `count`, counted from 1.

@@ -47,6 +47,12 @@ const DEPARTURES: [&str; 7] = [
     "Under shape all types of one layout share a body, whereas Go also separates them by underlying type.",
 ];
 
+/// What an abridged run leaves out, without and with `--quick`.
+const ABRIDGED: [&str; 2] = [
+    "one turn in a round and three samples of compile time; debug builds and rebuilds were timed side by side",
+    "one worker for all rounds and one sample of compile time, taken side by side; no linking or listings",
+];
+
 pub(super) fn method(analysis: &Analysis) -> Vec<Block> {
     let list = |items: &[&str]| Block::List(items.iter().map(|&item| item.into()).collect());
     let mut strategies = Table::of_words("The strategies", &["strategy", "what it does"]);
@@ -83,6 +89,7 @@ pub(super) fn this_run(analysis: &Analysis) -> Vec<Block> {
     let mut facts = vec![("Command", provenance.command.clone()), ("Started", provenance.started.clone())];
     facts.extend(provenance.facts());
     facts.extend([("Seed", options.seed.to_string()), ("Least rounds", options.rounds.to_string())]);
+    facts.extend(options.abridged.then(|| ("Abridged", ABRIDGED[usize::from(options.quick)].into())));
     facts.extend(options.precision.map(|precision| ("Precision", number(precision * 100.0) + "%")));
     let mut table = Table::of_words("Versions, machine and options", &["what", "value"]);
     facts.iter().for_each(|(name, value)| table.push(&[name, value], []));

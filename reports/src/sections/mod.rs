@@ -1,6 +1,7 @@
 //! What the report says. Each file makes sections from an [`Analysis`], and none knows a format.
 
 mod breakdown;
+mod costs;
 mod exploration;
 mod forms;
 mod method;
@@ -37,6 +38,7 @@ pub(crate) fn report(analysis: &Analysis) -> Vec<Section> {
             ("compile-time", "Compile time", breakdown::compile_time(analysis)),
             ("size", "Size", breakdown::size(analysis)),
             ("counts", "Counts", breakdown::counts(analysis)),
+            ("costs", "What else a builder pays", costs::blocks(analysis)),
             ("forms", "Forms", forms::blocks(analysis)),
             ("waterfall", "Waterfall", waterfall::blocks(analysis)),
             ("sweeps", "Sweeps", sweeps::blocks(analysis)),
@@ -72,6 +74,7 @@ pub(crate) fn brief(analysis: &Analysis) -> Vec<Block> {
     if !details.is_empty() && !is_suite {
         details.extend(breakdown::generics(analysis).map(Block::Table));
     }
+    details.extend(costs::brief(analysis));
     details.extend(sweeps::brief(analysis));
     details.extend(rebuilds::blocks(analysis));
     details.extend(peers::blocks(analysis));

@@ -52,6 +52,12 @@ impl Module {
         &self.options
     }
 
+    /// The layout is decided when the module is written or loaded, so it can change without compiling again.
+    pub fn with_layout(mut self, seed: Option<u64>) -> Module {
+        self.options.layout_seed = seed;
+        self
+    }
+
     /// What the roots reach and the source leaves to other objects.
     pub fn imported(&self) -> &[Symbol] {
         &self.imported

@@ -6,8 +6,8 @@ use monobox_lang::reach::{self, plain};
 use monobox_lang::tree::{FnId, Program};
 use monobox_lower::{Refusal, Strategy};
 
-use crate::Error;
 use crate::middle::{Middle, backend_options};
+use crate::{Compilation, Error};
 
 pub struct Census {
     /// Of generic functions, before inlining, without bridges or thunks.
@@ -27,7 +27,21 @@ pub struct GenericUse {
 
 /// A strategy that compiles at run time is counted as if everything were called.
 pub fn census(program: &Program, strategy: &Strategy) -> Result<Census, Error> {
-    let mut middle = Middle::finite(program, strategy)?;
+    count(program, strategy, &mut Middle::finite(program, strategy)?)
+}
+
+impl Compilation<'_> {
+    /// As [`census`].
+    pub fn census(&mut self) -> Result<Census, Error> {
+        match self.strategy.is_ahead_of_time() {
+            true => count(self.program, self.strategy, &mut self.middle),
+            // Code that is compiled late must not have been lowered before.
+            false => census(self.program, self.strategy),
+        }
+    }
+}
+
+fn count(program: &Program, strategy: &Strategy, middle: &mut Middle) -> Result<Census, Error> {
     let mut generics = BTreeMap::<FnId, GenericUse>::new();
     middle.engine().lower_everything();
     for function in middle.engine().lowered().filter_map(|code| code.generic_body()) {

@@ -27,34 +27,56 @@ pub struct Compiled {
     is_image: bool,
 }
 
+/// A program under a strategy. What is done to it shares one choice of bodies and one run of the optimizer.
+pub struct Compilation<'p> {
+    pub(crate) program: &'p Program,
+    pub(crate) strategy: &'p Strategy,
+    pub(crate) middle: Middle<'p>,
+}
+
 pub fn compile(program: &Program, strategy: &Strategy, threads: Threads) -> Result<Compiled, Error> {
-    let mut middle = Middle::new(program, strategy)?;
-    let mut write = Duration::ZERO;
-    let (bytes, sizes) = if strategy.is_ahead_of_time() {
-        let module =
-            middle.module(&backend::Options { parallel: threads == Threads::All, ..backend_options(strategy) })?;
-        let object = timed(&mut write, || middle.write_object(&module))?;
-        (object.bytes, object.sizes)
-    } else {
-        let bytes = timed(&mut write, || image::write(program, strategy, middle.engine()));
-        let sizes = Sizes { code: 0, metadata: 0, data: bytes.len() as u64 };
-        (bytes, sizes)
-    };
-    let phases = vec![
-        ("train", middle.choice_times.training),
-        ("trials", middle.choice_times.trials),
-        ("lower", middle.lowering_time()),
-        ("optimize", middle.optimize_time),
-        ("codegen", middle.codegen_time),
-        ("write", write),
-    ];
-    Ok(Compiled {
-        bytes,
-        phases,
-        child_time: middle.choice_times.in_child,
-        sizes,
-        is_image: !strategy.is_ahead_of_time(),
-    })
+    Compilation::new(program, strategy)?.compile(threads, None)
+}
+
+impl<'p> Compilation<'p> {
+    pub fn new(program: &'p Program, strategy: &'p Strategy) -> Result<Self, Error> {
+        Ok(Compilation { program, strategy, middle: Middle::new(program, strategy)? })
+    }
+
+    /// `layout_seed` is as in [`RunOptions`](crate::RunOptions). A further call only writes the object again.
+    pub fn compile(&mut self, threads: Threads, layout_seed: Option<u64>) -> Result<Compiled, Error> {
+        let Compilation { program, strategy, middle } = self;
+        let mut write = Duration::ZERO;
+        let (bytes, sizes) = if strategy.is_ahead_of_time() {
+            let module = middle.module(&backend::Options {
+                parallel: threads == Threads::All,
+                layout_seed,
+                ..backend_options(strategy)
+            })?;
+            let object = timed(&mut write, || middle.write_object(&module))?;
+            middle.keep(module);
+            (object.bytes, object.sizes)
+        } else {
+            let bytes = timed(&mut write, || image::write(program, strategy, middle.engine()));
+            let sizes = Sizes { code: 0, metadata: 0, data: bytes.len() as u64 };
+            (bytes, sizes)
+        };
+        let phases = vec![
+            ("train", middle.choice_times.training),
+            ("trials", middle.choice_times.trials),
+            ("lower", middle.lowering_time()),
+            ("optimize", middle.optimize_time),
+            ("codegen", middle.codegen_time),
+            ("write", write),
+        ];
+        Ok(Compiled {
+            bytes,
+            phases,
+            child_time: middle.choice_times.in_child,
+            sizes,
+            is_image: !strategy.is_ahead_of_time(),
+        })
+    }
 }
 
 /// The bytes of a file that runs the program.

@@ -12,7 +12,7 @@ mod run;
 pub mod separate;
 
 pub use census::{Census, GenericUse, census};
-pub use compile::{Compiled, Threads, compile, executable};
+pub use compile::{Compilation, Compiled, Threads, compile, executable};
 pub use flat::with_flat_ir;
 pub use image::read_image;
 pub use listing::{Listed, Stage, listing};

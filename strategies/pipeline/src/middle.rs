@@ -111,10 +111,11 @@ impl<'p> Middle<'p> {
     }
 
     pub fn module(&mut self, options: &backend::Options) -> Result<backend::Module, Error> {
-        // The number of threads changes no byte.
-        let same_code = backend::Options { parallel: false, ..options.clone() };
-        if let Some(module) = self.kept.take().filter(|module| *module.options() == same_code) {
-            return Ok(module);
+        // The number of threads changes no byte, and the layout only where they go.
+        let code =
+            |options: &backend::Options| backend::Options { parallel: false, layout_seed: None, ..options.clone() };
+        if let Some(module) = self.kept.take().filter(|module| code(module.options()) == code(options)) {
+            return Ok(module.with_layout(options.layout_seed));
         }
         let (roots, lowered_before) = (self.roots(), self.lowering_time());
         let module = backend::compile(self.source(), &roots, options)?;

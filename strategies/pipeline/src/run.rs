@@ -4,8 +4,8 @@ use monobox_backend::{self as backend, Action, Loading, Stats};
 use monobox_lang::tree::Program;
 use monobox_lower::Strategy;
 
-use crate::Error;
-use crate::middle::{Middle, backend_options};
+use crate::middle::backend_options;
+use crate::{Compilation, Error};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RunOptions {
@@ -25,18 +25,27 @@ pub struct Outcome {
 
 /// Works once in a process. The program prints to standard output, and a Gen panic ends the process.
 pub fn run(program: &Program, strategy: &Strategy, action: Action, options: &RunOptions) -> Result<Outcome, Error> {
-    let mut middle = Middle::new(program, strategy)?;
-    let mut backend = backend_options(strategy);
-    (backend.count, backend.heap.stress, backend.layout_seed) = (options.count, options.gc_stress, options.layout_seed);
-    backend.parallel = strategy.is_ahead_of_time();
-    let loading = if strategy.is_ahead_of_time() { Loading::Eager(middle.module(&backend)?) } else { Loading::Lazy };
-    let entry = middle.entry;
-    let backend::Outcome { exit_code, stats } = backend::run(middle.source(), entry, loading, action, &backend)?;
-    let bodies = options.count.then(|| {
-        if strategy.is_ahead_of_time() {
-            middle.engine().lower_everything();
-        }
-        middle.engine().lowered().filter_map(|code| code.generic_body()).count() as u64
-    });
-    Ok(Outcome { exit_code, stats, bodies })
+    Compilation::new(program, strategy)?.run(action, options)
+}
+
+impl Compilation<'_> {
+    /// As [`run`].
+    pub fn run(self, action: Action, options: &RunOptions) -> Result<Outcome, Error> {
+        let Compilation { strategy, mut middle, .. } = self;
+        let mut backend = backend_options(strategy);
+        (backend.count, backend.heap.stress, backend.layout_seed) =
+            (options.count, options.gc_stress, options.layout_seed);
+        backend.parallel = strategy.is_ahead_of_time();
+        let loading =
+            if strategy.is_ahead_of_time() { Loading::Eager(middle.module(&backend)?) } else { Loading::Lazy };
+        let entry = middle.entry;
+        let backend::Outcome { exit_code, stats } = backend::run(middle.source(), entry, loading, action, &backend)?;
+        let bodies = options.count.then(|| {
+            if strategy.is_ahead_of_time() {
+                middle.engine().lower_everything();
+            }
+            middle.engine().lowered().filter_map(|code| code.generic_body()).count() as u64
+        });
+        Ok(Outcome { exit_code, stats, bodies })
+    }
 }
