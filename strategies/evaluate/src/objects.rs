@@ -138,6 +138,10 @@ impl Memory<'_> {
     /// The source builds the instance, with the code that it shares with the runtime. So it is always the constant that
     /// the program may hold.
     pub fn instantiate(&mut self, key: &[u64]) -> Flow<u64> {
+        // A bridge behind a header passes null for tables that its method never reads. Nor may it read what they make.
+        if key[1..].contains(&0) {
+            return Ok(0);
+        }
         let data = |&address: &u64| match self.symbol_at(address) {
             Some(Symbol::Data(data)) => Ok(data),
             _ => Err(Fault::NoAddress(address)),

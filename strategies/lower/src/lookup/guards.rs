@@ -21,6 +21,8 @@ pub fn few_callees(cx: &mut Context, function: FnId, env: &Env, used: &Use) -> O
         return None;
     }
     let (program, key, flow) = (cx.program, env.key[param as usize], cx.flow());
+    let keyed = env.keyed_method(&mut cx.keys.types, method);
+    let convention = cx.keys.method_convention(&keyed);
     let mut callees = Vec::new();
     for head in flow.receivers(function, param, method.of) {
         let constructor = cx.keys.constructor(head);
@@ -34,7 +36,15 @@ pub fn few_callees(cx: &mut Context, function: FnId, env: &Env, used: &Use) -> O
             continue;
         }
         let callee = program.impls[program.impl_of(method.of, head)?].functions[method.index as usize];
-        if !program.functions[callee].generics.is_empty() || callees.len() == MAX_GUARDED {
+        if !program.functions[callee].generics.is_empty() {
+            return None;
+        }
+        // They also serve those whose trait arguments and associated types are passed differently.
+        let implemented = cx.keys.implemented_method(&plain(callee));
+        if cx.keys.method_convention(&implemented) != convention {
+            continue;
+        }
+        if callees.len() == MAX_GUARDED {
             return None;
         }
         callees.push(plain(callee));
