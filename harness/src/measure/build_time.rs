@@ -38,7 +38,7 @@ pub fn figures_of(
     (front_end, back_end): (Duration, Duration),
     late: Option<pipeline::Stats>,
 ) -> Result<Figures> {
-    let mut total = front_end + back_end + compiled.child_time;
+    let mut total = front_end + back_end;
     let mut figures = Figures::default();
     figures.add_time(Metric::FrontEndTime, front_end);
     for &(phase, time) in &compiled.phases {

@@ -21,8 +21,6 @@ pub struct Compiled {
     pub bytes: Vec<u8>,
     /// `train`, `trials`, `lower`, `optimize`, `codegen` and `write`.
     pub phases: Vec<(&'static str, Duration)>,
-    /// The part of the phases that another process spent, so that no clock of this one saw it.
-    pub child_time: Duration,
     pub sizes: Sizes,
     is_image: bool,
 }
@@ -69,13 +67,7 @@ impl<'p> Compilation<'p> {
             ("codegen", middle.codegen_time),
             ("write", write),
         ];
-        Ok(Compiled {
-            bytes,
-            phases,
-            child_time: middle.choice_times.in_child,
-            sizes,
-            is_image: !strategy.is_ahead_of_time(),
-        })
+        Ok(Compiled { bytes, phases, sizes, is_image: !strategy.is_ahead_of_time() })
     }
 }
 

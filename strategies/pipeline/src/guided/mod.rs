@@ -26,8 +26,6 @@ pub struct ChoiceTimes {
     pub training: Duration,
     /// Compiling the code that trains, and the candidates that lost.
     pub trials: Duration,
-    /// The part of those two that the training process spent.
-    pub in_child: Duration,
 }
 
 pub fn choose<'p>(program: &'p Program, strategy: &Strategy) -> Result<Middle<'p>, Error> {
@@ -128,7 +126,6 @@ impl<'p> Chooser<'_, 'p> {
         let (work, times) = training::train(self.program, self.strategy, &self.instances)?;
         self.times.training += times.total.saturating_sub(times.compiling);
         self.times.trials += times.compiling;
-        self.times.in_child += times.total;
         Ok(self.instances.rank(self.program, &work))
     }
 
