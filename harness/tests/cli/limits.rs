@@ -1,6 +1,8 @@
 //! A limit of the language ends in a refusal by name, or in `out of memory` where only the run passes it.
 
 use itertools::Itertools;
+use monobox_differential::evaluated;
+use monobox_suite::Workload;
 
 use crate::support::Folder;
 
@@ -42,6 +44,21 @@ fn a_value_past_the_limit_that_is_never_made_troubles_only_those_that_list_insta
     for strategy in ["erased", "witness", "reified", "guided", "guided:budget=50%"] {
         assert_eq!(folder.run(&format!("run huge.gen -s {strategy}")).exits(0), "7\n", "{strategy}");
     }
+}
+
+#[test]
+fn code_that_is_compiled_late_may_hold_a_value_past_the_limit_in_a_branch_that_is_not_taken() {
+    let source = format!(
+        "{DOUBLING}
+        #[noinline] fn rarely_huge<T>(x: T) -> T {{ if opaque(false) {{ {} }} x }}
+        fn main() {{ print(rarely_huge(7)); }}",
+        "let x = pair(x); ".repeat(14)
+    );
+    assert_eq!(Folder::with(&[("huge.gen", &source)]).run("run huge.gen -s reified").exits(0), "7\n");
+    // The random programs hold the evaluator to what `run` does.
+    let program = monobox::source::check_workload(&Workload::new("huge", source, Vec::new())).unwrap();
+    assert_eq!(evaluated(&program, "reified").stdout, "7\n");
+    assert_eq!(evaluated(&program, "mono").status.code(), Some(3));
 }
 
 #[test]

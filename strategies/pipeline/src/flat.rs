@@ -7,7 +7,7 @@ use monobox_lower::Strategy;
 use crate::Error;
 use crate::middle::Middle;
 
-/// Lends `work` what the backend would compile. Fails if the strategy refuses the program, or a part that was asked for.
+/// Lends `work` what the backend would compile. Fails where `run` would refuse the program.
 pub fn with_flat_ir<T>(
     program: &Program,
     strategy: &Strategy,
@@ -16,6 +16,9 @@ pub fn with_flat_ir<T>(
     let mut middle = Middle::new(program, strategy)?;
     let entry = middle.entry;
     let result = work(middle.source(), entry);
-    middle.check_limits()?;
+    // Code that is compiled late meets a limit only where it runs into it, as `out of memory`.
+    if strategy.is_ahead_of_time() {
+        middle.check_limits()?;
+    }
     Ok(result)
 }
