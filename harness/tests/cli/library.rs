@@ -1,42 +1,25 @@
 //! The standard library under the strategies. The suite's own tests hold it to its answers in the interpreter.
 
+use std::path::Path;
+
 use monobox_differential::specification::STRATEGIES;
+use rayon::prelude::*;
 
-use crate::support::Folder;
+use crate::support::{Folder, Ran};
 
-/// Such a program prints only its wrong answers.
-#[track_caller]
-fn check(members: &str) {
-    let known = include_str!("../../../workloads/suite/tests/suite/members/known.gen");
-    let folder = Folder::with(&[("known.gen", known), ("members.gen", members)]);
-    for (strategy, _) in STRATEGIES {
-        assert_eq!(folder.run(&format!("run members.gen -s {strategy}")).exits(0), "", "{strategy}");
-    }
-}
-
+/// These programs print only their wrong answers.
 #[test]
-fn values() {
-    check(include_str!("../../../workloads/suite/tests/suite/members/values.gen"));
-}
-
-#[test]
-fn vectors() {
-    check(include_str!("../../../workloads/suite/tests/suite/members/vectors.gen"));
-}
-
-#[test]
-fn iterators() {
-    check(include_str!("../../../workloads/suite/tests/suite/members/iterators.gen"));
-}
-
-#[test]
-fn maps() {
-    check(include_str!("../../../workloads/suite/tests/suite/members/maps.gen"));
-}
-
-#[test]
-fn texts() {
-    check(include_str!("../../../workloads/suite/tests/suite/members/texts.gen"));
+fn every_member_gives_its_known_answer() {
+    let members = Path::new(env!("CARGO_MANIFEST_DIR")).join("../workloads/suite/tests/suite/members");
+    let files = members.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let programs: Vec<_> = files.filter(|file| !file.ends_with("known.gen")).collect();
+    assert!(!programs.is_empty());
+    programs.par_iter().for_each(|program| {
+        for (strategy, _) in STRATEGIES {
+            let ran = Ran::of(Folder::with(&[]).command(&format!("run -s {strategy}")).arg(program));
+            assert_eq!(ran.exits(0), "", "{} under {strategy}", program.display());
+        }
+    });
 }
 
 #[test]
