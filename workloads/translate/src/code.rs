@@ -5,7 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 use monobox_lang::tree::BinaryOp;
 
-/// How tightly an expression binds. The three languages agree on this much.
+/// How tightly an expression binds. The languages agree on this much.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Binding {
     /// Conditionals, bit operations and whatever else is clearer in parentheses.

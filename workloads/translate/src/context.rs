@@ -45,9 +45,9 @@ pub struct ObjectMethod<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(program: &'a Program, language: Language, reserved: &str) -> Result<Context<'a>, Refusal> {
+    pub fn new(program: &'a Program, language: Language) -> Result<Context<'a>, Refusal> {
         let subset = limits::admit(program, language)?;
-        let names = Names::new(program, &subset, reserved);
+        let names = Names::new(program, &subset, language.target().reserved);
         let implemented = program.traits.iter_enumerated().flat_map(|(of, it)| {
             let members = it.impls.values().flat_map(|&id| program.impls[id].functions.iter().zip(0..));
             members.map(move |(&member, index)| (member, (of, index)))

@@ -1,6 +1,6 @@
 //! What a language has to spell. The operands that it is given are already in a safe order and cannot diverge.
 //!
-//! The defaults are the forms that C++ and Java share.
+//! The defaults are the forms of C and the languages that follow it.
 
 use monobox_lang::tree::{BinaryOp, Builtin, Instance, Method, StaticId, UnaryOp};
 use monobox_lang::types::{Head, Prim, Ty, Tys};
@@ -59,6 +59,8 @@ pub trait Dialect {
     const NAMES_LOOPS: bool = false;
     /// What the name of a label starts with.
     const LABEL_PREFIX: &'static str = "";
+    /// What ends a simple statement. The statements that a dialect spells have their end already.
+    const END: &'static str = ";";
     /// The head of a loop that only a jump ends.
     const FOREVER: &'static str = "for (;;)";
     /// A statement that is known not to end, for a place that cannot be reached.

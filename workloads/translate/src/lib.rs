@@ -1,7 +1,8 @@
-//! Translates a checked Gen program to C++, Java or Rust source that uses the language's own generics.
+//! Translates a checked Gen program to another language's source, which uses that language's own generics.
 //!
 //! Invariant: a translation prints what the program prints, or is refused with the name of a feature or limit.
-//! `body` fixes the statements and their order for all three, and each language only spells them (see `dialect`).
+//! `body` fixes the statements and their order for all languages. Each says what it can take (see `target`),
+//! spells the statements (see `dialect`), and writes the items.
 
 mod body;
 mod c_family;
@@ -16,10 +17,14 @@ mod lines;
 mod names;
 mod rust;
 mod subset;
+mod target;
 
 use std::fmt;
 
 use monobox_lang::tree::Program;
+
+use crate::context::Context;
+use crate::target::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -31,23 +36,23 @@ pub enum Language {
 impl Language {
     pub const ALL: [Language; 3] = [Language::Cpp, Language::Java, Language::Rust];
 
+    fn target(self) -> &'static Target {
+        match self {
+            Language::Cpp => &cpp::TARGET,
+            Language::Java => &java::TARGET,
+            Language::Rust => &rust::TARGET,
+        }
+    }
+
     /// The name of the one file that a translation consists of.
     pub fn file_name(self) -> &'static str {
-        match self {
-            Language::Cpp => "main.cpp",
-            Language::Java => "Main.java",
-            Language::Rust => "main.rs",
-        }
+        self.target().file_name
     }
 }
 
 impl fmt::Display for Language {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Language::Cpp => "C++",
-            Language::Java => "Java",
-            Language::Rust => "Rust",
-        })
+        f.write_str(self.target().name)
     }
 }
 
@@ -79,32 +84,19 @@ pub enum Reason {
 
 /// The text of [`Language::file_name`]: what the program's entry points reach, and then the support code.
 pub fn translate(program: &Program, language: Language) -> Result<String, Refusal> {
-    let support = match language {
-        Language::Cpp => cpp::SUPPORT,
-        Language::Java => java::SUPPORT,
-        Language::Rust => rust::SUPPORT,
-    };
-    Ok(program_part(program, language)? + support)
+    Ok(program_part(program, language)? + language.target().support)
 }
 
 /// A translation to compile against a build of [`support_library`], so that its time and size are its own.
 pub fn translate_without_support(program: &Program, language: Language) -> Result<String, Refusal> {
-    Ok(program_part(program, language)? + if language == Language::Rust { rust::IMPORT_SUPPORT } else { "" })
+    Ok(program_part(program, language)? + language.target().import_support)
 }
 
-/// The support code as a source file of its own: a C++ unit, the Java class `Rt`, or the Rust crate `rt`.
+/// The support code as a source file of its own, such as a C++ unit, the Java class `Rt` or the Rust crate `rt`.
 pub fn support_library(language: Language) -> String {
-    match language {
-        Language::Cpp => [cpp::PRELUDE, cpp::SUPPORT].concat(),
-        Language::Java => [java::LIBRARY_HEAD, java::SUPPORT].concat(),
-        Language::Rust => [rust::LIBRARY_HEAD, rust::SUPPORT].concat(),
-    }
+    [language.target().library_head, language.target().support].concat()
 }
 
 fn program_part(program: &Program, language: Language) -> Result<String, Refusal> {
-    match language {
-        Language::Cpp => cpp::translate(program),
-        Language::Java => java::translate(program),
-        Language::Rust => rust::translate(program),
-    }
+    (language.target().translate)(Context::new(program, language)?)
 }

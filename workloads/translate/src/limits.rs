@@ -7,6 +7,7 @@ use monobox_lang::types::{Head, Ty, Types};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::subset::Subset;
+use crate::target::{Generics, Target};
 use crate::{Language, Reason, Refusal};
 
 /// A type is written out in full wherever it stands, so one that doubles again and again cannot be.
@@ -20,30 +21,37 @@ pub fn at_most(limit: usize, what: &'static str, actual: usize) -> Result<(), Re
 
 /// The part of the program to translate, if the language can express it.
 pub fn admit(program: &Program, language: Language) -> Result<Subset, Refusal> {
-    let subset = if language == Language::Java { erased_subset(program) } else { instantiated_subset(program) };
-    subset
-        .and_then(|subset| if language == Language::Cpp { Ok(subset) } else { without_templates(program, subset) })
-        .map_err(|(span, reason)| Refusal { language, location: program.location(span), reason })
+    let target = language.target();
+    let subset = match target.generics {
+        Generics::Open => open_subset(program),
+        Generics::Instantiated => instantiated_subset(program),
+    };
+    subset.and_then(|subset| check_features(program, target, subset)).map_err(|(span, reason)| Refusal {
+        language,
+        location: program.location(span),
+        reason,
+    })
 }
 
 type Admitted = Result<Subset, (Span, Reason)>;
 
-/// Only templates can be specialized, or have a static for each instance.
-fn without_templates(program: &Program, subset: Subset) -> Admitted {
-    if let Some(function) = subset.defined.iter().map(|&id| &program.functions[id]).find(|f| f.specializes.is_some()) {
-        return Err((function.span, Reason::Specialize));
-    }
+fn check_features(program: &Program, target: &Target, subset: Subset) -> Admitted {
     let mut statics = subset.statics.iter().map(|&id| &program.statics[id]);
-    if let Some(special) = statics.clone().flat_map(|item| &item.specializations).next() {
-        return Err((special.span, Reason::Specialize));
+    let functions = subset.defined.iter().map(|&id| &program.functions[id]);
+    let special_functions = functions.filter(|function| function.specializes.is_some()).map(|function| function.span);
+    let special_statics = statics.clone().flat_map(|item| &item.specializations).map(|special| special.span);
+    if !target.has_specialize
+        && let Some(span) = special_functions.chain(special_statics).next()
+    {
+        return Err((span, Reason::Specialize));
     }
     match statics.find(|item| item.owner.is_some_and(|owner| !program.impls[owner].generics.is_empty())) {
-        Some(item) => Err((item.span, Reason::GenericStatic)),
-        None => Ok(subset),
+        Some(item) if !target.has_generic_statics => Err((item.span, Reason::GenericStatic)),
+        _ => Ok(subset),
     }
 }
 
-fn erased_subset(program: &Program) -> Admitted {
+fn open_subset(program: &Program) -> Admitted {
     let subset = Subset::new(program, &|_| true);
     let mut sizes = Sizes::new(program, program.types.clone());
     for &id in &subset.defined {

@@ -1,4 +1,4 @@
-//! Statements and declarations as a tree of lines. All three languages group them with braces.
+//! Statements and declarations as a tree of lines. Every language groups them with braces.
 
 use std::fmt::Write;
 

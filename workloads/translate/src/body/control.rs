@@ -61,7 +61,7 @@ impl<D: Dialect> Writer<'_, D> {
                     Some(value) => self.deliver(value, &result)?,
                     None => self.send(&self.unit(self.cx.leaf(Head::Unit)), &result)?,
                 }
-                return self.jump("return;", Effects::NONE);
+                return self.jump("return", Effects::NONE);
             }
             _ => {
                 let value = self.value(id)?;
@@ -70,7 +70,7 @@ impl<D: Dialect> Writer<'_, D> {
         }
         if !self.cx.is_unit(self.ty(id)) && !matches!(sink, Sink::Discard) {
             // The checker has found that the end cannot be reached.
-            return self.jump(D::UNREACHABLE, Effects::NONE);
+            return self.unreachable();
         }
         self.send(&self.unit(self.ty(id)), sink)
     }
@@ -78,10 +78,10 @@ impl<D: Dialect> Writer<'_, D> {
     pub(super) fn send(&mut self, value: &Value, sink: &Sink) -> Option<()> {
         match sink {
             Sink::Discard => self.discard(value),
-            Sink::Assign(name) => self.out.push(format!("{name} = {};", value.code), value.effects),
+            Sink::Assign(name) => self.statement(format!("{name} = {}", value.code), value.effects),
             &Sink::Return { boxed } => {
                 let code = if boxed { self.dialect.boxed(value.code.clone(), value.ty) } else { value.code.clone() };
-                return self.jump(&format!("return {code};"), value.effects);
+                return self.jump(&format!("return {code}"), value.effects);
             }
         }
         Some(())
@@ -89,7 +89,7 @@ impl<D: Dialect> Writer<'_, D> {
 
     pub(super) fn discard(&mut self, value: &Value) {
         if value.is_call {
-            self.out.push(format!("{};", value.code), value.effects);
+            self.statement(&value.code, value.effects);
         } else if value.effects.is_observable() {
             self.spill(value);
         }
@@ -227,7 +227,7 @@ impl<D: Dialect> Writer<'_, D> {
             cases.push(Case { variant: arm.variant, bindings, body: body.lines, reaches_end: end.is_some() });
         }
         if cases.is_empty() {
-            return self.jump(D::UNREACHABLE, Effects::NONE);
+            return self.unreachable();
         }
         let reaches_end = cases.iter().any(|case| case.reaches_end);
         let lines = self.dialect.select(Match { subject, ty, cases, breaks: effects.has(Effects::BREAKS) });
@@ -249,7 +249,7 @@ impl<D: Dialect> Writer<'_, D> {
         }
         self.forever(|writer| {
             writer.out.append(condition.before);
-            let (leave, _) = writer.apart(|writer| writer.jump("break;", Effects::BREAKS));
+            let (leave, _) = writer.apart(|writer| writer.jump("break", Effects::BREAKS));
             writer.push_if(&writer.not(condition.value?), leave, Statements::default());
             writer.deliver(body, &Sink::Discard)
         })

@@ -27,7 +27,12 @@ struct Loop {
 
 impl<D: Dialect> Writer<'_, D> {
     pub(super) fn jump(&mut self, statement: &str, effects: Effects) -> Option<()> {
-        self.out.push(statement, Effects::ACTS | effects);
+        self.statement(statement, Effects::ACTS | effects);
+        None
+    }
+
+    pub(super) fn unreachable(&mut self) -> Option<()> {
+        self.out.push(D::UNREACHABLE, Effects::ACTS);
         None
     }
 
@@ -51,15 +56,16 @@ impl<D: Dialect> Writer<'_, D> {
         let label = self.targets.blocks[&id].label.clone().unwrap_or_else(|| self.label("done"));
         let statement = self.dialect.leave(&label);
         self.targets.blocks.entry(id).and_modify(|block| block.label = Some(label));
-        self.jump(&statement, Effects::NONE)
+        self.out.push(statement, Effects::ACTS);
+        None
     }
 
     /// A `break` or a `continue`.
     pub(super) fn loop_jump(&mut self, keyword: &str, effects: Effects) -> Option<()> {
         let mut target = self.targets.loops.pop().expect("the checker has found the loop");
-        let mut statement = format!("{keyword};");
+        let mut statement = keyword.to_string();
         if D::NAMES_LOOPS && target.blocks_around < self.targets.blocks.len() {
-            statement = format!("{keyword} {};", target.label.get_or_insert_with(|| self.label("repeat")));
+            statement = format!("{keyword} {}", target.label.get_or_insert_with(|| self.label("repeat")));
         }
         self.targets.loops.push(target);
         self.jump(&statement, effects)

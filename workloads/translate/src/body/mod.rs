@@ -14,6 +14,8 @@ mod operands;
 mod places;
 mod values;
 
+use std::fmt::Display;
+
 use monobox_lang::tree::{Body, ExprId, FnId, LocalId, TypeParam};
 use monobox_lang::types::Ty;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,18 +23,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::control::Sink;
 use self::effects::Effects;
 use self::jumps::Targets;
+use crate::Refusal;
 use crate::code::Code;
 use crate::context::Context;
 use crate::dialect::{Dialect, Variable};
 use crate::limits::at_most;
 use crate::lines::{Line, extent};
 use crate::names::Scope;
-use crate::{Language, Refusal};
 
 /// clang++ stops at 256 braces, those around a function included.
 const NESTING: usize = 250;
-/// javac's stack overflows at about 1,500. The other compilers take the longest chain that Gen allows.
-const JAVA_CHAIN: usize = 1000;
 
 /// The parameters of a function. `receiver` is what the language calls `self`, if it does not pass it as any other.
 pub fn parameters(cx: &Context, id: FnId, receiver: Option<&str>) -> Vec<Variable> {
@@ -66,9 +66,8 @@ pub fn statements(cx: &Context, dialect: &impl Dialect, id: FnId, params: &[Vari
     };
     writer.deliver(body.root, &writer.result.clone());
     let extent = extent(&writer.out.lines);
-    let longest_chain = if cx.language == Language::Java { JAVA_CHAIN } else { usize::MAX };
     at_most(NESTING, "levels of nested statements", extent.nesting)
-        .and(at_most(longest_chain, "links in a chain of `else if`", extent.recursion))
+        .and(at_most(cx.language.target().longest_chain, "links in a chain of `else if`", extent.recursion))
         .map_err(|reason| cx.refuse(function.span, reason))?;
     Ok(writer.out.lines)
 }
@@ -163,6 +162,11 @@ impl<D: Dialect> Writer<'_, D> {
         let variable = Variable { mutable: local.mutable, ..self.variable(&local.name, local.ty) };
         self.names.insert(id, variable.name.clone());
         variable
+    }
+
+    /// Writes a simple statement, which is given without its end.
+    fn statement(&mut self, text: impl Display, effects: Effects) {
+        self.out.push(format!("{text}{}", D::END), effects);
     }
 
     fn define(&mut self, variable: &Variable, value: &Value) {

@@ -64,7 +64,7 @@ impl<'a, D: Dialect> Writer<'a, D> {
 
     fn store(&mut self, id: ExprId, locators: &[Value], value: Value, op: Option<BinaryOp>) {
         let (statement, effects) = if let ExprKind::Local(local) = self.body.exprs[id].kind {
-            (format!("{} = {};", self.names[&local], value.code), Effects::WRITES_LOCAL)
+            (format!("{} = {}{}", self.names[&local], value.code, D::END), Effects::WRITES_LOCAL)
         } else {
             let place = self.place(id, locators);
             let code = if self.holds_boxes(&place) { self.dialect.boxed(value.code, value.ty) } else { value.code };

@@ -8,7 +8,7 @@ mod objects;
 mod types;
 
 use itertools::Itertools;
-use monobox_lang::tree::{Bench, FnId, Inline, Instance, Program};
+use monobox_lang::tree::{Bench, FnId, Inline, Instance};
 use monobox_lang::types::Prim;
 
 use self::dialect::Cpp;
@@ -16,7 +16,8 @@ use crate::code::angled;
 use crate::context::Context;
 use crate::dialect::{Dialect, Variable};
 use crate::lines::{Line, paragraphs, render};
-use crate::{Language, Refusal, body, input};
+use crate::target::{Generics, Target};
+use crate::{Refusal, body, input};
 
 const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
     char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue
@@ -27,11 +28,24 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     wchar_t while xor xor_eq linux unix i386 main rt u8 i32 i64 u64 f32 f64 Array Fn PrimArray Str Unit Tag tag
     bench_input bench_n bench_set_up bench_with_input";
 
-pub const PRELUDE: &str = include_str!("prelude.hpp");
-pub const SUPPORT: &str = include_str!("support.cpp");
+const PRELUDE: &str = include_str!("prelude.hpp");
 
-pub fn translate(program: &Program) -> Result<String, Refusal> {
-    let cx = &Context::new(program, Language::Cpp, RESERVED)?;
+pub static TARGET: Target = Target {
+    name: "C++",
+    file_name: "main.cpp",
+    reserved: RESERVED,
+    generics: Generics::Instantiated,
+    has_specialize: true,
+    has_generic_statics: true,
+    longest_chain: usize::MAX,
+    translate,
+    support: include_str!("support.cpp"),
+    import_support: "",
+    library_head: PRELUDE,
+};
+
+fn translate(cx: Context) -> Result<String, Refusal> {
+    let (cx, program) = (&cx, cx.program);
     let cpp = Cpp { cx, params: &[], bases: &objects::bases(cx) };
     let traits =
         cx.subset.traits.iter().map(|id| format!("template <class Self> struct {};", cx.names.traits[id].name).into());

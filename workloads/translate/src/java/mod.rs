@@ -14,17 +14,18 @@ use std::cell::RefCell;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use monobox_lang::tree::{Bench, Program, TraitOrigin};
+use monobox_lang::tree::{Bench, TraitOrigin};
 use monobox_lang::types::Prim;
 
 use self::factories::Factories;
 use self::traits::Interfaces;
 use self::types::Java;
+use crate::Refusal;
 use crate::c_family::quoted;
 use crate::context::Context;
 use crate::dialect::Dialect;
 use crate::lines::{Line, paragraphs, render};
-use crate::{Language, Refusal};
+use crate::target::{Generics, Target};
 
 const RESERVED: &str = "abstract assert boolean break byte case catch char class const continue default do double else
     enum extends false final finally float for goto if implements import instanceof int interface long native new null
@@ -33,9 +34,23 @@ const RESERVED: &str = "abstract assert boolean break byte case catch char class
     notifyAll toString wait java main of tag Bool Double F32 F64 Fn I32 I64 Long Main Math Object Rt Str String
     SuppressWarnings Texts U8 U64 Unit CACHE NO VALUE YES";
 
-pub const SUPPORT: &str = include_str!("Rt.java");
+pub static TARGET: Target = Target {
+    name: "Java",
+    file_name: "Main.java",
+    reserved: RESERVED,
+    generics: Generics::Open,
+    has_specialize: false,
+    has_generic_statics: false,
+    // javac's stack overflows at about 1,500.
+    longest_chain: 1000,
+    translate,
+    support: include_str!("Rt.java"),
+    import_support: "",
+    library_head: LIBRARY_HEAD,
+};
+
 /// What the support code needs to know of a program.
-pub const LIBRARY_HEAD: &str = "final class Main {
+const LIBRARY_HEAD: &str = "final class Main {
     static final class Str { final byte[] value; Str(byte[] value) { this.value = value; } }
 }
 ";
@@ -46,8 +61,8 @@ const TEXT_PIECE: usize = 16 << 10;
 /// The `str` literals, each of which becomes a constant.
 type Texts = RefCell<IndexSet<String>>;
 
-pub fn translate(program: &Program) -> Result<String, Refusal> {
-    let mut cx = Context::new(program, Language::Java, RESERVED)?;
+fn translate(mut cx: Context) -> Result<String, Refusal> {
+    let program = cx.program;
     // A function type is an interface already, so it serves as the bound `Fn` too.
     for &id in cx.subset.traits.iter().filter(|&&id| program.traits[id].origin == TraitOrigin::Fn) {
         cx.names.rename_trait(program, id, format!("Fn.Of{}", program.traits[id].generics.len() - 2), "apply");

@@ -6,7 +6,7 @@ mod objects;
 mod types;
 
 use itertools::Itertools;
-use monobox_lang::tree::{Bench, FnId, ImplId, Inline, Program, TraitId};
+use monobox_lang::tree::{Bench, FnId, ImplId, Inline, TraitId};
 use monobox_lang::types::Ty;
 
 use self::dialect::Rust;
@@ -14,7 +14,8 @@ use self::types::Phantoms;
 use crate::context::Context;
 use crate::dialect::{Dialect, Variable};
 use crate::lines::{Line, paragraphs, render};
-use crate::{Language, Refusal, body, input};
+use crate::target::{Generics, Target};
+use crate::{Refusal, body, input};
 
 /// Gen reserves Rust's keywords itself, but `self` and `Self` name parameters of the functions that the checker makes.
 const RESERVED: &str = "self Self main rt std bool u8 i32 u32 i64 u64 i128 f32 f64 Array Cell Fn Infallible PhantomData
@@ -31,12 +32,22 @@ use rt::{Array, Str, Value};
 
 ";
 
-pub const SUPPORT: &str = include_str!("support.rs.txt");
-pub const LIBRARY_HEAD: &str = "pub use rt::*;\n";
-pub const IMPORT_SUPPORT: &str = "\nuse ::rt;\n";
+pub static TARGET: Target = Target {
+    name: "Rust",
+    file_name: "main.rs",
+    reserved: RESERVED,
+    generics: Generics::Instantiated,
+    has_specialize: false,
+    has_generic_statics: false,
+    longest_chain: usize::MAX,
+    translate,
+    support: include_str!("support.rs.txt"),
+    import_support: "\nuse ::rt;\n",
+    library_head: "pub use rt::*;\n",
+};
 
-pub fn translate(program: &Program) -> Result<String, Refusal> {
-    let cx = &Context::new(program, Language::Rust, RESERVED)?;
+fn translate(cx: Context) -> Result<String, Refusal> {
+    let cx = &cx;
     let rust = Rust { cx, params: &[], phantoms: &Phantoms::new(cx) };
     let mut groups = cx.subset.traits.iter().map(|&id| vec![trait_definition(rust, id)]).collect_vec();
     groups.extend(cx.subset.objects().map(|id| vec![objects::definition(rust, id)]));
