@@ -6,13 +6,12 @@ use std::time::Duration;
 use monobox_reports::{Cell, GenericUse, Metric};
 use serde::{Deserialize, Serialize};
 
-use super::toolchain::Rejection;
+use super::toolchain::{Rejection, Runtime};
 
 /// One program under one strategy or peer. An error is one line, and costs that cell alone.
 pub trait Entrant: Sync {
-    /// As in [`Toolchain::is_managed`](super::toolchain::Toolchain::is_managed).
-    fn is_managed(&self) -> bool {
-        false
+    fn runtime(&self) -> Runtime {
+        Runtime::Native
     }
 
     /// Builds the program and makes one call, whose checksum it gives. It comes first, and nothing in it is timed.

@@ -95,7 +95,7 @@ impl<'a> Lane<'a> {
 
     /// Starts a fresh worker and warms it up. The first is also watched for drift, learning and collections.
     pub fn prepare(&mut self, luck: Luck, effort: &Effort) -> Result<Runner, String> {
-        let (entrant, patience) = (self.entrant, Patience::of(self.entrant.is_managed(), effort));
+        let (entrant, patience) = (self.entrant, Patience::of(self.entrant.runtime(), effort));
         let (n, expected) = (self.n, self.checksum);
         let start = || Warm::up(Box::new(Verified { worker: entrant.start(n, luck.layout_seed)?, expected }), patience);
         let mut warm = start()?;
@@ -134,7 +134,7 @@ impl<'a> Lane<'a> {
     /// Whether the time follows `n`, unless the workload fails at another `n`. A smaller one is tried where there is
     /// one, since the time may grow very fast.
     pub fn grows(&self, effort: &Effort) -> Option<bool> {
-        let (n, call_ns, patience) = (self.n, self.fastest_call_ns, Patience::of(self.entrant.is_managed(), effort));
+        let (n, call_ns, patience) = (self.n, self.fastest_call_ns, Patience::of(self.entrant.runtime(), effort));
         let time_at = |n| Some(Warm::up(self.entrant.start(n, 0).ok()?, patience).ok()?.fastest.call_ns);
         match n {
             ..=0 => None,
@@ -152,7 +152,7 @@ impl<'a> Lane<'a> {
         let charged = if let Some((_, Pace::Rare { ns_per_call })) = self.habits { ns_per_call } else { seen };
         let per_call = |part| (total(part) / calls + (charged - seen)).max(0.0);
         let (cpu, wall) = (per_call(|answer| answer.cpu_ns), per_call(|answer| answer.wall_ns));
-        if self.entrant.is_managed() {
+        if self.entrant.runtime().is_managed() {
             self.cell.push(Metric::RunTime, cpu.min(wall));
             self.cell.push(Metric::CpuTime, cpu);
         } else {

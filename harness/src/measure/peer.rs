@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::entrant::{Entrant, Figures, Worker};
 use super::lab::{Lab, Subject, scratch};
 use super::process::{Process, time_whole};
-use super::toolchain::{Rejection, Toolchain};
+use super::toolchain::{Rejection, Runtime, Toolchain};
 
 pub struct Peer<'a> {
     pub subject: &'a Subject<'a>,
@@ -21,7 +21,7 @@ pub struct Peer<'a> {
 
 impl Peer<'_> {
     fn build_and_call(&self) -> Result<Figures, String> {
-        self.subject.lab.start(self.toolchain.compile(self.folder.path()))?.finish()?;
+        self.subject.lab.start(self.toolchain.build(self.folder.path()))?.finish()?;
         let built = self.toolchain.finish(self.folder.path())?;
         let checksum = self.start(self.subject.n, 0)?.call(1)?.checksum;
         let mut figures = Figures { checksum: Some(checksum), ..Figures::default() };
@@ -32,8 +32,8 @@ impl Peer<'_> {
 }
 
 impl Entrant for Peer<'_> {
-    fn is_managed(&self) -> bool {
-        self.toolchain.is_managed()
+    fn runtime(&self) -> Runtime {
+        self.toolchain.runtime()
     }
 
     fn survey(&self) -> Result<Figures, Rejection> {

@@ -22,7 +22,7 @@ use super::entrant::{Entrant, Figures, Worker};
 use super::lab::Subject;
 use super::peer::{serve, time_compile};
 use super::process::time_whole;
-use super::toolchain::{Rejection, Toolchain};
+use super::toolchain::{Rejection, Runtime, Toolchain};
 use crate::files;
 use crate::separate::{Disk, source_file, write_sources};
 use crate::source::IncludeArgs;
@@ -55,8 +55,8 @@ struct Translated<'a> {
 }
 
 impl Entrant for Translated<'_> {
-    fn is_managed(&self) -> bool {
-        self.peer.is_managed()
+    fn runtime(&self) -> Runtime {
+        self.peer.runtime()
     }
 
     fn survey(&self) -> Result<Figures, Rejection> {

@@ -83,7 +83,7 @@ impl Sampler {
             .collect();
         // At any moment one core may be much slower than another, so the turns share one.
         if let Some(core) = os::current_core() {
-            let native = runners.iter_mut().zip(&*lanes).filter(|(_, lane)| !lane.entrant.is_managed());
+            let native = runners.iter_mut().zip(&*lanes).filter(|(_, lane)| !lane.entrant.runtime().is_managed());
             native.flat_map(|(runner, _)| runner).for_each(|runner| runner.worker.pin(core));
         }
         let mut order = (0..lanes.len()).collect_vec();

@@ -14,7 +14,7 @@ use super::effort::Effort;
 use super::entrant::{Answer, Entrant, Figures, Worker};
 use super::lab::Subject;
 use super::sampler::{Field, Sampler};
-use super::toolchain::Rejection;
+use super::toolchain::{Rejection, Runtime};
 
 pub const TRIALS: u64 = 100;
 const MOST_FALSE_ALARMS: usize = 10;
@@ -112,8 +112,8 @@ struct SlowedWorker {
 }
 
 impl Entrant for Slowed<'_> {
-    fn is_managed(&self) -> bool {
-        self.0.is_managed()
+    fn runtime(&self) -> Runtime {
+        self.0.runtime()
     }
 
     fn survey(&self) -> Result<Figures, Rejection> {

@@ -13,11 +13,22 @@ pub enum Rejection {
     Failed(String),
 }
 
-pub struct Description {
-    /// One line, without a path.
-    pub version: String,
-    /// Those of the compiler and of the virtual machine, if there is one.
-    pub flags: Vec<String>,
+/// What runs beside a program's own code, which decides how it is warmed up and timed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Runtime {
+    /// Nothing, or our own runtime, which tells of its collections.
+    Native,
+    /// A collector that does not tell when it runs.
+    Collected,
+    /// That, and a compiler with tiers. The bench function reaches the last one only after `least_calls`.
+    Tiered { least_calls: u64 },
+}
+
+impl Runtime {
+    /// Whether other threads work while it runs. It is then credited with the lower of its CPU time and its wall time.
+    pub fn is_managed(self) -> bool {
+        self != Runtime::Native
+    }
 }
 
 /// Bytes in the program's own sections, and in the file that runs.
@@ -33,12 +44,10 @@ pub trait Toolchain: Sync {
     /// As `-s` names it.
     fn name(&self) -> &'static str;
 
-    /// If the toolchain is not installed, one line that says how to get it.
-    fn describe(&self) -> Result<Description, String>;
+    /// What the results record of it. If it is not installed, one line that says how to get it.
+    fn describe(&self) -> Result<monobox_reports::Peer, String>;
 
-    /// Whether code is compiled and collected on other threads while it runs. Such a peer is warmed up for
-    /// longer, and is credited with the lower of its CPU time and its wall time.
-    fn is_managed(&self) -> bool;
+    fn runtime(&self) -> Runtime;
 
     /// Writes the translation into an empty folder.
     fn prepare(&self, program: &Program, folder: &Path) -> Result<(), Rejection>;
@@ -46,7 +55,10 @@ pub trait Toolchain: Sync {
     /// The process that compiles the translation, without linking. It is timed.
     fn compile(&self, folder: &Path) -> Command;
 
-    /// Links what `compile` wrote, and reads its sizes.
+    /// In place of `compile`, where `finish` follows.
+    fn build(&self, folder: &Path) -> Command;
+
+    /// Links what `build` wrote, and reads its sizes.
     fn finish(&self, folder: &Path) -> Result<Built, String>;
 
     /// The process that acts as a built executable does; the sampler adds the arguments.

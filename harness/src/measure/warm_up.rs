@@ -6,6 +6,7 @@
 use super::collector::Collections;
 use super::effort::Effort;
 use super::entrant::Worker;
+use super::toolchain::Runtime;
 
 /// A batch that beats the best so far by less than this is no progress.
 const PROGRESS: f64 = 0.97;
@@ -19,6 +20,7 @@ const STEPS_PER_BATCH: f64 = 2.0;
 pub struct Patience {
     pub batch_ns: f64,
     quiet_batches: u32,
+    least_calls: u64,
     limit_ns: f64,
     pub turn_ns: f64,
     clock_step_ns: f64,
@@ -26,13 +28,18 @@ pub struct Patience {
 
 impl Patience {
     /// A virtual machine compiles in tiers, with long pauses between them, and has a large nursery.
-    pub fn of(is_managed: bool, effort: &Effort) -> Patience {
-        let (batch_ns, quiet_batches, limit_ns, turn_factor) =
-            if is_managed { (50e6, 12, 10e9, 10.0) } else { (2e6, 1, 2e9, 1.0) };
+    pub fn of(runtime: Runtime, effort: &Effort) -> Patience {
+        let (batch_ns, quiet_batches, least_calls, limit_ns) = match runtime {
+            Runtime::Native => (2e6, 1, 0, 2e9),
+            Runtime::Collected => (20e6, 2, 0, 2e9),
+            Runtime::Tiered { least_calls } => (50e6, 12, least_calls, 10e9),
+        };
+        let turn_factor = if runtime.is_managed() { 10.0 } else { 1.0 };
         let clock_step_ns = effort.clock_step_ns;
         Patience {
             batch_ns: f64::max(batch_ns, STEPS_PER_BATCH * clock_step_ns),
             quiet_batches,
+            least_calls,
             limit_ns,
             turn_ns: f64::max(effort.turn_ns * turn_factor, effort.steps_per_turn * clock_step_ns),
             clock_step_ns,
@@ -87,7 +94,7 @@ impl Warm {
             } else {
                 quiet += 1;
             }
-            warm.is_steady = quiet >= patience.quiet_batches;
+            warm.is_steady = quiet >= patience.quiet_batches && warm.calls >= patience.least_calls;
             // However slow its calls are, a worker gets enough batches to show that it is steady.
             if warm.is_steady || warm.spent_ns > patience.limit_ns && index > patience.quiet_batches + 2 {
                 break;

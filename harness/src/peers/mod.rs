@@ -3,8 +3,13 @@
 //! A translation's fixed support code is built once, apart, as the runtime is for a strategy. So it counts neither
 //! towards a peer's compile time nor towards its sizes.
 
+mod cpp;
+mod find;
+mod java;
+mod processor;
+mod rustc;
 mod sizes;
-mod tools;
+mod tool;
 
 use std::fs;
 use std::path::Path;
@@ -14,34 +19,86 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use monobox_lang::tree::Program;
+use monobox_reports as reports;
 use monobox_translate::{support_library, translate_without_support};
 
+use self::cpp::Cpp;
+use self::java::Java;
+use self::processor::{NARROW_VECTOR_BITS, Vectors};
+use self::rustc::Rustc;
 use self::sizes::Sizes;
-use self::tools::{Cpp, Java, Rustc, Tool};
+use self::tool::Tool;
 use crate::files;
-use crate::measure::toolchain::{Built, Description, Rejection, Toolchain};
+use crate::measure::toolchain::{Built, Rejection, Runtime, Toolchain};
 
-static GCC: Peer<Cpp> = Peer::new("g++", Cpp { compiler: "g++", package: "g++", level: "-O2" });
-static GCC_UNOPTIMIZED: Peer<Cpp> = Peer::new("g++-O0", Cpp { compiler: "g++", package: "g++", level: "-O0" });
-static CLANG: Peer<Cpp> = Peer::new("clang++", Cpp { compiler: "clang++", package: "clang", level: "-O2" });
-static RUSTC: Peer<Rustc> = Peer::new("rustc", Rustc);
-static JAVA: Peer<Java> = Peer::new("java", Java);
-static ALL: [&dyn Toolchain; 5] = [&GCC, &GCC_UNOPTIMIZED, &CLANG, &RUSTC, &JAVA];
+static GCC: Peer<Cpp> = Peer::new("g++", gcc("-O2", Vectors::Any), Role::Native);
+static GCC_O0: Peer<Cpp> = Peer::new("g++-O0", gcc("-O0", Vectors::Any), Role::Unoptimized);
+static GCC_O3: Peer<Cpp> = Peer::new("g++-O3", gcc("-O3", Vectors::Any), Role::Native);
+static GCC_NARROW: Peer<Cpp> = Peer::new("g++-O3-128", gcc("-O3", Vectors::Narrow), Role::Narrow);
+static CLANG: Peer<Cpp> = Peer::new("clang++", clang(Vectors::Any), Role::Native);
+static CLANG_NARROW: Peer<Cpp> = Peer::new("clang++-128", clang(Vectors::Narrow), Role::Narrow);
+static RUSTC: Peer<Rustc> = Peer::new("rustc", Rustc { vectors: Vectors::Any }, Role::Native);
+static RUSTC_NARROW: Peer<Rustc> = Peer::new("rustc-128", Rustc { vectors: Vectors::Narrow }, Role::Narrow);
+static JAVA: Peer<Java> = Peer::new("java", Java, Role::Generic { beside: "erased" });
+
+static ALL: &[&dyn Toolchain] =
+    &[&GCC, &GCC_O0, &GCC_O3, &GCC_NARROW, &CLANG, &CLANG_NARROW, &RUSTC, &RUSTC_NARROW, &JAVA];
 
 pub fn all() -> &'static [&'static dyn Toolchain] {
-    &ALL
+    ALL
+}
+
+const fn gcc(level: &'static str, vectors: Vectors) -> Cpp {
+    Cpp { compiler: &cpp::GCC, level, vectors }
+}
+
+const fn clang(vectors: Vectors) -> Cpp {
+    Cpp { compiler: &cpp::CLANG, level: "-O2", vectors }
+}
+
+/// What a peer is measured for.
+#[derive(Clone, Copy)]
+enum Role {
+    /// It monomorphizes and optimizes, so `mono` should be as fast.
+    Native,
+    /// The same, with vectors no wider than ours.
+    Narrow,
+    /// It monomorphizes, and is a yardstick for compile time alone.
+    Unoptimized,
+    /// It implements generics as the strategy `beside` does.
+    Generic { beside: &'static str },
+}
+
+impl Role {
+    fn record(self) -> reports::Peer {
+        let beside = |strategy: &str| reports::Peer { beside: Some(strategy.to_owned()), ..reports::Peer::default() };
+        match self {
+            Role::Native => beside("mono"),
+            Role::Narrow => reports::Peer { vector_bits: Some(NARROW_VECTOR_BITS), ..beside("mono") },
+            Role::Unoptimized => reports::Peer { unoptimized: true, ..beside("mono") },
+            Role::Generic { beside: strategy } => beside(strategy),
+        }
+    }
 }
 
 struct Peer<T> {
     name: &'static str,
     tool: T,
+    role: Role,
     /// The contents of the tool's `SUPPORT_FILES`.
     support: OnceLock<Vec<Vec<u8>>>,
 }
 
 impl<T: Tool> Peer<T> {
-    const fn new(name: &'static str, tool: T) -> Peer<T> {
-        Peer { name, tool, support: OnceLock::new() }
+    const fn new(name: &'static str, tool: T, role: Role) -> Peer<T> {
+        Peer { name, tool, role, support: OnceLock::new() }
+    }
+
+    fn installed_version(&self) -> Result<&str, String> {
+        match self.tool.installed() {
+            Ok(installed) => Ok(&installed.version),
+            Err(remedy) => Err(format!("{} {remedy}", self.name)),
+        }
     }
 
     fn support(&self) -> Result<&[Vec<u8>]> {
@@ -50,7 +107,7 @@ impl<T: Tool> Peer<T> {
         }
         let folder = files::scratch_folder()?;
         files::write(&folder.path().join(T::LANGUAGE.file_name()), support_library(T::LANGUAGE))?;
-        output(on_source::<T>(self.tool.support_compiler(), folder.path()))?;
+        self.tool.build_support(folder.path())?;
         let built = T::SUPPORT_FILES.iter().map(|name| fs::read(folder.path().join(name))).try_collect()?;
         Ok(self.support.get_or_init(|| built))
     }
@@ -64,42 +121,39 @@ impl<T: Tool> Peer<T> {
     }
 }
 
-/// With a relative name, the folder's path does not end up in the object.
-fn on_source<T: Tool>(mut compiler: Command, folder: &Path) -> Command {
-    compiler.arg(T::LANGUAGE.file_name()).current_dir(folder);
-    compiler
-}
-
 impl<T: Tool> Toolchain for Peer<T> {
     fn name(&self) -> &'static str {
         self.name
     }
 
-    fn describe(&self) -> Result<Description, String> {
-        let version = self
-            .tool
-            .version()
-            .map_err(|_| format!("{} is not installed; {}", self.name, self.tool.how_to_install()))?;
-        Ok(Description { version, flags: self.tool.flags() })
+    fn describe(&self) -> Result<reports::Peer, String> {
+        let version = self.installed_version()?.to_owned();
+        Ok(reports::Peer { version, flags: self.tool.flags().join(" "), ..self.role.record() })
     }
 
-    fn is_managed(&self) -> bool {
-        T::IS_MANAGED
+    fn runtime(&self) -> Runtime {
+        T::RUNTIME
     }
 
     fn prepare(&self, program: &Program, folder: &Path) -> Result<(), Rejection> {
+        self.installed_version().map_err(Rejection::Failed)?;
         let source = translate_without_support(program, T::LANGUAGE);
         let source = source.map_err(|refusal| Rejection::Refused(refusal.to_string()))?;
         self.write_inputs(&source, folder).map_err(|error| Rejection::Failed(format!("{error:#}")))
     }
 
     fn compile(&self, folder: &Path) -> Command {
-        on_source::<T>(self.tool.compiler(), folder)
+        T::on_source(self.tool.compiler(), folder)
+    }
+
+    fn build(&self, folder: &Path) -> Command {
+        T::on_source(self.tool.builder(), folder)
     }
 
     fn finish(&self, folder: &Path) -> Result<Built, String> {
-        let built = self.tool.sizes(folder).and_then(|Sizes { code, metadata, data }| {
-            Ok(Built { code, metadata, data, file: self.tool.link(folder)? })
+        let built = self.tool.link(folder).and_then(|file| {
+            let Sizes { code, metadata, data } = self.tool.sizes(folder)?;
+            Ok(Built { code, metadata, data, file })
         });
         built.map_err(|error| format!("{error:#}"))
     }
@@ -125,7 +179,7 @@ mod tests {
     fn build_and_run(peer: &dyn Toolchain, source: &str) -> (Built, String) {
         let folder = tempfile::Builder::new().prefix("a b:").tempdir().unwrap();
         peer.prepare(&monobox_lang::check_text(source).unwrap(), folder.path()).unwrap();
-        output(peer.compile(folder.path())).unwrap();
+        output(peer.build(folder.path())).unwrap();
         let built = peer.finish(folder.path()).unwrap();
         let mut executable = peer.executable(folder.path());
         executable.args(["5", "1"]);
@@ -155,5 +209,25 @@ mod tests {
     #[ignore = "needs g++, clang++ and a JDK"]
     fn every_peer_builds_programs() {
         all().iter().copied().for_each(check);
+    }
+
+    #[test]
+    #[ignore = "needs g++, clang++ and objdump"]
+    #[cfg(target_arch = "x86_64")]
+    fn every_peer_that_is_held_to_128_bits_keeps_to_them() {
+        let source = "#[bench(n = 1)] fn sum(n: i64) -> i64 {
+            let mut total = 0;
+            for i in 0..n { total = total + (i ^ (i << 3)); }
+            total
+        }";
+        let has_wide_vectors = |peer: &dyn Toolchain| {
+            let folder = tempfile::tempdir().unwrap();
+            peer.prepare(&monobox_lang::check_text(source).unwrap(), folder.path()).unwrap();
+            output(peer.compile(folder.path())).unwrap();
+            let object = folder.path().join(tool::OBJECT);
+            output(tool::command("objdump", ["-d", object.to_str().unwrap()])).unwrap().contains("%ymm")
+        };
+        assert_eq!([&GCC_O3 as &dyn Toolchain, &CLANG, &RUSTC].map(has_wide_vectors), [true; 3]);
+        assert_eq!([&GCC_NARROW as &dyn Toolchain, &CLANG_NARROW, &RUSTC_NARROW].map(has_wide_vectors), [false; 3]);
     }
 }

@@ -11,7 +11,7 @@ use monobox_suite::Header;
 
 use super::provenance;
 use crate::measure::contestant::Contestant;
-use crate::measure::toolchain::Description;
+use crate::measure::toolchain::Runtime;
 use crate::source::IncludeArgs;
 use crate::{bundle, exit, source, terminal};
 
@@ -99,10 +99,9 @@ fn describe(name: String, contestant: &Contestant) -> Result<reports::Strategy, 
             peer: None,
         },
         Contestant::Peer(toolchain) => {
-            let Description { version, flags } = toolchain.describe()?;
-            let peer = Some(reports::Peer { version, flags: flags.join(" "), ..reports::Peer::default() });
             let summary = "a real toolchain, on a translation of the workload".to_owned();
-            reports::Strategy { name, summary, just_in_time: toolchain.is_managed(), peer }
+            let just_in_time = matches!(toolchain.runtime(), Runtime::Tiered { .. });
+            reports::Strategy { name, summary, just_in_time, peer: Some(toolchain.describe()?) }
         }
     })
 }

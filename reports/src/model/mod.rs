@@ -142,6 +142,21 @@ pub struct Peer {
     pub flags: String,
     /// Whole-process times in ns to compile an empty program.
     pub empty_compile_ns: Vec<f64>,
+    /// The strategy that implements generics as it does. The earliest results lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub beside: Option<String>,
+    /// The variant of that strategy that lacks the optimizations which this toolchain lacks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub modelled_by: Option<String>,
+    /// The peer whose program it builds with every instance copied out in the source.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expansion_of: Option<String>,
+    /// The width that its vectors are held to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vector_bits: Option<u32>,
+    /// Whether its optimizer is off.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unoptimized: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

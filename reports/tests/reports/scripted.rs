@@ -56,6 +56,7 @@ pub fn results(strategies: &[&str], workloads: Vec<Workload>) -> Results {
             version: format!("{name} 1.0"),
             flags: "-O2".into(),
             empty_compile_ns: vec![2e7],
+            ..Peer::default()
         }),
     };
     let mut results =

@@ -16,7 +16,7 @@ use super::effort::Effort;
 use super::entrant::{Answer, Collector};
 use super::sampler::Sampler;
 use super::self_test::SelfTest;
-use super::toolchain::Rejection;
+use super::toolchain::{Rejection, Runtime};
 use super::warning::Warning;
 
 #[track_caller]
@@ -91,7 +91,7 @@ fn turns_go_in_a_seeded_order_and_then_in_reverse() {
 #[test]
 fn the_turns_of_a_round_share_a_core_unless_a_peer_has_threads_of_its_own() {
     let by_core = || Scripted::new(|call| Ok(call.each_taking(call.core.map_or(MS, |core| (2 + core as u64) * MS))));
-    let cells = sample(&[by_core(), by_core(), Scripted { is_managed: true, ..by_core() }]);
+    let cells = sample(&[by_core(), by_core(), Scripted { runtime: Runtime::Collected, ..by_core() }]);
     assert_eq!(ratio(&cells).interval, Some((1.0, 1.0)));
     assert!(cells[0].value(Metric::RunTime) >= Some(2e6));
     assert_eq!(cells[2].value(Metric::RunTime), Some(1e6));
@@ -137,9 +137,18 @@ fn a_managed_peer_waits_out_a_plateau_and_is_credited_with_its_lower_clock() {
         let answer = call.each_taking(if call.made < 40 { 10 * MS } else { MS });
         Ok(Answer { cpu_ns: answer.cpu_ns * 3 / 2, ..answer })
     });
-    let cells = sample(&[Scripted { is_managed: true, ..tiered }]);
+    let cells = sample(&[Scripted { runtime: Runtime::Tiered { least_calls: 0 }, ..tiered }]);
     assert_eq!(cells[0].rounds(Metric::RunTime), [1e6; 10]);
     assert_eq!(cells[0].rounds(Metric::CpuTime), [1.5e6; 10]);
+}
+
+#[test]
+fn warm_up_lasts_until_the_last_tier_is_due() {
+    let late = || Scripted::new(|call| Ok(call.each_taking(if call.made < 60 { 40 * MS } else { 10 * MS })));
+    let time = |least_calls| {
+        sample(&[Scripted { runtime: Runtime::Tiered { least_calls }, ..late() }])[0].rounds(Metric::RunTime)[9]
+    };
+    assert_eq!([time(0), time(64)], [40e6, 10e6]);
 }
 
 #[test]

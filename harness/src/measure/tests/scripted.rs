@@ -12,7 +12,7 @@ use crate::measure::checksum::Reference;
 use crate::measure::effort::Effort;
 use crate::measure::entrant::{Answer, Entrant, Figures, Worker};
 use crate::measure::sampler::{Field, Sampled, Sampler};
-use crate::measure::toolchain::Rejection;
+use crate::measure::toolchain::{Rejection, Runtime};
 
 pub const N: i64 = 1000;
 pub const CHECKSUM: i64 = 42;
@@ -38,7 +38,7 @@ pub type Script = Arc<dyn Fn(Call) -> Result<Answer, String> + Send + Sync>;
 pub struct Scripted {
     pub script: Script,
     pub survey: Result<i64, Rejection>,
-    pub is_managed: bool,
+    pub runtime: Runtime,
     pub bytes_per_call: u64,
     pub rounds: AtomicU64,
 }
@@ -48,7 +48,7 @@ impl Scripted {
         Scripted {
             script: Arc::new(script),
             survey: Ok(CHECKSUM),
-            is_managed: false,
+            runtime: Runtime::Native,
             bytes_per_call: 0,
             rounds: AtomicU64::new(0),
         }
@@ -74,8 +74,8 @@ impl Call {
 }
 
 impl Entrant for Scripted {
-    fn is_managed(&self) -> bool {
-        self.is_managed
+    fn runtime(&self) -> Runtime {
+        self.runtime
     }
 
     fn survey(&self) -> Result<Figures, Rejection> {
