@@ -3,7 +3,7 @@
 use index_vec::{IndexVec, define_index_type};
 use smallvec::SmallVec;
 
-use crate::{Op, Safety};
+use crate::{Op, Origin, Safety};
 
 define_index_type! { pub struct Value = u32; }
 define_index_type! { pub struct Block = u32; }
@@ -88,11 +88,12 @@ pub struct Inst {
     pub results: Values,
     /// Of a read, or of the source of a `Copy`.
     pub safety: Safety,
+    pub origin: Origin,
 }
 
 impl Inst {
     pub fn new(op: Op, args: &[Value], results: &[Value]) -> Inst {
-        Inst { op, args: args.into(), results: results.into(), safety: Safety::InPlace }
+        Inst { op, args: args.into(), results: results.into(), safety: Safety::InPlace, origin: Origin::UNKNOWN }
     }
 }
 

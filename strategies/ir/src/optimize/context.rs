@@ -91,7 +91,8 @@ impl<'a> Context<'a> {
 
     fn fetch(&mut self, function: FuncId) -> Option<Arc<Original>> {
         let entry = self.library.originals.entry(function).or_insert_with(|| {
-            let body = self.source.body(function)?;
+            let mut body = self.source.body(function)?;
+            body.set_origins(function);
             pipeline::check(&body, function, self.source, self.options, "lowering");
             let mut writes = Writes::default();
             let ops = body.blocks.iter().flat_map(|block| &block.insts).map(|inst| &inst.op);

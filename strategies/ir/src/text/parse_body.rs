@@ -108,7 +108,7 @@ impl<'a, 's> BodyParser<'a, 's> {
         }
         let safety = safety(line)?;
         let (op, args) = self.operation(line)?;
-        self.function.blocks[self.block].insts.push(Inst { op, args, results, safety });
+        self.function.blocks[self.block].insts.push(Inst { args, results, safety, ..Inst::new(op, &[], &[]) });
         Ok(true)
     }
 

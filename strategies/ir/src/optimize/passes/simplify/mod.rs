@@ -20,7 +20,7 @@ use super::Change;
 use crate::optimize::analysis::{Defs, Scopes, is_arithmetic, reads_fixed_memory};
 use crate::optimize::context::Context;
 use crate::optimize::edit::Replacements;
-use crate::{BinaryOp, Block, Cfg, Condition, Function, Inst, Op, Source, Type, Value, Values};
+use crate::{BinaryOp, Block, Cfg, Condition, Function, Inst, Op, Origin, Source, Type, Value, Values};
 
 pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change {
     let mut simplifier = Simplifier {
@@ -37,6 +37,7 @@ pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change 
         arrivals: index_vec![Arrivals::None; function.blocks.len()],
         passed: index_vec![Passed::Nothing; function.values.len()],
         block: Function::ENTRY,
+        origin: Origin::UNKNOWN,
         change: Change::None,
         source: context.source,
         function,
@@ -83,6 +84,8 @@ struct Simplifier<'a> {
     function: &'a mut Function,
     source: &'a mut dyn Source,
     block: Block,
+    /// Of the instruction at hand, and so of those that take its place.
+    origin: Origin,
     /// Of the instructions that have been kept so far.
     defs: Defs,
     replacements: Replacements,
@@ -112,6 +115,7 @@ impl Simplifier<'_> {
         if self.enter(cfg) {
             let insts = &mut self.function.blocks[block].insts;
             for inst in std::mem::replace(insts, Vec::with_capacity(insts.len())) {
+                self.origin = inst.origin;
                 self.add(inst);
             }
             self.leave();
@@ -210,7 +214,7 @@ impl Simplifier<'_> {
             return constant;
         }
         let result = self.function.values.push(ty);
-        self.add(Inst::new(op, args, &[result]));
+        self.add(Inst { origin: self.origin, ..Inst::new(op, args, &[result]) });
         self.replacements.get(result)
     }
 
