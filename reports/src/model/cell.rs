@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Metric;
+use super::{Metric, Profile};
 
 /// One program under one strategy.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -26,6 +26,9 @@ pub struct Cell {
     pub exact: BTreeMap<Metric, u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub generics: Vec<GenericUse>,
+    /// From calls that are not timed. Only the cells of a workload have one, and a peer's never do.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub profile: Option<Profile>,
     /// Each names a likely cause and a remedy.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
@@ -74,6 +77,7 @@ impl Cell {
             samples: BTreeMap::new(),
             exact: BTreeMap::new(),
             generics: Vec::new(),
+            profile: None,
             warnings: Vec::new(),
         }
     }

@@ -7,6 +7,7 @@ mod cell;
 mod decimal;
 mod listings;
 mod metric;
+mod profile;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use cell::{Cell, GenericUse, Status};
 pub use listings::{ListedBody, ListedFunction, Listings};
 pub use metric::{Metric, Unit};
+pub use profile::{Profile, ProfileRow};
 
 /// The version of the format. A reader refuses a newer one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
