@@ -27,10 +27,23 @@ pub struct Args {
     new: PathBuf,
     #[command(flatten)]
     rules: RulesArgs,
+    /// How the verdict is printed
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, clap::ValueEnum)]
+enum Format {
+    Text,
+    /// Markdown that fits a comment on GitHub
+    Md,
 }
 
 pub fn run(args: Args) -> Outcome {
     let comparison = Comparison::new(&Results::read(&args.old)?, &Results::read(&args.new)?, args.rules.rules());
-    terminal::print(&comparison)?;
+    match args.format {
+        Format::Text => terminal::print(&comparison)?,
+        Format::Md => terminal::print(comparison.markdown())?,
+    }
     Ok(exit::verdict(comparison.passed()))
 }

@@ -4,17 +4,14 @@
 //! compared. Only absolute times are no claims.
 
 mod judge;
-
-use std::fmt;
+mod output;
 
 use itertools::Itertools;
 
 use self::judge::Judge;
 use crate::Results;
-use crate::document::{Block, Entry, Table};
-use crate::output::terminal;
 use crate::stats::{self, Ratio};
-use crate::text::{QUICK, counted, number};
+use crate::text::{QUICK, counted};
 
 /// What a comparison asks of the new results.
 #[derive(Clone, Copy)]
@@ -112,37 +109,4 @@ fn differences(old: &Results, new: &Results) -> Vec<String> {
     let quick = [("old", old), ("new", new)].into_iter().filter(|(_, results)| results.options.quick);
     notes.extend(quick.map(|(age, _)| format!("The {age} results are from a {QUICK}.")));
     notes
-}
-
-fn claim_table<'a>(caption: &str, claims: impl Iterator<Item = &'a Claim>) -> Block {
-    let head = ["verdict", "workload", "strategy", "claim", "old", "new", "new/old"];
-    let mut table = Table::of_words(caption, &head);
-    for claim in claims {
-        let verdict = match claim.verdict {
-            Verdict::Held => "held",
-            Verdict::Failed => "FAILED",
-            Verdict::Inconclusive => "inconclusive",
-            Verdict::NotCompared => "not compared",
-            Verdict::Shown => "",
-        };
-        let change = claim.change.map_or_else(Entry::default, Entry::ratio);
-        table.push(&[verdict, &claim.program, &claim.strategy, &claim.subject, &claim.old, &claim.new], [change]);
-    }
-    Block::Table(table)
-}
-
-impl fmt::Display for Comparison {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let rule = format!(
-            "A time ratio holds when its 95% interval of new over old lies inside {}%, and fails when it lies outside \
-             after Holm's correction. The intervals above are not corrected.",
-            number(self.rules.tolerance * 100.0)
-        );
-        out.write_str(&terminal::render(&[
-            claim_table("Claims; a row without a verdict is only reported", self.claims.iter()),
-            claim_table("What failed", self.claims.iter().filter(|it| it.verdict == Verdict::Failed)),
-            Block::List([self.notes.clone(), vec![rule]].concat()),
-            Block::Text(self.verdict_line()),
-        ]))
-    }
 }

@@ -17,7 +17,7 @@ pub(super) fn render(sections: &[Section]) -> String {
     paragraphs.join("\n\n") + "\n"
 }
 
-fn block(block: &Block) -> String {
+pub(crate) fn block(block: &Block) -> String {
     match block {
         Block::Notice(text) => format!("> **{}**", escaped(text)),
         Block::Heading(text) => format!("### {}", escaped(text)),
@@ -60,5 +60,7 @@ fn escaped(text: &str) -> String {
             _ => result.push(character),
         }
     }
-    result
+    // GitHub would link an address, and in a comment a person or an issue. A word joiner is not seen, and breaks that.
+    let links = [("@", "@&#8288;"), ("\\#", "\\#&#8288;"), ("://", ":&#8288;//"), ("www.", "www&#8288;.")];
+    links.iter().fold(result, |text, (link, broken)| text.replace(link, broken))
 }

@@ -3,7 +3,7 @@
 mod csv;
 mod html;
 mod latex;
-mod markdown;
+pub(crate) mod markdown;
 pub(crate) mod terminal;
 
 use std::path::Path;

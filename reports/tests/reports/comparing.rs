@@ -170,3 +170,22 @@ fn another_compiler_may_change_sizes_but_no_checksum() {
     new.workloads[0].checksum = Some(8);
     assert!(!passed(&new));
 }
+
+#[test]
+fn markdown_leads_with_the_verdict_and_keeps_names_as_text() {
+    let [mut old, mut new] = [run(2.0, 0.01, 1.0), run(3.0, 0.01, 1.0)];
+    for results in [&mut old, &mut new] {
+        results.workloads[0].name = "@all|<b>#1 https://x".into();
+    }
+    let text = Comparison::new(&old, &new, RULES).markdown();
+    assert!(text.starts_with("### monobox compare: failed\n"), "{text}");
+    assert!(text.contains(r"| FAILED | @&#8288;all\|&lt;b\>\#&#8288;1 https:&#8288;//x | erased |"), "{text}");
+    assert!(Comparison::new(&old, &old, RULES).markdown().starts_with("### monobox compare: passed\n"));
+}
+
+#[test]
+fn markdown_fits_a_comment() {
+    let suite = |ratio| two((0..150).map(|index| pair(&format!("w{index:0100}"), "", ratio)).collect());
+    let text = Comparison::new(&suite(2.0), &suite(3.0), RULES).markdown();
+    assert!(text.len() < 65_536 && text.contains("rows left out for lack of room"), "{}", text.len());
+}
