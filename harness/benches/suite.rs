@@ -122,7 +122,8 @@ impl Selection {
         plan::set_workloads(&mut plan, workloads)?;
         if is_whole && !quick {
             let explained = plan.workloads.iter_mut().find(|workload| workload.name == EXPLAINED);
-            explained.context("the suite lacks the waterfall's workload")?.waterfall = plan::waterfall();
+            let explained = explained.context("the suite lacks the waterfall's workload")?;
+            explained.waterfall = monobox::session::waterfall::between(&[], explained)?;
             sweeps::add_short_versions(&mut plan)?;
         }
         Ok(plan)

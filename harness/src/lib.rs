@@ -8,6 +8,7 @@ pub mod commands;
 pub mod criterion_arguments;
 pub mod exit;
 mod files;
+mod folder;
 mod measure;
 mod os;
 mod peers;

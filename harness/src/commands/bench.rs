@@ -15,7 +15,7 @@ use crate::measure::self_test::{SelfTest, TRIALS};
 use crate::separate::mode_parser;
 use crate::session::{self, Progress, Session, plan, rebuilds, resume};
 use crate::source::IncludeArgs;
-use crate::{Outcome, exit, os, terminal};
+use crate::{Outcome, exit, folder, os, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,8 +35,8 @@ const SELF_TEST_WORKLOAD: (&str, i64) = ("identity", 10);
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Files, or names of the suite's workloads [default: the whole suite]
-    #[arg(value_name = "FILE|NAME", value_hint = clap::ValueHint::FilePath)]
+    /// Files, folders of them, or names of the suite's workloads [default: the whole suite]
+    #[arg(value_name = "FILE|FOLDER|NAME", value_hint = clap::ValueHint::AnyPath)]
     workloads: Vec<PathBuf>,
     /// Strategies, variants and peers, or `all`; the first is the baseline [default: mono,erased]
     #[arg(short, long, value_name = "A,B", value_delimiter = ',')]
@@ -77,7 +77,8 @@ pub struct Args {
     run: RunArgs,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(mut args: Args) -> Outcome {
+    args.workloads = folder::expand(&args.workloads)?;
     if args.self_test {
         return self_test(&args);
     }

@@ -33,7 +33,7 @@ Examples:
   monobox bench --quick            A first look at mono against erased, on the whole suite
   monobox new mine                 Write a workload, mine.gen
   monobox bench mine.gen -s all    Measure it under all eight strategies
-  monobox explain mine.gen         See where erasure's overhead comes from
+  monobox explain mine.gen         See which of erasure's choices its overhead comes from
   monobox explore mine.gen         Find the best way to implement its generics
   monobox list                     The workloads, the strategies and their options";
 

@@ -12,6 +12,7 @@ pub mod provenance;
 pub mod rebuilds;
 pub mod resume;
 pub mod sweeps;
+pub mod waterfall;
 
 use std::path::Path;
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use itertools::{Either, Itertools};
 use monobox_lang::tree::Program;
 use monobox_pipeline::{Choice, Feature, STRATEGIES, Strategy};
-use monobox_reports::{self as reports, Cell, Options, Results, Shard, Status, Step, Workload};
+use monobox_reports::{self as reports, Cell, Options, Results, Shard, Status, Workload};
 use monobox_suite::Header;
 
 use super::provenance;
@@ -19,14 +19,6 @@ use crate::{bundle, exit, source, terminal};
 pub const DEFAULT_STRATEGIES: [&str; 2] = ["mono", "erased"];
 /// Stands for every strategy, without variants.
 pub const ALL: &str = "all";
-
-/// From `mono` to `erased`, one factor at a time.
-const WATERFALL: [(&str, &str); 4] = [
-    ("exact bodies and data", "mono"),
-    ("boxed data", "mono:box=on"),
-    ("one shared body, with its lost inlining", "erased:casts=off"),
-    ("checked casts", "erased"),
-];
 
 /// A plan with no workload yet. A peer that is not installed is left out, with a warning.
 pub fn new(strategies: &[&str], options: Options) -> Result<Results> {
@@ -182,10 +174,6 @@ pub fn check_names(workloads: &[Workload]) -> Result<()> {
         Some(name) => Err(exit::usage(format_args!("two workloads have the name `{name}`; rename one of the files"))),
         None => Ok(()),
     }
-}
-
-pub fn waterfall() -> Vec<Step> {
-    WATERFALL.into_iter().map(|(label, strategy)| Step { label: label.to_owned(), cell: missing(strategy) }).collect()
 }
 
 /// A cell that is still to be measured.

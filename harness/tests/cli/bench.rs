@@ -146,8 +146,35 @@ fn explain_measures_the_waterfall_and_counts_each_generic() {
     let has = |metric| steps.iter().map(|step| step.cell.exact[&metric] > 0).collect_vec();
     assert_eq!(
         (has(Metric::Boxes), has(Metric::Casts)),
-        (vec![false, true, true, true], vec![false, false, false, true])
+        (vec![false, true, true, true, true], vec![false, false, false, false, true])
     );
+}
+
+#[test]
+fn explain_goes_between_the_strategies_that_are_named() {
+    let folder = Folder::with(&[("sums.gen", SUMS)]);
+    let text = folder.run("explain sums.gen --quick -s tagged,witness").exits(0);
+    assert!(text.contains("from tagged to witness") && text.contains("data without boxes"), "{text}");
+    let steps = folder.results().workloads.remove(0).waterfall;
+    assert_eq!(steps.iter().map(|step| &step.cell.strategy).collect_vec(), ["tagged", "witness"]);
+}
+
+#[test]
+fn a_folder_stands_for_its_workloads() {
+    let folder = Folder::with(&[
+        ("mine/sums.gen", &format!("use helper;\n{SUMS}")),
+        ("mine/helper.gen", "// Not a #[bench].\nfn help() {}"),
+        ("mine/tool.gen", "fn main() {}"),
+        ("mine/more/deep.gen", SUMS),
+        ("mine/.old/sums.gen", SUMS),
+        ("empty/notes.txt", SUMS),
+    ]);
+    folder.run("bench mine -s mono --quick").exits(0);
+    assert_eq!(folder.results().workloads.iter().map(|workload| &workload.name).collect_vec(), ["deep", "sums"]);
+    folder.run("bench empty").fails(2, "no .gen file in empty has a #[bench] function");
+    folder.write("mine/broken.gen", "#[bench(n = 1)] fn broken(");
+    let ran = folder.run("bench mine");
+    assert!(ran.status == Some(1) && ran.stderr.contains("broken.gen:1"), "{ran:?}");
 }
 
 #[test]

@@ -23,5 +23,5 @@ pub use context::{Code, Datum, Placement, Refusal, Scope, UnitScope};
 pub use engine::Engine;
 pub use space::{
     Boxing, COORDINATES, Choice, Compile, Definition, Exact, Feature, LookupKind, OPTIONS, Point, STRATEGIES, Setting,
-    Share, Strategy, Units, UnknownStrategy, Values,
+    Share, Step, Strategy, Units, UnknownStrategy, Values,
 };

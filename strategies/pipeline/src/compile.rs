@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use monobox_backend::{self as backend, RUNTIME_OBJECT, Sizes};
 use monobox_lang::tree::Program;
-use monobox_lower::Strategy;
+use monobox_lower::{Engine, Strategy};
 
 use crate::middle::{Middle, backend_options, timed};
 use crate::{Error, image};
@@ -34,6 +34,11 @@ pub struct Compilation<'p> {
 
 pub fn compile(program: &Program, strategy: &Strategy, threads: Threads) -> Result<Compiled, Error> {
     Compilation::new(program, strategy)?.compile(threads, None)
+}
+
+/// Whether the strategy has every feature that the program reaches.
+pub fn accepts(program: &Program, strategy: &Strategy) -> bool {
+    Engine::new(program, strategy).check().is_ok()
 }
 
 impl<'p> Compilation<'p> {

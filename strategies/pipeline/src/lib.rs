@@ -12,14 +12,14 @@ mod run;
 pub mod separate;
 
 pub use census::{Census, GenericUse, census};
-pub use compile::{Compilation, Compiled, Threads, compile, executable};
+pub use compile::{Compilation, Compiled, Threads, accepts, compile, executable};
 pub use flat::with_flat_ir;
 pub use image::read_image;
 pub use listing::{Listed, Stage, listing};
 pub use monobox_backend::{Action, BASELINE_CPU, CRANELIFT_VERSION, Clock, Sizes, Stats, USAGE};
 pub use monobox_lower::{
     Boxing, COORDINATES, Choice, Compile, Definition, Exact, Feature, LookupKind, OPTIONS, Point, Refusal, STRATEGIES,
-    Setting, Share, Strategy, Units, UnknownStrategy,
+    Setting, Share, Step, Strategy, Units, UnknownStrategy,
 };
 pub use run::{Outcome, RunOptions, run};
 

@@ -23,6 +23,12 @@ pub fn import_names(text: &str) -> Vec<&str> {
     pairs.filter(|(keyword, _)| keyword.kind == Kind::Use).map(|(_, name)| name.at.of(text)).collect()
 }
 
+/// Whether a unit has the attribute `#[bench]`, even if it does not parse.
+pub fn has_bench(text: &str) -> bool {
+    let mut triples = lex(text).into_iter().tuple_windows();
+    triples.any(|(hash, _, name)| hash.kind == Kind::Hash && name.at.of(text) == "bench")
+}
+
 enum Progress {
     /// Its place in the chain of imports that is being followed.
     Loading(usize),

@@ -17,7 +17,7 @@ pub mod tree;
 pub mod types;
 
 pub use diagnostics::{Diagnostic, Diagnostics};
-pub use imports::import_names;
+pub use imports::{has_bench, import_names};
 pub use interface::interface;
 pub use source::{Loader, MAX_UNIT_BYTES, MemoryLoader, Source};
 use tree::Program;

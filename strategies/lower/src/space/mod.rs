@@ -4,8 +4,10 @@ mod named;
 mod options;
 mod point;
 mod strategy;
+mod way;
 
 pub use named::{Definition, STRATEGIES};
 pub use options::{COORDINATES, Choice, OPTIONS, Setting, Values};
 pub use point::{Boxing, Compile, Exact, Feature, LookupKind, Point, Share, Units};
 pub use strategy::{Design, InlineScope, Strategy, UnknownStrategy};
+pub use way::Step;

@@ -87,7 +87,12 @@ impl Strategy {
             settings[position(option)] = setting;
         }
         settings[position("exact")] = exact;
-        let spellings = (0..STRATEGIES.len()).map(|row| Strategy { row, settings: settings.clone() });
+        Strategy { row: 0, settings }.shortest()
+    }
+
+    /// The same settings, as a variant of the named strategy that is nearest.
+    pub(super) fn shortest(self) -> Strategy {
+        let spellings = (0..STRATEGIES.len()).map(|row| Strategy { row, settings: self.settings.clone() });
         spellings.min_by_key(|strategy| strategy.changes().count()).expect("there are rows")
     }
 
@@ -114,6 +119,23 @@ impl Strategy {
             }
             given.push(index);
             self.settings[index] = setting;
+        }
+        Ok(self)
+    }
+
+    /// `option` must be one of the [`OPTIONS`], and `setting` one of its values.
+    pub fn with_setting(&self, option: &str, setting: Setting) -> Result<Strategy, UnknownStrategy> {
+        let mut changed = self.clone();
+        changed.settings[position(option)] = setting;
+        changed.valid()
+    }
+
+    fn valid(self) -> Result<Strategy, UnknownStrategy> {
+        if !self.written_point().exists() {
+            return Err(UnknownStrategy::NoHeader(self.to_string()));
+        }
+        if !self.is("budget", "off") && !self.is("exact", "hot") {
+            return Err(UnknownStrategy::NoUseForBudget(self.to_string()));
         }
         Ok(self)
     }
@@ -204,14 +226,7 @@ impl FromStr for Strategy {
     fn from_str(text: &str) -> Result<Strategy, UnknownStrategy> {
         let (name, options) = text.split_once(':').map_or((text, None), |(name, options)| (name, Some(options)));
         let row = STRATEGIES.iter().position(|s| s.name == name).ok_or_else(|| UnknownStrategy::Name(name.into()))?;
-        let strategy = options.into_iter().try_fold(Strategy::of_row(row), Strategy::with)?;
-        if !strategy.written_point().exists() {
-            return Err(UnknownStrategy::NoHeader(strategy.to_string()));
-        }
-        if !strategy.is("budget", "off") && !strategy.is("exact", "hot") {
-            return Err(UnknownStrategy::NoUseForBudget(strategy.to_string()));
-        }
-        Ok(strategy)
+        options.into_iter().try_fold(Strategy::of_row(row), Strategy::with)?.valid()
     }
 }
 
