@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
-use monobox_pipeline::Strategy;
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use monobox_pipeline::{Strategy, TARGETS, Target, host, target_named};
 use monobox_reports::Rules;
 
 use crate::files;
@@ -14,6 +14,18 @@ pub struct StrategyArgs {
     /// A strategy or a variant
     #[arg(short = 's', long = "strategy", value_name = "STRATEGY", default_value = "mono")]
     pub chosen: Strategy,
+}
+
+#[derive(clap::Args)]
+pub struct TargetArgs {
+    /// The processor to compile for
+    #[arg(long = "target", value_name = "PROCESSOR", default_value = host().name())]
+    #[arg(value_parser = target_parser())]
+    pub processor: &'static dyn Target,
+}
+
+fn target_parser() -> impl TypedValueParser<Value = &'static dyn Target> {
+    PossibleValuesParser::new(TARGETS.map(Target::name)).map(|name| target_named(&name).expect("it is listed"))
 }
 
 #[derive(clap::Args)]

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use monobox_pipeline::separate::Compiler;
-use monobox_pipeline::{self as pipeline, Threads};
+use monobox_pipeline::{Compilation, Threads};
 
-use super::args::{OutputArgs, StrategyArgs};
+use super::args::{OutputArgs, StrategyArgs, TargetArgs};
 use crate::measure::worker::write_build;
 use crate::separate::{ModeArgs, VerboseArgs, check_executable_name, write_sources};
 use crate::source::{SourceArgs, suite_workload};
@@ -17,6 +17,7 @@ Examples:
   monobox build mine.gen -s erased -o mine && ./mine
   ./mine 1000 50                  Call the bench function 50 times with n = 1000
   monobox build mine.gen -c -o mine.o
+  monobox build mine.gen --target aarch64 -o mine
   monobox build app.gen --incremental objects -o app";
 
 /// Write an executable, or its object file
@@ -27,6 +28,8 @@ pub struct Args {
     source: SourceArgs,
     #[command(flatten)]
     strategy: StrategyArgs,
+    #[command(flatten)]
+    target: TargetArgs,
     /// Write the object file, and do not link
     #[arg(short = 'c')]
     object_only: bool,
@@ -47,16 +50,13 @@ pub fn run(args: Args) -> Outcome {
     }
     let loaded = args.source.load()?;
     loaded.check_output(&args.output.path)?;
-    write_build(
-        &pipeline::compile(&loaded.program, &args.strategy.chosen, Threads::All)?,
-        !args.object_only,
-        &args.output.path,
-    )
+    let mut compilation = Compilation::for_target(&loaded.program, &args.strategy.chosen, args.target.processor)?;
+    write_build(&compilation.compile(Threads::All, None)?, !args.object_only, &args.output.path)
 }
 
 fn build_incrementally(args: &Args, folder: &Path) -> Outcome {
     let host = args.verbose.host();
-    let compiler = Compiler::new(&host, &args.strategy.chosen, Threads::All)?;
+    let compiler = Compiler::new(&host, &args.strategy.chosen, Threads::All)?.for_target(args.target.processor);
     // The prelinker reads sources from files.
     let written = suite_workload(&args.source.file).map(|it| write_sources(&it, &folder.join("suite"))).transpose()?;
     let loaded = args.source.include.load(written.as_ref().unwrap_or(&args.source.file), Default::default())?;

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use monobox_pipeline::Threads;
 use monobox_pipeline::separate::{Compiler, Request, Settings};
 
-use super::args::StrategyArgs;
+use super::args::{StrategyArgs, TargetArgs};
 use crate::separate::{ModeArgs, RequestArgs, VerboseArgs, is_compiled};
 use crate::source::IncludeArgs;
 use crate::{Outcome, exit, files};
@@ -26,6 +26,8 @@ pub struct Args {
     file: PathBuf,
     #[command(flatten)]
     strategy: StrategyArgs,
+    #[command(flatten)]
+    target: TargetArgs,
     /// This unit has the entry point
     #[arg(long)]
     root: bool,
@@ -50,7 +52,7 @@ pub fn run(args: Args) -> Outcome {
         return Err(exit::usage(format_args!("{} is an output of `compile`; name the source", args.file.display())));
     }
     let host = args.verbose.host();
-    let compiler = Compiler::new(&host, &args.strategy.chosen, Threads::All)?;
+    let compiler = Compiler::new(&host, &args.strategy.chosen, Threads::All)?.for_target(args.target.processor);
     let (implicit_include, requests) = (!args.no_implicit_include, args.requests.etr_file);
     let settings = Settings { implicit_include, requests, ..args.mode.settings(&args.strategy.chosen) };
     let request = Request { out: &args.out_dir, folders: args.include.existing_folders()?, settings };

@@ -9,7 +9,7 @@ use monobox_lang::tree::Program;
 use monobox_pipeline::separate::{self, Mode};
 use monobox_pipeline::{self as pipeline, Units};
 
-use super::args::StrategyArgs;
+use super::args::{StrategyArgs, TargetArgs};
 use crate::separate::mode_parser;
 use crate::source::SourceArgs;
 use crate::{Outcome, exit, terminal};
@@ -18,6 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   monobox emit identity -s erased --stage opt
   monobox emit mine.gen --stage asm --function max
+  monobox emit mine.gen --stage asm --target aarch64
   monobox emit lib.gen --stage symbols -T none";
 
 /// Print a program at one stage of the compiler
@@ -28,6 +29,8 @@ pub struct Args {
     source: SourceArgs,
     #[command(flatten)]
     strategy: StrategyArgs,
+    #[command(flatten)]
+    target: TargetArgs,
     /// What to print
     #[arg(long)]
     stage: Stage,
@@ -93,7 +96,7 @@ pub fn run(args: Args) -> Outcome {
 
 /// Each part's name and text.
 fn parts(program: &Program, args: &Args) -> Result<Vec<(String, String)>> {
-    let strategy = &args.strategy.chosen;
+    let (strategy, target) = (&args.strategy.chosen, args.target.processor);
     let stage = match args.stage {
         Stage::Expanded => {
             let units = program.units.iter();
@@ -109,8 +112,8 @@ fn parts(program: &Program, args: &Args) -> Result<Vec<(String, String)>> {
         }
         Stage::Symbols => {
             let symbols = match args.is_whole() {
-                true => separate::whole_symbols(program, strategy)?,
-                false => separate::unit_symbols(program, strategy, args.mode)?,
+                true => separate::whole_symbols(program, strategy, target)?,
+                false => separate::unit_symbols(program, strategy, args.mode, target)?,
             };
             return Ok(symbols.into_iter().map(|symbol| (symbol.name, symbol.text)).collect());
         }
@@ -124,5 +127,5 @@ fn parts(program: &Program, args: &Args) -> Result<Vec<(String, String)>> {
     let is_named = matches!(stage, pipeline::Stage::Ir | pipeline::Stage::Opt);
     let part =
         |pipeline::Listed { name, text, .. }| (name.clone(), if is_named { text } else { format!("{name}:\n{text}") });
-    Ok(pipeline::listing(program, strategy, stage)?.into_iter().map(part).collect())
+    Ok(pipeline::listing_for(program, strategy, stage, target)?.into_iter().map(part).collect())
 }

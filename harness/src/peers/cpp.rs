@@ -42,7 +42,7 @@ impl Tool for Cpp {
 
     /// Some distributions turn on hardening by default, which Gen's code does not pay for either.
     fn flags(&self) -> Vec<String> {
-        let fixed = "-ffp-contract=off -fno-math-errno -fno-stack-protector -fcf-protection=none -w";
+        let fixed = "-ffp-contract=off -fno-math-errno -fno-stack-protector -w";
         words(&format!("-std=c++20 {} {} {fixed}", self.level, processor::cpp(self.vectors)))
     }
 

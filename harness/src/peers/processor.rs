@@ -1,6 +1,6 @@
 //! The flags that hold each toolchain to the processor that our own code is compiled for.
 
-use monobox_pipeline::BASELINE_CPU;
+use monobox_pipeline::{PeerFlags, host};
 
 /// The width of Cranelift's vectors.
 pub const NARROW_VECTOR_BITS: u32 = 128;
@@ -13,13 +13,12 @@ pub enum Vectors {
     Narrow,
 }
 
-/// g++ 12 fuses floats when it vectorizes, despite `-ffp-contract=off`, unless the instructions are turned off.
 pub fn cpp(vectors: Vectors) -> String {
-    let width = if vectors == Vectors::Narrow { "-mprefer-vector-width=128" } else { "" };
-    format!("-march={BASELINE_CPU} -mno-fma {width}")
+    let PeerFlags { cpp, narrow_cpp, .. } = host().peer_flags();
+    if vectors == Vectors::Narrow { format!("{cpp} {narrow_cpp}") } else { cpp }
 }
 
 pub fn rustc(vectors: Vectors) -> String {
-    let width = if vectors == Vectors::Narrow { "-Ctarget-feature=+prefer-128-bit" } else { "" };
-    format!("-Ctarget-cpu={BASELINE_CPU} {width}")
+    let PeerFlags { rustc, narrow_rustc, .. } = host().peer_flags();
+    if vectors == Vectors::Narrow { format!("{rustc} {narrow_rustc}") } else { rustc }
 }

@@ -50,7 +50,7 @@ fn machine() -> Machine {
         cores: std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
         memory_bytes: kilobytes_field(&read("/proc/meminfo"), "MemTotal:").unwrap_or(0),
         os: format!("{} {kernel} {}", std::env::consts::OS, std::env::consts::ARCH),
-        target: monobox_pipeline::BASELINE_CPU.to_owned(),
+        target: monobox_pipeline::host().level().to_owned(),
     }
 }
 

@@ -9,40 +9,41 @@ use monobox_ir::{DataId, FuncId, Function, Symbol};
 use monobox_runtime::Helper;
 use monobox_runtime::frames::{self, Check, Range, Site};
 
+use crate::target::{RelocationKind, Target};
 use crate::translate::{RootSlots, failed_check, translate};
-use crate::x86_64::{self, Rewritten};
 use crate::{Limit, Options};
 
 /// What code can refer to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Target {
+pub enum Referent {
     Symbol(Symbol),
     Helper(Helper),
 }
 
-impl Target {
+impl Referent {
     pub fn clif_name(self) -> UserExternalName {
         match self {
-            Target::Symbol(Symbol::Func(function)) => UserExternalName::new(0, function.raw()),
-            Target::Symbol(Symbol::Data(data)) => UserExternalName::new(1, data.raw()),
-            Target::Helper(helper) => UserExternalName::new(2, helper as u32),
+            Referent::Symbol(Symbol::Func(function)) => UserExternalName::new(0, function.raw()),
+            Referent::Symbol(Symbol::Data(data)) => UserExternalName::new(1, data.raw()),
+            Referent::Helper(helper) => UserExternalName::new(2, helper as u32),
         }
     }
 
-    pub fn from_clif_name(name: &UserExternalName) -> Target {
+    pub fn from_clif_name(name: &UserExternalName) -> Referent {
         match name.namespace {
-            0 => Target::Symbol(Symbol::Func(FuncId::from_raw(name.index))),
-            1 => Target::Symbol(Symbol::Data(DataId::from_raw(name.index))),
-            _ => Target::Helper(Helper::ALL[name.index as usize]),
+            0 => Referent::Symbol(Symbol::Func(FuncId::from_raw(name.index))),
+            1 => Referent::Symbol(Symbol::Data(DataId::from_raw(name.index))),
+            _ => Referent::Helper(Helper::ALL[name.index as usize]),
         }
     }
 }
 
-/// Four bytes that hold the distance from their end to the target.
+/// Four bytes that refer to something outside the function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Relocation {
     pub offset: u32,
-    pub target: Target,
+    pub kind: RelocationKind,
+    pub referent: Referent,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -61,9 +62,9 @@ impl Code {
     }
 
     pub fn symbols(&self) -> impl Iterator<Item = Symbol> + '_ {
-        self.relocations.iter().filter_map(|relocation| match relocation.target {
-            Target::Symbol(symbol) => Some(symbol),
-            Target::Helper(_) => None,
+        self.relocations.iter().filter_map(|relocation| match relocation.referent {
+            Referent::Symbol(symbol) => Some(symbol),
+            Referent::Helper(_) => None,
         })
     }
 }
@@ -94,8 +95,6 @@ pub struct Generated {
     pub code: Code,
     pub roots: Roots,
     pub traps: Vec<Trap>,
-    /// `None` while the code is as Cranelift made it.
-    pub rewritten: Option<Rewritten>,
 }
 
 impl Generated {
@@ -141,31 +140,45 @@ impl Generator {
     }
 
     pub fn generate(&mut self, body: &Function, isa: &dyn TargetIsa, options: &Options) -> Result<Generated, Failure> {
+        let mut generated = self.generate_unrewritten(body, isa, options)?;
+        options.target.rewrite(&mut generated, self.compiled(), options.rewriting);
+        Ok(generated)
+    }
+
+    /// The code as Cranelift makes it.
+    pub fn generate_unrewritten(
+        &mut self,
+        body: &Function,
+        isa: &dyn TargetIsa,
+        options: &Options,
+    ) -> Result<Generated, Failure> {
         self.context.clear();
-        let slots =
-            translate(body, &mut self.context.func, &mut self.scratch, isa, options.count).map_err(|limit| {
-                // It still holds the unfinished function.
-                self.scratch = FunctionBuilderContext::new();
-                Failure::Limit(limit)
-            })?;
+        let slots = translate(body, &mut self.context.func, &mut self.scratch, isa, options).map_err(|limit| {
+            // It still holds the unfinished function.
+            self.scratch = FunctionBuilderContext::new();
+            Failure::Limit(limit)
+        })?;
         self.context.compile(isa, &mut ControlPlane::default())?;
         let compiled = self.compiled();
-        let code = Code { bytes: compiled.code_buffer().to_vec(), relocations: self.relocations()?, ..Code::default() };
-        let roots = find_roots(compiled, &slots);
-        let mut generated = Generated { code, roots, traps: find_traps(compiled), rewritten: None };
-        x86_64::rewrite(&mut generated, compiled, options.rewriting);
-        Ok(generated)
+        let code = Code {
+            bytes: compiled.code_buffer().to_vec(),
+            relocations: self.relocations(options.target)?,
+            ..Code::default()
+        };
+        Ok(Generated { code, roots: find_roots(compiled, &slots), traps: find_traps(compiled, options.target) })
     }
 
     pub fn compiled(&self) -> &CompiledCode {
         self.context.compiled_code().expect("a function has been compiled")
     }
 
-    pub fn relocations(&self) -> Result<Vec<Relocation>, Failure> {
-        let names = self.context.func.params.user_named_funcs();
+    fn relocations(&self, target: &dyn Target) -> Result<Vec<Relocation>, Failure> {
+        let (names, code) = (self.context.func.params.user_named_funcs(), self.compiled().code_buffer());
         let relocations = self.compiled().buffer.relocs().iter().map(|relocation| match relocation.target {
-            FinalizedRelocTarget::ExternalName(ExternalName::User(name)) if x86_64::is_distance(relocation) => {
-                Ok(Relocation { offset: relocation.offset, target: Target::from_clif_name(&names[name]) })
+            FinalizedRelocTarget::ExternalName(ExternalName::User(name))
+                if let Some(kind) = target.relocation_kind(relocation, code) =>
+            {
+                Ok(Relocation { offset: relocation.offset, kind, referent: Referent::from_clif_name(&names[name]) })
             }
             ref other => Err(Failure::Codegen(format!("it needs {} of {}", relocation.kind, other.display(None)))),
         });
@@ -173,10 +186,15 @@ impl Generator {
     }
 }
 
-fn find_traps(compiled: &CompiledCode) -> Vec<Trap> {
+/// The bytes between the stack pointer and the frame pointer.
+pub fn frame_size(compiled: &CompiledCode) -> u32 {
+    compiled.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset)
+}
+
+fn find_traps(compiled: &CompiledCode, target: &dyn Target) -> Vec<Trap> {
     // Cranelift also lists the divisions themselves, which are guarded.
     let traps = compiled.buffer.traps().iter();
-    let traps = traps.filter(|trap| compiled.code_buffer()[trap.offset as usize..].starts_with(&x86_64::TRAP));
+    let traps = traps.filter(|trap| compiled.code_buffer()[trap.offset as usize..].starts_with(target.trap()));
     traps.filter_map(|trap| Some(Trap { offset: trap.offset, check: failed_check(trap.code)? })).collect()
 }
 

@@ -9,10 +9,10 @@ use object::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::code::{Code, Target};
+use crate::code::{Code, Referent};
 use crate::fold::Folding;
 use crate::module::{Placement, addresses, entry_functions, plain_bytes, program};
-use crate::x86_64::{self, ELF_ADDRESS, ELF_CALL, ELF_DISTANCE};
+use crate::target::{FUNCTION_ALIGNMENT, Target};
 use crate::{Error, Module};
 
 /// What an object holds besides its module.
@@ -59,13 +59,13 @@ pub struct Sizes {
 
 impl Module {
     pub fn write_object(&self, plan: &ObjectPlan, link: &mut dyn FnMut(Symbol) -> Link) -> Result<Object, Error> {
-        let mut writer = Writer::new();
+        let mut writer = Writer::new(self.options.target);
         let mut linkages = FxHashMap::default();
         for symbol in self.defined().chain(self.imported().iter().copied()) {
             let Link { name, linkage } = link(symbol);
             let kind = if matches!(symbol, Symbol::Func(_)) { SymbolKind::Text } else { SymbolKind::Data };
             let id = writer.declare(name, kind);
-            writer.symbols.insert(Target::Symbol(symbol), id);
+            writer.symbols.insert(Referent::Symbol(symbol), id);
             linkages.insert(symbol, linkage);
         }
         let linkage = |function| linkages[&Symbol::Func(function)];
@@ -125,21 +125,28 @@ fn section_for(data: &Data) -> Section {
 }
 
 struct Writer {
+    target: &'static dyn Target,
     object: write::Object<'static>,
     /// Those outside any group.
     sections: FxHashMap<&'static str, SectionId>,
-    symbols: FxHashMap<Target, SymbolId>,
+    symbols: FxHashMap<Referent, SymbolId>,
     sizes: Sizes,
 }
 
 impl Writer {
-    fn new() -> Writer {
-        let mut object = write::Object::new(BinaryFormat::Elf, x86_64::ARCHITECTURE, Endianness::Little);
+    fn new(target: &'static dyn Target) -> Writer {
+        let mut object = write::Object::new(BinaryFormat::Elf, target.elf().architecture, Endianness::Little);
         // GNU's linker reads `SHF_GNU_RETAIN` only in such a file.
         object.flags = FileFlags::Elf { os_abi: elf::ELFOSABI_GNU, abi_version: 0, e_flags: 0 };
         // Without this the linker would make the stack executable.
         object.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Other);
-        Writer { object, sections: FxHashMap::default(), symbols: FxHashMap::default(), sizes: Sizes::default() }
+        Writer {
+            target,
+            object,
+            sections: FxHashMap::default(),
+            symbols: FxHashMap::default(),
+            sizes: Sizes::default(),
+        }
     }
 
     /// The symbol is undefined until it is defined.
@@ -166,7 +173,7 @@ impl Writer {
     }
 
     fn symbol(&self, symbol: Symbol) -> SymbolId {
-        self.symbols[&Target::Symbol(symbol)]
+        self.symbols[&Referent::Symbol(symbol)]
     }
 
     /// The common section, or else a new one that joins the group.
@@ -189,24 +196,24 @@ impl Writer {
         let mut group = group(symbol, linkage);
         let text = self.section(TEXT, group.as_mut());
         self.object.append_section_data(text, gap, 1);
-        let start = self.object.append_section_data(text, &code.bytes, x86_64::FUNCTION_ALIGNMENT);
+        let start = self.object.append_section_data(text, &code.bytes, FUNCTION_ALIGNMENT);
         self.define(symbol, linkage, SymbolSection::Section(text), start, code.bytes.len() as u64);
         self.sizes.code += code.size();
         for relocation in &code.relocations {
-            let target = relocation.target;
-            if let (Target::Helper(helper), false) = (target, self.symbols.contains_key(&target)) {
+            let referent = relocation.referent;
+            if let (Referent::Helper(helper), false) = (referent, self.symbols.contains_key(&referent)) {
                 let id = self.declare(helper.symbol().into(), SymbolKind::Text);
-                self.symbols.insert(target, id);
+                self.symbols.insert(referent, id);
             }
-            let kind = if matches!(target, Target::Symbol(Symbol::Data(_))) { ELF_DISTANCE } else { ELF_CALL };
-            self.relocate((text, start + u64::from(relocation.offset)), kind, self.symbols[&target], -4)?;
+            let (r_type, addend) = self.target.elf_relocation(relocation.kind);
+            self.relocate((text, start + u64::from(relocation.offset)), r_type, self.symbols[&referent], addend)?;
         }
         if !code.stack_map.is_empty() {
             let frames = self.section(FRAMES, group.as_mut());
             let offset = self.object.append_section_data(frames, &[&[0; 4], &code.stack_map[..]].concat(), 1);
             // The map names its code by section: the symbol may come to mean another object's function.
             let text = self.object.section_symbol(text);
-            self.relocate((frames, offset), ELF_DISTANCE, text, start as i64)?;
+            self.relocate((frames, offset), self.target.elf().distance, text, start as i64)?;
             self.sizes.metadata += 4 + code.stack_map.len() as u64;
         }
         group.map(|group| self.object.add_comdat(group));
@@ -230,7 +237,7 @@ impl Writer {
         };
         self.define(symbol, linkage, SymbolSection::Section(section), start, size);
         for (offset, target) in addresses(data) {
-            self.relocate((section, start + u64::from(offset)), ELF_ADDRESS, self.symbol(target), 0)?;
+            self.relocate((section, start + u64::from(offset)), self.target.elf().address, self.symbol(target), 0)?;
         }
         group.map(|group| self.object.add_comdat(group));
         Ok(())
@@ -244,7 +251,7 @@ impl Writer {
             if is_defined {
                 self.define(symbol, Linkage::Global, SymbolSection::Section(section), offset, 4);
             } else {
-                self.relocate((section, offset), ELF_DISTANCE, symbol, 0)?;
+                self.relocate((section, offset), self.target.elf().distance, symbol, 0)?;
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use monobox_ir::{FuncId, Symbol};
 use rustc_hash::FxHashMap;
 
 use crate::Module;
-use crate::code::{Code, Relocation, Target};
+use crate::code::{Code, Referent, Relocation};
 
 /// Each function that is left out, and the one that stands for it.
 pub struct Folding(FxHashMap<FuncId, FuncId>);
@@ -16,14 +16,14 @@ impl Folding {
         let mut firsts = FxHashMap::default();
         for (function, code) in module.functions.iter().filter(|(id, _)| module.options.fold && may_fold(*id)) {
             let Code { bytes, relocations, stack_map, .. } = code;
-            let targets = relocations.iter().map(|&Relocation { offset, target }| match target {
-                Target::Symbol(Symbol::Func(callee)) if callee == *function => (offset, None),
-                Target::Symbol(Symbol::Func(callee)) => {
-                    (offset, Some(Target::Symbol(Symbol::Func(folding.kept(callee)))))
+            let referents = relocations.iter().map(|&Relocation { offset, referent, .. }| match referent {
+                Referent::Symbol(Symbol::Func(callee)) if callee == *function => (offset, None),
+                Referent::Symbol(Symbol::Func(callee)) => {
+                    (offset, Some(Referent::Symbol(Symbol::Func(folding.kept(callee)))))
                 }
-                _ => (offset, Some(target)),
+                _ => (offset, Some(referent)),
             });
-            let first = *firsts.entry((bytes, stack_map, targets.collect::<Vec<_>>())).or_insert(*function);
+            let first = *firsts.entry((bytes, stack_map, referents.collect::<Vec<_>>())).or_insert(*function);
             if first != *function {
                 folding.0.insert(*function, first);
             }

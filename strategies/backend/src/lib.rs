@@ -10,22 +10,23 @@ mod jit;
 mod listing;
 mod module;
 mod rewriting;
+mod target;
 mod translate;
-mod x86_64;
 
 pub use elf::{Link, Linkage, Object, ObjectPlan, Sizes};
 pub use jit::{ChildTimes, Counters, Loading, run};
 pub use listing::{Listing, list};
 pub use module::{Module, compile, roots};
-pub use monobox_runtime::{Action, Clock, HeapOptions, Outcome, RUNTIME_OBJECT, Stats, USAGE};
+pub use monobox_runtime::{Action, Clock, HeapOptions, Outcome, Stats, USAGE};
 pub use rewriting::{Rewrite, Rewriting};
-pub use x86_64::BASELINE_CPU;
+pub use target::{PeerFlags, RelocationKind, TARGETS, Target, host, target_named};
 
 /// The version of the code generator.
 pub const CRANELIFT_VERSION: &str = cranelift_codegen::VERSION;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
+    pub target: &'static dyn Target,
     pub cpu: Cpu,
     pub rewriting: Rewriting,
     /// Runs Cranelift's optimizer. Only tests do, to show that nothing depends on its being off.
@@ -45,7 +46,7 @@ pub struct Options {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Cpu {
-    /// [`BASELINE_CPU`], so that code is the same on every machine.
+    /// The target's [level](Target::level), so that code is the same on every machine.
     #[default]
     Baseline,
     Native,
@@ -53,8 +54,13 @@ pub enum Cpu {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("this processor cannot run {BASELINE_CPU} code; add the option `cpu=native` to the strategy")]
-    OldCpu,
+    #[error("`cpu=native` means this machine's processor, which is not {target}; leave the option out")]
+    NotNative { target: &'static str },
+    #[error(
+        "this monobox was built without Rust's library for {triple}, so it has no runtime to link; \
+         run `rustup target add {triple}`, and then build or install monobox again"
+    )]
+    NoRuntime { triple: String },
     #[error("`{0}` is not defined")]
     Undefined(String),
     #[error("cannot compile `{function}`: {cause}")]

@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::{Code, Failure, Generated, Generator};
 use crate::fold::Folding;
-use crate::x86_64::{self, FUNCTION_ALIGNMENT};
+use crate::target::{self, FUNCTION_ALIGNMENT};
 use crate::{Error, HeapOptions, Options};
 
 /// One thread fetches, and cannot keep more than these busy.
@@ -81,7 +81,7 @@ pub(crate) fn program(entry: Entry, heap: HeapOptions, [setup, main, bench, make
 
 /// Each function is compiled as soon as it is fetched, so that few are held as IR at a time.
 pub fn compile(source: &mut dyn Source, roots: &[Symbol], options: &Options) -> Result<Module, Error> {
-    let isa = x86_64::isa(options)?;
+    let isa = target::isa(options)?;
     let generate = |generator: &mut Generator, (function, body): (FuncId, Function)| {
         (function, generator.generate(&body, &*isa, options).map(Generated::into_code))
     };
@@ -195,22 +195,25 @@ pub(crate) fn plain_bytes(data: &Data) -> Vec<u8> {
 }
 
 /// Decides where functions go, since that alone can move a time by a third.
-pub(crate) struct Placement(Option<ChaCha8Rng>);
+pub(crate) struct Placement {
+    random: Option<ChaCha8Rng>,
+    filler: u8,
+}
 
 impl Placement {
     pub fn new(options: &Options) -> Placement {
-        Placement(options.layout_seed.map(ChaCha8Rng::seed_from_u64))
+        Placement { random: options.layout_seed.map(ChaCha8Rng::seed_from_u64), filler: options.target.filler() }
     }
 
     pub fn shuffle<T>(&mut self, functions: &mut [T]) {
-        if let Some(random) = &mut self.0 {
+        if let Some(random) = &mut self.random {
             functions.shuffle(random);
         }
     }
 
     /// What to put before the next function.
     pub fn gap(&mut self) -> Vec<u8> {
-        let steps = self.0.as_mut().map_or(0, |random| random.random_range(0..8));
-        vec![x86_64::FILLER; steps * FUNCTION_ALIGNMENT as usize]
+        let steps = self.random.as_mut().map_or(0, |random| random.random_range(0..8));
+        vec![self.filler; steps * FUNCTION_ALIGNMENT as usize]
     }
 }

@@ -31,11 +31,11 @@ pub use self::mangle::{Mangler, demangle};
 pub use self::object::{ListedSymbol, Object, symbols_in};
 pub use self::plan::{Plan, Subject};
 pub use self::prelink::{Job, Prelinker};
-pub use self::record::{Mention, RECORD_SECTION, Record, Role};
+pub use self::record::{Flavor, Mention, RECORD_SECTION, Record, Role};
 pub use self::requests::requests;
 pub use self::selection::Selection;
 pub use self::settings::{Mode, Requests, Settings};
-pub use self::system::{LinkError, link_executable};
+pub use self::system::{LinkError, Linker, link_executable};
 pub use self::units::{Units, imports_of};
 
 /// How many faults of one kind are spelled out.

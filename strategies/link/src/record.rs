@@ -19,7 +19,7 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
-    pub strategy: String,
+    pub flavor: Flavor,
     pub settings: Settings,
     /// Given with `-I`, as ways from the object's folder.
     pub folders: Vec<PathBuf>,
@@ -35,6 +35,14 @@ pub struct Record {
     pub(crate) instances: Vec<Mention>,
     /// The generic statics that it holds.
     pub statics: Vec<Mention>,
+}
+
+/// What all objects of a program must agree in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Flavor {
+    pub strategy: String,
+    /// The processor's name.
+    pub target: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -106,7 +114,7 @@ impl Mention {
 }
 
 impl Record {
-    pub fn new(units: &Units, plan: &Plan, strategy: String, settings: Settings, folders: Vec<PathBuf>) -> Record {
+    pub fn new(units: &Units, plan: &Plan, flavor: Flavor, settings: Settings, folders: Vec<PathBuf>) -> Record {
         let (program, unit) = (&units.program, plan.unit);
         let included = plan.instantiated().filter(|&id| program.functions[id].span.unit != unit).map(|id| Included {
             unit: program.units[program.functions[id].span.unit].name.clone(),
@@ -114,7 +122,7 @@ impl Record {
             definition: units.definition(id),
         });
         Record {
-            strategy,
+            flavor,
             settings,
             folders,
             interface: units.interface(unit).clone(),
@@ -133,12 +141,12 @@ impl Record {
 
     /// Whether compiling the unit again, with the same assignments, would give the same object.
     /// `units` must have the sources of what it imports.
-    pub fn is_current(&self, units: &Units, unit: UnitId, strategy: &str, settings: Settings) -> bool {
+    pub fn is_current(&self, units: &Units, unit: UnitId, flavor: &Flavor, settings: Settings) -> bool {
         let program = &units.program;
         let is_included = |id: &UnitId| self.included.iter().any(|included| included.unit == program.units[*id].name);
         let definers: Vec<_> = program.units.indices().filter(is_included).collect();
         let definitions: FxHashSet<_> = definers.iter().flat_map(|&id| units.definitions(id)).collect();
-        (&*self.strategy, self.settings) == (strategy, settings)
+        (&self.flavor, self.settings) == (flavor, settings)
             && self.has_source(&program.units[unit].text)
             && self.interface == *units.interface(unit)
             && self.imports == imports(units, unit, definers.into_iter())
@@ -171,7 +179,7 @@ impl Record {
     }
 
     fn marker_of(&self, unit: &str, interface: Digest) -> String {
-        let strategy = self.strategy.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let strategy = self.flavor.strategy.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         nested(&identifier(unit), &format!("interface${strategy}${}${interface}", VERSION.replace(['.', '-'], "_")))
     }
 

@@ -14,7 +14,7 @@ use crate::Error;
 use crate::folder::folder_of;
 use crate::interface::Kind;
 use crate::object::{Object, read_input};
-use crate::record::{Import, Mention, Role};
+use crate::record::{Flavor, Import, Mention, Role};
 use crate::units::two_of_one_name;
 
 #[derive(Default)]
@@ -116,14 +116,18 @@ impl Selection {
         })
     }
 
-    /// Fails unless all objects have one strategy, and each import is here with the interface that it had.
+    /// Fails unless all objects have one strategy and target, and each import is here with the interface that it had.
     pub fn check(&self) -> Result<(), Error> {
         let root = self.root()?;
-        let (label, strategy) = (&root.label, &root.record.strategy);
-        let others = self.objects().filter(|object| object.record.strategy != *strategy);
-        Error::from_lines(others.map(|Object { label: other, record, .. }| {
-            let its = &record.strategy;
-            format!("{other} is of the strategy `{its}` and {label} of `{strategy}`; compile all units under one")
+        let (label, Flavor { strategy, target }) = (&root.label, &root.record.flavor);
+        let others = self.objects().filter(|object| object.record.flavor != root.record.flavor);
+        Error::from_lines(others.map(|Object { label: other, record, .. }| match &record.flavor {
+            Flavor { target: its, .. } if its != target => {
+                format!("{other} is for {its} and {label} for {target}; compile all units with one --target")
+            }
+            Flavor { strategy: its, .. } => {
+                format!("{other} is of the strategy `{its}` and {label} of `{strategy}`; compile all units under one")
+            }
         }))?;
         let digests: FxHashMap<_, _> = self.objects().map(|it| (it.name(), it.record.interface.digest())).collect();
         let unmet = self.imports().filter(|(_, import)| digests.get(&*import.name) != Some(&import.interface));

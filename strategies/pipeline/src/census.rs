@@ -7,7 +7,7 @@ use monobox_lang::tree::{FnId, Program};
 use monobox_lower::{Refusal, Strategy};
 
 use crate::middle::{Middle, backend_options};
-use crate::{Compilation, Error};
+use crate::{Compilation, Error, Target};
 
 pub struct Census {
     /// Of generic functions, before inlining, without bridges or thunks.
@@ -27,7 +27,7 @@ pub struct GenericUse {
 
 /// A strategy that compiles at run time is counted as if everything were called.
 pub fn census(program: &Program, strategy: &Strategy) -> Result<Census, Error> {
-    count(program, strategy, &mut Middle::finite(program, strategy)?)
+    count(program, strategy, &mut Middle::finite(program, strategy, crate::host())?)
 }
 
 impl Compilation<'_> {
@@ -74,10 +74,14 @@ fn instances_by_function(program: &Program) -> Result<BTreeMap<FnId, u64>, Refus
 
 impl<'p> Middle<'p> {
     /// For walking the whole program, which a strategy that compiles at run time need not be able to do.
-    pub(crate) fn finite(program: &'p Program, strategy: &Strategy) -> Result<Self, Error> {
+    pub(crate) fn finite(
+        program: &'p Program,
+        strategy: &Strategy,
+        target: &'static dyn Target,
+    ) -> Result<Self, Error> {
         if !strategy.is_ahead_of_time() {
             instances_by_function(program).map_err(|cause| Error::Endless { strategy: strategy.clone(), cause })?;
         }
-        Middle::new(program, strategy)
+        Middle::for_target(program, strategy, target)
     }
 }

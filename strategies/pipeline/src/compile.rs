@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use monobox_backend::{self as backend, RUNTIME_OBJECT, Sizes};
+use monobox_backend::{self as backend, Sizes, Target};
 use monobox_lang::tree::Program;
+use monobox_link::Linker;
 use monobox_lower::{Engine, Strategy};
 
-use crate::middle::{Middle, backend_options, timed};
+use crate::middle::{Middle, options_for, timed};
 use crate::{Error, image};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +24,7 @@ pub struct Compiled {
     pub phases: Vec<(&'static str, Duration)>,
     pub sizes: Sizes,
     is_image: bool,
+    target: &'static dyn Target,
 }
 
 /// A program under a strategy. What is done to it shares one choice of bodies and one run of the optimizer.
@@ -30,6 +32,7 @@ pub struct Compilation<'p> {
     pub(crate) program: &'p Program,
     pub(crate) strategy: &'p Strategy,
     pub(crate) middle: Middle<'p>,
+    target: &'static dyn Target,
 }
 
 pub fn compile(program: &Program, strategy: &Strategy, threads: Threads) -> Result<Compiled, Error> {
@@ -43,18 +46,27 @@ pub fn accepts(program: &Program, strategy: &Strategy) -> bool {
 
 impl<'p> Compilation<'p> {
     pub fn new(program: &'p Program, strategy: &'p Strategy) -> Result<Self, Error> {
-        Ok(Compilation { program, strategy, middle: Middle::new(program, strategy)? })
+        Compilation::for_target(program, strategy, backend::host())
+    }
+
+    /// The target is that of [`Compilation::compile`]. What is run or counted is for this machine all the same.
+    pub fn for_target(
+        program: &'p Program,
+        strategy: &'p Strategy,
+        target: &'static dyn Target,
+    ) -> Result<Self, Error> {
+        Ok(Compilation { program, strategy, middle: Middle::for_target(program, strategy, target)?, target })
     }
 
     /// `layout_seed` is as in [`RunOptions`](crate::RunOptions). A further call only writes the object again.
     pub fn compile(&mut self, threads: Threads, layout_seed: Option<u64>) -> Result<Compiled, Error> {
-        let Compilation { program, strategy, middle } = self;
+        let Compilation { program, strategy, middle, target } = self;
         let mut write = Duration::ZERO;
         let (bytes, sizes) = if strategy.is_ahead_of_time() {
             let module = middle.module(&backend::Options {
                 parallel: threads == Threads::All,
                 layout_seed,
-                ..backend_options(strategy)
+                ..options_for(strategy, *target)
             })?;
             let object = timed(&mut write, || middle.write_object(&module))?;
             middle.keep(module);
@@ -72,15 +84,21 @@ impl<'p> Compilation<'p> {
             ("codegen", middle.codegen_time),
             ("write", write),
         ];
-        Ok(Compiled { bytes, phases, sizes, is_image: !strategy.is_ahead_of_time() })
+        Ok(Compiled { bytes, phases, sizes, is_image: !strategy.is_ahead_of_time(), target: *target })
     }
 }
 
 /// The bytes of a file that runs the program.
 pub fn executable(compiled: &Compiled) -> Result<Vec<u8>, Error> {
     if compiled.is_image {
-        image::executable(&compiled.bytes)
+        image::executable(&compiled.bytes, compiled.target)
     } else {
-        Ok(monobox_link::link_executable(&[&compiled.bytes, RUNTIME_OBJECT])?)
+        link_with_runtime(&[&compiled.bytes], compiled.target)
     }
+}
+
+pub(crate) fn link_with_runtime(objects: &[&[u8]], target: &'static dyn Target) -> Result<Vec<u8>, Error> {
+    let objects = [objects, &[target.runtime_object()?]].concat();
+    let linker = if target.is_host() { Linker::Native } else { Linker::Cross { processor: target.name() } };
+    Ok(monobox_link::link_executable(&objects, linker)?)
 }

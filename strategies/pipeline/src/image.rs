@@ -10,7 +10,7 @@ use monobox_lang::tree::{Program, Span};
 use monobox_lower::{Engine, Strategy};
 use sha2::{Digest, Sha256};
 
-use crate::Error;
+use crate::{Error, Target};
 
 const MAGIC: &[u8] = b"\0monobox image\n";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -32,8 +32,11 @@ pub fn write(program: &Program, strategy: &Strategy, engine: &mut Engine) -> Vec
     [MAGIC, &Sha256::digest(&contents), &contents].concat()
 }
 
-/// It starts the `monobox` that wrote it, or else the one on the `PATH`.
-pub fn executable(image: &[u8]) -> Result<Vec<u8>, Error> {
+/// It starts the `monobox` that wrote it, or else the one on the `PATH`. On another processor only that one can run.
+pub fn executable(image: &[u8], target: &'static dyn Target) -> Result<Vec<u8>, Error> {
+    if !target.is_host() {
+        return Ok([b"#!/bin/sh\nexec monobox run-image \"$0\" \"$@\"\n", image].concat());
+    }
     let monobox = std::env::current_exe()
         .map_err(|cause| Error::Image(format!("cannot find the monobox executable: {cause}")))?;
     let quoted = monobox.as_os_str().as_bytes().split(|&byte| byte == b'\'').collect::<Vec<_>>().join(&br"'\''"[..]);

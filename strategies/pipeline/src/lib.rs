@@ -15,8 +15,10 @@ pub use census::{Census, GenericUse, census};
 pub use compile::{Compilation, Compiled, Threads, accepts, compile, executable};
 pub use flat::with_flat_ir;
 pub use image::read_image;
-pub use listing::{Listed, Stage, listing};
-pub use monobox_backend::{Action, BASELINE_CPU, CRANELIFT_VERSION, Clock, Sizes, Stats, USAGE};
+pub use listing::{Listed, Stage, listing, listing_for};
+pub use monobox_backend::{
+    Action, CRANELIFT_VERSION, Clock, PeerFlags, Sizes, Stats, TARGETS, Target, USAGE, host, target_named,
+};
 pub use monobox_lower::{
     Boxing, COORDINATES, Choice, Compile, Definition, Exact, Feature, LookupKind, OPTIONS, Point, Refusal, STRATEGIES,
     Setting, Share, Step, Strategy, Units, UnknownStrategy,

@@ -7,8 +7,8 @@ use monobox_lang::tree::{FnId, Program};
 use monobox_link::Mode;
 use monobox_lower::Strategy;
 
-use crate::middle::{Middle, backend_options};
-use crate::{Error, separate};
+use crate::middle::{Middle, options_for};
+use crate::{Error, Target, separate};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -27,10 +27,20 @@ pub struct Listed {
     pub text: String,
 }
 
-/// A program without an entry point is a library: its root unit is listed, with the instances that it uses.
+/// For this machine.
 pub fn listing(program: &Program, strategy: &Strategy, stage: Stage) -> Result<Vec<Listed>, Error> {
+    listing_for(program, strategy, stage, backend::host())
+}
+
+/// A program without an entry point is a library: its root unit is listed, with the instances that it uses.
+pub fn listing_for(
+    program: &Program,
+    strategy: &Strategy,
+    stage: Stage,
+    target: &'static dyn Target,
+) -> Result<Vec<Listed>, Error> {
     let mut middle = match reach::entry_points(program).next() {
-        Some(_) => Middle::finite(program, strategy)?,
+        Some(_) => Middle::finite(program, strategy, target)?,
         None => separate::alone(program, strategy, Mode::LinkOnce)?.0,
     };
     let roots = middle.roots();
@@ -38,7 +48,7 @@ pub fn listing(program: &Program, strategy: &Strategy, stage: Stage) -> Result<V
         Stage::Ir => flat_ir(middle.engine(), &roots),
         Stage::Opt => flat_ir(middle.source(), &roots),
         Stage::Clif | Stage::Asm | Stage::Frames => {
-            let listings = backend::list(middle.source(), &roots, &backend_options(strategy))?;
+            let listings = backend::list(middle.source(), &roots, &options_for(strategy, target))?;
             let text = |listing: backend::Listing| match stage {
                 Stage::Clif => listing.clif,
                 Stage::Asm => listing.assembly,

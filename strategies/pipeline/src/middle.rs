@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use monobox_backend::{self as backend, Clock, Cpu, HeapOptions, Link, Linkage, ObjectPlan, Rewriting};
+use monobox_backend::{self as backend, Clock, Cpu, HeapOptions, Link, Linkage, ObjectPlan, Rewriting, Target};
 use monobox_ir::{
     Data, DataId, Entry, FuncId, Function, Inlining, Optimizer, OptimizerOptions, Signature, Source, Symbol,
 };
@@ -45,9 +45,14 @@ pub fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
 
 impl<'p> Middle<'p> {
     pub fn new(program: &'p Program, strategy: &Strategy) -> Result<Self, Error> {
+        Middle::for_target(program, strategy, backend::host())
+    }
+
+    /// The IR is the same for every target, but for what is chosen by the size of its code.
+    pub fn for_target(program: &'p Program, strategy: &Strategy, target: &'static dyn Target) -> Result<Self, Error> {
         check_function_sizes(program, strategy)?;
         match strategy.point().exact {
-            Exact::Hot => guided::choose(program, strategy),
+            Exact::Hot => guided::choose(program, strategy, target),
             _ => Middle::checked(Engine::new(program, strategy), strategy),
         }
     }
@@ -162,10 +167,16 @@ impl<'p> Middle<'p> {
     }
 }
 
+/// For this machine.
 pub fn backend_options(strategy: &Strategy) -> backend::Options {
+    options_for(strategy, backend::host())
+}
+
+pub fn options_for(strategy: &Strategy, target: &'static dyn Target) -> backend::Options {
     let Setting::Kib(nursery) = strategy.setting("nursery") else { unreachable!("every strategy has a nursery") };
     let Setting::Word(rewrite) = strategy.setting("rewrite") else { unreachable!("every strategy has it") };
     backend::Options {
+        target,
         cpu: if strategy.is("cpu", "native") { Cpu::Native } else { Cpu::Baseline },
         rewriting: Rewriting::named(rewrite).expect("the backend knows each value of `rewrite`"),
         fold: strategy.is("fold", "on"),

@@ -48,7 +48,7 @@ helpers! {
     Instantiate = platform::instantiate,
     /// `(address)`: replaces the odd word there by the address that it stands for.
     FillLazy = platform::fill_lazy,
-    /// Where a stub jumps once it has pushed the odd word that stands for its function.
+    /// Where a stub jumps, with the odd word that stands for its function.
     CallLazy = platform::call_lazy,
     /// `(to, from, size)`.
     Copy = platform::copy,

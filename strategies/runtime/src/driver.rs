@@ -6,7 +6,7 @@ use crate::abi::{Counts, Program, shared};
 use crate::action::{self, Action};
 use crate::memory::{Global, SIDE_STACK_TOP, SIGNAL_STACK, STACK_TOP, write};
 use crate::output::{self, Decimal, Mode, complain};
-use crate::platform::{self, Clock, Fault, STDIN, STDOUT};
+use crate::platform::{self, Clock, STDIN, STDOUT};
 use crate::{frames, heap};
 
 /// Room for 100,000 frames of over 2 KB each. Only what is touched takes memory.
@@ -73,12 +73,14 @@ unsafe fn map_stack(top: usize, mut bytes: usize) {
     }
 }
 
-unsafe extern "C" fn on_fault(signal: c_int, fault: &Fault) {
-    if signal == platform::ILLEGAL_INSTRUCTION {
-        if let Some(check) = frames::check_at(fault.address) {
+unsafe extern "C" fn on_fault(signal: c_int, fault: &libc::siginfo_t) {
+    // For a trap it is that of the instruction.
+    let address = fault.si_addr() as usize;
+    if signal == libc::SIGILL {
+        if let Some(check) = frames::check_at(address) {
             check.fail();
         }
-    } else if [STACK_TOP, SIDE_STACK_TOP].iter().any(|top| (top - 2 * STACK_BYTES..*top).contains(&fault.address)) {
+    } else if [STACK_TOP, SIDE_STACK_TOP].iter().any(|top| (top - 2 * STACK_BYTES..*top).contains(&address)) {
         output::panic(b"stack overflow");
     }
 }

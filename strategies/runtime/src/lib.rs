@@ -29,8 +29,8 @@ pub use action::{Action, USAGE};
 pub use calls::Helper;
 pub use driver::{Outcome, Stats, run};
 pub use heap::HeapOptions;
-pub use platform::Clock;
+pub use platform::{Clock, interrupted_at};
 
-/// The runtime as an ELF object. It defines the C `main`, and its other global symbols start with `monobox_`.
+/// The runtime as an ELF object, for each processor that it could be compiled for.
 #[cfg(not(standalone))]
-pub const RUNTIME_OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
+pub static OBJECTS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/objects.rs"));

@@ -8,22 +8,25 @@ use core::cell::UnsafeCell;
 use crate::platform;
 
 /// The most that one part can hold.
-pub const PART: usize = 32 << 30;
+pub const PART: usize = platform::PART;
 
 const fn part(index: usize) -> usize {
-    (1 << 40) + index * PART
+    platform::FIRST_PART + index * PART
 }
 
 pub const OLD: usize = part(0);
 pub const LARGE: usize = part(1);
-pub const OLD_INDEX: usize = part(2);
-pub const WORKLIST: usize = part(3);
-/// The two stacks grow down from these, and nothing is mapped below them.
-pub const STACK_TOP: usize = part(5);
-pub const SIDE_STACK_TOP: usize = part(6);
-pub const SIGNAL_STACK: usize = part(7);
+pub const WORKLIST: usize = part(2);
+/// It takes a 32nd of what the old generation does. The stacks share the rest of its part.
+pub const OLD_INDEX: usize = part(3);
+/// The stacks grow down from these, and nothing is mapped for more than the largest frame below them.
+pub const STACK_TOP: usize = OLD_INDEX + (8 << 30);
+pub const SIDE_STACK_TOP: usize = OLD_INDEX + (16 << 30);
+pub const SIGNAL_STACK: usize = OLD_INDEX + (24 << 30);
 
-/// The size of a huge page.
+const _: () = assert!(part(4) <= platform::PARTS_END);
+
+/// The usual size of a huge page, and a multiple of every size of page.
 const STEP: usize = 2 << 20;
 
 /// Zeroed memory that grows and shrinks at its end.
@@ -64,7 +67,9 @@ impl Region {
     /// Takes the page faults of its first bytes, if it can have that many.
     pub unsafe fn touch(&mut self, bytes: usize) {
         if self.grow(bytes) {
-            for page in (self.start..self.start + bytes).step_by(4096).map(|address| address as *mut usize) {
+            for page in
+                (self.start..self.start + bytes).step_by(platform::page_size()).map(|address| address as *mut usize)
+            {
                 page.write_volatile(page.read_volatile());
             }
         }

@@ -2,7 +2,7 @@
 
 use core::ptr;
 
-use crate::{output, platform};
+use crate::output;
 
 pub struct Table<T> {
     /// Open addressing. A hash of 0 marks a free entry.
@@ -34,7 +34,7 @@ impl<T: Copy> Table<T> {
             for entry in (0..capacity).map(|index| entries.add(index)).filter(|&entry| (*entry).0 != 0) {
                 *self.probe((*entry).0, |_| false) = *entry;
             }
-            platform::free(entries.cast());
+            libc::free(entries.cast());
         }
         *self.probe(hash, |_| false) = (hash, value);
         self.length += 1;
@@ -61,7 +61,7 @@ pub fn scramble(word: usize) -> usize {
 
 /// Memory outside the collected heap.
 pub unsafe fn zeroed<T>(count: usize) -> *mut T {
-    let memory = platform::calloc(count, size_of::<T>());
+    let memory = libc::calloc(count, size_of::<T>());
     if memory.is_null() {
         output::out_of_memory();
     }

@@ -104,7 +104,8 @@ fn demangled(symbols: &[String]) -> Vec<String> {
 /// Those of the program's object, without the runtime's.
 fn symbols_of(file: &Path, strategy: &str) -> Option<Vec<String>> {
     let program = IncludeArgs::default().load(file, Default::default()).ok()?.program;
-    let listed = whole_symbols(&program, &format!("{strategy}:opt=off").parse().unwrap()).ok()?;
+    let listed =
+        whole_symbols(&program, &format!("{strategy}:opt=off").parse().unwrap(), monobox_pipeline::host()).ok()?;
     let symbols = listed.iter().map(|listed| listed.text.rsplit(' ').next().unwrap().to_owned());
     let symbols = symbols.filter(|symbol| !symbol.starts_with("monobox_")).collect_vec();
     assert_eq!(symbols.iter().duplicates().next(), None, "{}", file.display());

@@ -1,14 +1,14 @@
 //! The memory of code and data that run in this process.
 //!
-//! It is one mapping, so a 32-bit distance reaches across it whenever a function is added. Unlike Cranelift's own
-//! arena it stays writable, so that late functions lie side by side and calls to them can be patched.
+//! It is one mapping, with no more code than a call reaches across, so no function needs a veneer. Unlike Cranelift's
+//! own arena it stays writable, so that late functions lie side by side and calls to them can be patched.
 
 use std::{io, ptr};
 
 use cranelift_jit::{BranchProtection, JITMemoryKind, JITMemoryProvider};
 use cranelift_module::ModuleResult;
 
-const CODE_BYTES: usize = 256 << 20;
+const MAX_CODE_BYTES: usize = 256 << 20;
 const DATA_BYTES: usize = 128 << 20;
 
 /// What is left of each part. They are apart because a write near code makes the processor fetch it again.
@@ -18,15 +18,16 @@ pub struct Arena {
 }
 
 impl Arena {
-    pub fn new() -> io::Result<Arena> {
+    pub fn new(call_reach: usize) -> io::Result<Arena> {
+        let code_bytes = MAX_CODE_BYTES.min(call_reach);
         let access = libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC;
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: a new anonymous mapping replaces nothing.
-        let start = unsafe { libc::mmap(ptr::null_mut(), CODE_BYTES + DATA_BYTES, access, flags, -1, 0) };
+        let start = unsafe { libc::mmap(ptr::null_mut(), code_bytes + DATA_BYTES, access, flags, -1, 0) };
         if start == libc::MAP_FAILED {
             return Err(io::Error::last_os_error());
         }
-        let middle = start as usize + CODE_BYTES;
+        let middle = start as usize + code_bytes;
         Ok(Arena { code: start as usize..middle, data: middle..middle + DATA_BYTES })
     }
 }

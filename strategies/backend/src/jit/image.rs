@@ -1,38 +1,49 @@
 //! Puts code and data into memory, through `cranelift-jit`.
+//!
+//! Invariant: code is written only here, and is [published](publish) before this returns to the program. Code is
+//! relocated here too, by the routine that patches it: `cranelift-jit` would leave room for a veneer for every call.
+
+use std::ffi::c_char;
 
 use cranelift_codegen::ir::Signature;
-use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{self as cl, DataDescription, Module, ModuleError, ModuleReloc, default_libcall_names};
+use cranelift_module::{self as cl, DataDescription, Module, ModuleError, default_libcall_names};
 use monobox_ir::{DataId, FuncId, Symbol};
 use monobox_runtime::{Helper, frames};
 use rustc_hash::FxHashMap;
 
 use super::arena::Arena;
-use crate::code::{Code, Target};
-use crate::x86_64;
+use crate::code::{Code, Referent, Relocation};
+use crate::target::{self, FUNCTION_ALIGNMENT, Target};
+use crate::{Error, Options};
 
 type Result<T> = std::result::Result<T, Box<ModuleError>>;
 
 pub struct Image {
+    target: &'static dyn Target,
     jit: JITModule,
     /// What a reference to each function or helper is bound to when it is loaded.
-    functions: FxHashMap<Target, cl::FuncId>,
+    functions: FxHashMap<Referent, cl::FuncId>,
     data: FxHashMap<DataId, cl::DataId>,
+    /// The code that has been loaded since the last [`Image::finish`], with its size and relocations.
+    unfinished: Vec<(cl::FuncId, usize, Vec<Relocation>)>,
     /// Those whose functions have no address yet.
     stack_maps: Vec<(cl::FuncId, Vec<u8>)>,
 }
 
 impl Image {
-    pub fn new(isa: OwnedTargetIsa) -> Result<Image> {
-        let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
-        builder.memory_provider(Box::new(Arena::new().map_err(|err| ModuleError::Allocation { err })?));
-        let jit = JITModule::new(builder);
-        let mut image = Image { jit, functions: Default::default(), data: Default::default(), stack_maps: Vec::new() };
+    pub fn new(options: &Options) -> std::result::Result<Image, Error> {
+        let target = options.target;
+        assert!(target.is_host(), "only the host's code runs in memory");
+        let arena = Arena::new(target.call_reach()).map_err(|err| Box::new(ModuleError::Allocation { err }))?;
+        let mut builder = JITBuilder::with_isa(target::isa(options)?, default_libcall_names());
+        builder.memory_provider(Box::new(arena));
+        let (functions, data, unfinished, stack_maps) = Default::default();
+        let mut image = Image { target, jit: JITModule::new(builder), functions, data, unfinished, stack_maps };
         // The runtime may be further away than a call reaches.
         for &helper in Helper::ALL {
-            let thunk = image.function_id(Target::Helper(helper))?;
-            image.jit.define_function_bytes(thunk, 16, &x86_64::far_jump(helper.address()), &[])?;
+            let thunk = image.function_id(Referent::Helper(helper))?;
+            image.define(thunk, 16, &Code { bytes: target.far_jump(helper.address()), ..Code::default() })?;
         }
         Ok(image)
     }
@@ -42,12 +53,12 @@ impl Image {
         Ok(self.jit.declare_anonymous_function(&Signature::new(self.jit.isa().default_call_conv()))?)
     }
 
-    fn function_id(&mut self, target: Target) -> Result<cl::FuncId> {
-        if !self.functions.contains_key(&target) {
+    fn function_id(&mut self, referent: Referent) -> Result<cl::FuncId> {
+        if !self.functions.contains_key(&referent) {
             let id = self.new_function()?;
-            self.functions.insert(target, id);
+            self.functions.insert(referent, id);
         }
-        Ok(self.functions[&target])
+        Ok(self.functions[&referent])
     }
 
     fn data_id(&mut self, data: DataId) -> Result<cl::DataId> {
@@ -60,21 +71,21 @@ impl Image {
     /// Whether something that is loaded refers to the symbol, or it is loaded itself.
     pub fn knows(&self, symbol: Symbol) -> bool {
         match symbol {
-            Symbol::Func(_) => self.functions.contains_key(&Target::Symbol(symbol)),
+            Symbol::Func(_) => self.functions.contains_key(&Referent::Symbol(symbol)),
             Symbol::Data(data) => self.data.contains_key(&data),
         }
     }
 
     /// Binds later references to `function` to the code of `to`.
     pub fn alias(&mut self, function: FuncId, to: FuncId) -> Result<()> {
-        let id = self.function_id(Target::Symbol(Symbol::Func(to)))?;
-        self.functions.insert(Target::Symbol(Symbol::Func(function)), id);
+        let id = self.function_id(Referent::Symbol(Symbol::Func(to)))?;
+        self.functions.insert(Referent::Symbol(Symbol::Func(function)), id);
         Ok(())
     }
 
     /// Lets a function be loaded again. What refers to it so far keeps the old code.
     pub fn forget(&mut self, function: FuncId) {
-        self.functions.remove(&Target::Symbol(Symbol::Func(function)));
+        self.functions.remove(&Referent::Symbol(Symbol::Func(function)));
     }
 
     pub fn skip(&mut self, gap: &[u8]) -> Result<()> {
@@ -86,19 +97,23 @@ impl Image {
     }
 
     pub fn load_function(&mut self, function: FuncId, code: &Code) -> Result<()> {
-        let id = self.function_id(Target::Symbol(Symbol::Func(function)))?;
-        let mut relocations = Vec::with_capacity(code.relocations.len());
-        for relocation in &code.relocations {
-            let name = match relocation.target {
-                Target::Symbol(Symbol::Data(data)) => self.data_id(data)?.into(),
-                target => self.function_id(target)?.into(),
-            };
-            relocations.push(ModuleReloc { offset: relocation.offset, kind: x86_64::DISTANCE, name, addend: -4 });
-        }
-        self.jit.define_function_bytes(id, x86_64::FUNCTION_ALIGNMENT, &code.bytes, &relocations)?;
+        let id = self.function_id(Referent::Symbol(Symbol::Func(function)))?;
+        self.define(id, FUNCTION_ALIGNMENT, code)?;
         if !code.stack_map.is_empty() {
             self.stack_maps.push((id, code.stack_map.clone()));
         }
+        Ok(())
+    }
+
+    fn define(&mut self, id: cl::FuncId, alignment: u64, code: &Code) -> Result<()> {
+        for symbol in code.symbols() {
+            match symbol {
+                Symbol::Data(data) => _ = self.data_id(data)?,
+                Symbol::Func(_) => _ = self.function_id(Referent::Symbol(symbol))?,
+            }
+        }
+        self.jit.define_function_bytes(id, alignment, &code.bytes, &[])?;
+        self.unfinished.push((id, code.bytes.len(), code.relocations.clone()));
         Ok(())
     }
 
@@ -117,7 +132,7 @@ impl Image {
                 let target = self.jit.declare_data_in_data(target, &mut description);
                 description.write_data_addr(offset, target, 0);
             } else {
-                let target = self.function_id(Target::Symbol(symbol))?;
+                let target = self.function_id(Referent::Symbol(symbol))?;
                 let target = self.jit.declare_func_in_data(target, &mut description);
                 description.write_function_addr(offset, target);
             }
@@ -129,6 +144,10 @@ impl Image {
     /// Relocates what was loaded, and tells the collector of its frames. All that it refers to must be loaded.
     pub fn finish(&mut self) -> Result<()> {
         self.jit.finalize_definitions()?;
+        for (id, size, relocations) in std::mem::take(&mut self.unfinished) {
+            // SAFETY: the code was loaded there, and has not run.
+            unsafe { self.link(self.jit.get_finalized_function(id) as usize, size, &relocations) };
+        }
         for (id, map) in self.stack_maps.drain(..) {
             // SAFETY: `frames::encode` wrote the map, it is leaked, and only `run` makes an image, once in a process.
             unsafe { frames::register(self.jit.get_finalized_function(id) as usize, map.leak().as_ptr()) };
@@ -138,9 +157,59 @@ impl Image {
 
     /// Of a symbol that is loaded and finished.
     pub fn address(&self, symbol: Symbol) -> usize {
-        match symbol {
-            Symbol::Func(_) => self.jit.get_finalized_function(self.functions[&Target::Symbol(symbol)]) as usize,
-            Symbol::Data(data) => self.jit.get_finalized_data(self.data[&data]).0 as usize,
+        self.address_of(Referent::Symbol(symbol))
+    }
+
+    fn address_of(&self, referent: Referent) -> usize {
+        match referent {
+            Referent::Symbol(Symbol::Data(data)) => self.jit.get_finalized_data(self.data[&data]).0 as usize,
+            _ => self.jit.get_finalized_function(self.functions[&referent]) as usize,
         }
     }
+
+    /// Makes the stub at `stub` a jump to the function's code.
+    ///
+    /// # Safety
+    /// No thread is running the stub.
+    pub unsafe fn redirect(&self, stub: usize, function: FuncId) {
+        let jump = self.target.jump(Referent::Symbol(Symbol::Func(function)));
+        // SAFETY: the jump is no longer than the stub, and the arena is writable.
+        unsafe {
+            (stub as *mut u8).copy_from(jump.bytes.as_ptr(), jump.bytes.len());
+            self.link(stub, jump.bytes.len(), &jump.relocations);
+        }
+    }
+
+    /// Applies a relocation of the code at `start` again, now that its function has other code.
+    ///
+    /// # Safety
+    /// No other thread is running that code.
+    pub unsafe fn patch(&self, start: usize, relocation: Relocation) {
+        // SAFETY: a relocation's four bytes lie within its code.
+        unsafe { self.link(start + relocation.offset as usize, 4, &[Relocation { offset: 0, ..relocation }]) }
+    }
+
+    /// Relocates and publishes `size` bytes of code in the arena, which no thread is running.
+    unsafe fn link(&self, start: usize, size: usize, relocations: &[Relocation]) {
+        for &Relocation { offset, kind, referent } in relocations {
+            let place = (start + offset as usize) as *mut u32;
+            // SAFETY: the four bytes lie within the code, and the arena is writable.
+            unsafe {
+                let bytes =
+                    self.target.relocate(kind, place.read_unaligned(), place as usize, self.address_of(referent));
+                place.write_unaligned(bytes.expect("all of the arena is within reach"));
+            }
+        }
+        publish(start, size);
+    }
+}
+
+/// Makes this thread fetch what was written there. Some processors do not keep their instruction cache coherent.
+fn publish(start: usize, size: usize) {
+    unsafe extern "C" {
+        /// From the C compiler's support library. It cleans the data cache, and then clears that of instructions.
+        fn __clear_cache(start: *mut c_char, end: *mut c_char);
+    }
+    // SAFETY: the bytes are mapped, and it changes none.
+    unsafe { __clear_cache(start as *mut c_char, (start + size) as *mut c_char) }
 }

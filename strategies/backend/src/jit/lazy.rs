@@ -8,9 +8,9 @@ use monobox_ir::{DataId, FuncId, Source, Symbol, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::image::Image;
-use crate::code::{Generator, Target};
+use crate::code::{Generator, Referent, Relocation};
 use crate::module::{Placement, addresses, name_failure, plain_bytes};
-use crate::{Error, Options, x86_64};
+use crate::{Error, Options, target};
 
 /// What the program asks for, by way of an odd word.
 #[derive(Clone, Copy)]
@@ -37,8 +37,12 @@ impl Request {
     }
 }
 
-/// A place that refers to a function: an offset in a symbol's code or data.
-type Site = (Symbol, u32);
+/// A place that refers to a function.
+enum Site {
+    Code(FuncId, Relocation),
+    /// The word at this offset.
+    Data(DataId, u32),
+}
 
 pub struct LazyLoader<'a> {
     source: &'a mut dyn Source,
@@ -56,12 +60,11 @@ pub struct LazyLoader<'a> {
 
 impl<'a> LazyLoader<'a> {
     pub fn new(source: &'a mut dyn Source, options: &'a Options) -> Result<LazyLoader<'a>, Error> {
-        let isa = x86_64::isa(options)?;
         Ok(LazyLoader {
             source,
             options,
-            image: Image::new(isa.clone())?,
-            isa,
+            image: Image::new(options)?,
+            isa: target::isa(options)?,
             generator: Generator::new(),
             placement: Placement::new(options),
             compiled: FxHashSet::default(),
@@ -98,7 +101,7 @@ impl<'a> LazyLoader<'a> {
             let id = match symbol {
                 Symbol::Data(id) => id,
                 Symbol::Func(function) => {
-                    self.image.load_function(function, &x86_64::stub(Request::Compile(function).word()))?;
+                    self.image.load_function(function, &self.options.target.stub(Request::Compile(function).word()))?;
                     continue;
                 }
             };
@@ -106,7 +109,7 @@ impl<'a> LazyLoader<'a> {
             let mut bytes = plain_bytes(&data);
             let mut outright = Vec::new();
             for (offset, target) in addresses(&data) {
-                self.note_site((symbol, offset), target);
+                self.note_site(Site::Data(id, offset), target);
                 if matches!(data.words[offset as usize / 8], Word::Lazy(_)) {
                     bytes[offset as usize..][..4].copy_from_slice(&Request::AddressOf(target).word().to_le_bytes());
                 } else {
@@ -137,9 +140,9 @@ impl<'a> LazyLoader<'a> {
         let code = name_failure(generated, function, self.source)?.into_code();
         self.bytes += code.size() + code.stack_map.len() as u64;
         self.compiled.insert(function);
-        for relocation in &code.relocations {
-            if let Target::Symbol(target) = relocation.target {
-                self.note_site((symbol, relocation.offset), target);
+        for &relocation in &code.relocations {
+            if let Referent::Symbol(target) = relocation.referent {
+                self.note_site(Site::Code(function, relocation), target);
             }
         }
         let (stub, missing) = (self.image.address(symbol), self.missing(code.symbols()));
@@ -151,12 +154,15 @@ impl<'a> LazyLoader<'a> {
         let address = self.image.address(symbol);
         // SAFETY: the stub and the sites lie in the writable arena, and no other thread runs the code.
         unsafe {
-            (stub as *mut [u8; 5]).write(x86_64::jump(stub, address));
-            for (holder, offset) in self.sites.remove(&function).unwrap_or_default() {
-                let place = self.image.address(holder) + offset as usize;
-                match holder {
-                    Symbol::Func(_) => (place as *mut [u8; 4]).write(x86_64::distance(place, address)),
-                    Symbol::Data(_) => (place as *mut usize).write(address),
+            self.image.redirect(stub, function);
+            for site in self.sites.remove(&function).unwrap_or_default() {
+                match site {
+                    Site::Code(caller, relocation) => {
+                        self.image.patch(self.image.address(Symbol::Func(caller)), relocation)
+                    }
+                    Site::Data(data, offset) => {
+                        ((self.image.address(Symbol::Data(data)) + offset as usize) as *mut usize).write(address);
+                    }
                 }
             }
         }

@@ -16,7 +16,7 @@ use self::image::Image;
 use self::lazy::LazyLoader;
 use crate::fold::Folding;
 use crate::module::{Placement, addresses, entry_functions, plain_bytes, program};
-use crate::{Action, Error, Module, Options, Outcome, x86_64};
+use crate::{Action, Error, Module, Options, Outcome};
 
 pub enum Loading {
     /// Everything has been compiled.
@@ -71,7 +71,7 @@ fn entry_addresses(entry: Entry, mut find: impl FnMut(Symbol) -> Result<usize, E
 }
 
 fn load(module: &Module) -> Result<Image, Error> {
-    let mut image = Image::new(x86_64::isa(&module.options)?)?;
+    let mut image = Image::new(&module.options)?;
     let folding = Folding::new(module, |_| true);
     for &(function, _) in &module.functions {
         image.alias(function, folding.kept(function))?;

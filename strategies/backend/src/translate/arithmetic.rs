@@ -19,8 +19,27 @@ impl Translator<'_> {
             UnaryOp::Not => ins.bnot(x),
             UnaryOp::Sqrt => ins.sqrt(x),
             UnaryOp::Abs => ins.fabs(x),
-            UnaryOp::Floor => ins.floor(x),
+            UnaryOp::Floor if self.isa.has_round() => ins.floor(x),
+            UnaryOp::Floor => self.floor_by_conversion(x),
         }
+    }
+
+    /// Where there is no instruction for it, and Cranelift would call a library.
+    fn floor_by_conversion(&mut self, x: ir::Value) -> ir::Value {
+        let ty = self.builder.func.dfg.value_type(x);
+        let integer = self.builder.ins().fcvt_to_sint_sat(I64, x);
+        let truncated = self.builder.ins().fcvt_from_sint(ty, integer);
+        let has_risen = self.builder.ins().fcmp(FloatCC::GreaterThan, truncated, x);
+        let step = self.builder.ins().uextend(I64, has_risen);
+        let lowered = self.builder.ins().isub(integer, step);
+        let floor = self.builder.ins().fcvt_from_sint(ty, lowered);
+        // An integer has no -0.
+        let floor = self.builder.ins().fcopysign(floor, x);
+        // From 2^52 on every float is whole. Those, the infinities and NaN stay as they are.
+        let (magnitude, limit) = (self.builder.ins().fabs(x), self.word(1 << 52));
+        let limit = self.builder.ins().fcvt_from_sint(ty, limit);
+        let is_small = self.builder.ins().fcmp(FloatCC::LessThan, magnitude, limit);
+        self.builder.ins().select(is_small, floor, x)
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, x: Value, y: Value) -> ir::Value {

@@ -13,18 +13,7 @@ use smallvec::SmallVec;
 
 use super::liveness::LiveSet;
 use super::{Recent, Translator, clif_type};
-use crate::code::Target;
-
-/// A `tail` callee pops its own arguments, and one `ret` pops less than 64 KiB.
-const MAX_TAIL_PARAMS: usize = 8000;
-
-/// Of a function with so many parameters.
-///
-/// `tail` returns up to eight values in registers. With few arguments and one result it is the C convention, which is
-/// how the runtime calls a program.
-pub fn convention(params: usize) -> CallConv {
-    if params <= MAX_TAIL_PARAMS { CallConv::Tail } else { CallConv::SystemV }
-}
+use crate::code::Referent;
 
 pub fn signature(
     call_conv: CallConv,
@@ -42,25 +31,25 @@ impl Translator<'_> {
         self.builder.import_signature(signature)
     }
 
-    fn call_target(
+    fn call_direct(
         &mut self,
-        target: Target,
+        callee: Referent,
         convention: CallConv,
         args: &[ir::Value],
         results: &[ir::Type],
     ) -> ir::Inst {
-        if !self.callees.contains_key(&target) {
+        if !self.callees.contains_key(&callee) {
             let signature = self.signature(convention, args, results);
-            let name = ExternalName::User(self.builder.func.declare_imported_user_function(target.clif_name()));
-            let callee = ExtFuncData { name, signature, colocated: true, patchable: false };
-            self.callees.insert(target, self.builder.import_function(callee));
+            let name = ExternalName::User(self.builder.func.declare_imported_user_function(callee.clif_name()));
+            let data = ExtFuncData { name, signature, colocated: true, patchable: false };
+            self.callees.insert(callee, self.builder.import_function(data));
         }
-        self.builder.ins().call(self.callees[&target], args)
+        self.builder.ins().call(self.callees[&callee], args)
     }
 
     pub(super) fn call_helper(&mut self, helper: Helper, args: &[ir::Value], results: &[ir::Type]) -> ir::Inst {
         let convention = if helper.preserves_registers() { CallConv::PreserveAll } else { CallConv::SystemV };
-        self.call_target(Target::Helper(helper), convention, args, results)
+        self.call_direct(Referent::Helper(helper), convention, args, results)
     }
 
     /// Translates any of the three kinds of call.
@@ -72,13 +61,16 @@ impl Translator<'_> {
             _ => self.get_all(&inst.args),
         };
         let call = |it: &mut Self| match inst.op {
-            Op::Call(callee) => {
-                it.call_target(Target::Symbol(Symbol::Func(callee)), convention(args.len()), &args, &results)
-            }
+            Op::Call(callee) => it.call_direct(
+                Referent::Symbol(Symbol::Func(callee)),
+                it.target.convention(args.len()),
+                &args,
+                &results,
+            ),
             Op::Runtime(call) => it.call_helper(helper_for(call), &args, &results),
             _ => {
                 it.count(offset_of!(Counts, indirect_calls));
-                let signature = it.signature(convention(args.len() - 1), &args[1..], &results);
+                let signature = it.signature(it.target.convention(args.len() - 1), &args[1..], &results);
                 it.builder.ins().call_indirect(signature, args[0], &args[1..])
             }
         };

@@ -27,13 +27,13 @@ use monobox_runtime::abi::{Counts, Shared};
 use monobox_runtime::frames::Check;
 use rustc_hash::FxHashMap;
 
-pub use self::calls::convention;
 use self::flow::{Meeting, OpenEdge};
 use self::invariants::Invariants;
 use self::liveness::{LiveSet, Liveness};
 use self::values::{HeldSet, Location};
-use crate::code::Target;
-use crate::{Limit, MAX_INSTRUCTIONS};
+use crate::code::Referent;
+use crate::target::Target;
+use crate::{Limit, MAX_INSTRUCTIONS, Options};
 
 const OUT_OF_BOUNDS: TrapCode = TrapCode::HEAP_OUT_OF_BOUNDS;
 const DIVISION_BY_ZERO: TrapCode = TrapCode::INTEGER_DIVISION_BY_ZERO;
@@ -107,6 +107,8 @@ struct Translator<'a> {
     loops: Loops,
     liveness: Liveness,
     counts: bool,
+    target: &'static dyn Target,
+    isa: &'a dyn TargetIsa,
     builder: FunctionBuilder<'a>,
 
     locations: IndexVec<Value, Location<'a>>,
@@ -124,7 +126,7 @@ struct Translator<'a> {
     /// Of all calls so far. Each becomes an instruction.
     arguments: usize,
     globals: FxHashMap<Symbol, ir::GlobalValue>,
-    callees: FxHashMap<Target, ir::FuncRef>,
+    callees: FxHashMap<Referent, ir::FuncRef>,
 }
 
 /// `function` must be empty.
@@ -133,11 +135,11 @@ pub fn translate(
     function: &mut ir::Function,
     scratch: &mut FunctionBuilderContext,
     isa: &dyn TargetIsa,
-    counts: bool,
+    options: &Options,
 ) -> Result<RootSlots, Limit> {
     let Signature { params, results } = body.signature();
     function.signature = calls::signature(
-        convention(params.len()),
+        options.target.convention(params.len()),
         params.into_iter().map(clif_type),
         results.into_iter().map(clif_type),
     );
@@ -152,7 +154,9 @@ pub fn translate(
         invariants: Invariants::new(body, &loops),
         loops,
         liveness: Liveness::new(body, &cfg),
-        counts,
+        counts: options.count,
+        target: options.target,
+        isa,
         locations: index_vec![Location::Undefined; body.values.len()],
         held: HeldSet::new(),
         recent: Recent::default(),

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::liveness::{Life, LiveSet};
 use super::{Translator, clif_type};
-use crate::code::Target;
+use crate::code::Referent;
 
 #[derive(Clone, Copy)]
 pub enum Location<'a> {
@@ -128,7 +128,7 @@ impl<'a> Translator<'a> {
         let function = &mut *self.builder.func;
         let global = *self.globals.entry(symbol).or_insert_with(|| {
             let name =
-                ir::ExternalName::User(function.declare_imported_user_function(Target::Symbol(symbol).clif_name()));
+                ir::ExternalName::User(function.declare_imported_user_function(Referent::Symbol(symbol).clif_name()));
             function.create_global_value(ir::GlobalValueData::Symbol {
                 name,
                 offset: 0.into(),

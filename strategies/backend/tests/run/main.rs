@@ -17,9 +17,7 @@ use std::process::{Command, ExitCode, Output};
 use std::{env, fs};
 
 use libtest_mimic::{Arguments, Trial};
-use monobox_backend::{
-    Action, HeapOptions, Link, Linkage, Loading, ObjectPlan, Options, RUNTIME_OBJECT, Rewriting, roots,
-};
+use monobox_backend::{Action, HeapOptions, Link, Linkage, Loading, ObjectPlan, Options, Rewriting, host, roots};
 use monobox_ir::{Module, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,7 +81,7 @@ fn object(text: &str, options: &Options, plan: ObjectPlan, overriding: bool) -> 
 fn link(objects: &[&[u8]], executable: &Path, flags: &[&str]) -> Result<(), String> {
     let mut cc = Command::new("cc");
     cc.args(flags);
-    for (index, bytes) in objects.iter().chain(&[RUNTIME_OBJECT]).enumerate() {
+    for (index, bytes) in objects.iter().chain(&[host().runtime_object().unwrap()]).enumerate() {
         let path = executable.with_extension(format!("{index}.o"));
         fs::write(&path, bytes).unwrap();
         cc.arg(path);

@@ -7,14 +7,14 @@ mod training;
 
 use std::time::Duration;
 
-use monobox_backend::Object;
+use monobox_backend::{Object, Target};
 use monobox_lang::tree::{Instance, Program};
 use monobox_lower::{Engine, Instances, Plan, Ranking, Setting, Strategy};
 use rustc_hash::FxHashSet;
 
 use self::savings::Copies;
 use crate::Error;
-use crate::middle::{Middle, backend_options, timed};
+use crate::middle::{Middle, options_for, timed};
 
 /// Sharing is not tried for less than this share of the program's bytes, in percent.
 const MIN_SAVING_PERCENT: u64 = 2;
@@ -28,12 +28,12 @@ pub struct ChoiceTimes {
     pub trials: Duration,
 }
 
-pub fn choose<'p>(program: &'p Program, strategy: &Strategy) -> Result<Middle<'p>, Error> {
+pub fn choose<'p>(program: &'p Program, strategy: &Strategy, target: &'static dyn Target) -> Result<Middle<'p>, Error> {
     let (mut times, mut elapsed) = (ChoiceTimes::default(), Duration::ZERO);
     let mut middle = timed(&mut elapsed, || {
         // What is refused follows from the coordinates, whatever is chosen.
         Middle::checked(Engine::new(program, strategy), strategy)?;
-        let mut chooser = Chooser { program, strategy, instances: Instances::of(program), times: &mut times };
+        let mut chooser = Chooser { program, strategy, target, instances: Instances::of(program), times: &mut times };
         let candidate = match strategy.setting("budget") {
             &Setting::Percent(share) => chooser.within_budget(share)?,
             _ => chooser.smallest()?,
@@ -52,6 +52,7 @@ pub fn choose<'p>(program: &'p Program, strategy: &Strategy) -> Result<Middle<'p
 struct Chooser<'a, 'p> {
     program: &'p Program,
     strategy: &'a Strategy,
+    target: &'static dyn Target,
     instances: Instances,
     times: &'a mut ChoiceTimes,
 }
@@ -95,7 +96,7 @@ impl<'p> Chooser<'_, 'p> {
         }
         let savings = self.strategy.point().ways_to_share().into_iter().filter_map(|share| {
             let engine = self.engine(&Plan { share, exact: Vec::new() });
-            Some((share, cold_copies.saving(engine, &backend_options(self.strategy))?))
+            Some((share, cold_copies.saving(engine, &options_for(self.strategy, self.target))?))
         });
         let best = savings.filter(|(_, saving)| is_worth_trying(saving.bytes)).max_by_key(|(_, saving)| saving.bytes);
         let Some((share, saving)) = best else { return Ok(mono) };
@@ -142,7 +143,7 @@ impl<'p> Chooser<'_, 'p> {
 
     fn compile(&self, plan: Plan) -> Candidate<'p> {
         let compiled = self.middle(&plan).and_then(|mut middle| {
-            let (module, Object { sizes, .. }) = middle.whole_object(&backend_options(self.strategy))?;
+            let (module, Object { sizes, .. }) = middle.whole_object(&options_for(self.strategy, self.target))?;
             let copies = Copies::in_module(&module, middle.engine());
             middle.keep(module);
             Ok(Compiled { middle, bytes: sizes.code + sizes.metadata + sizes.data, copies })

@@ -17,7 +17,7 @@ impl Compiler<'_> {
     /// `settings` must have implicit include, since the program holds every definition.
     pub fn build(&self, program: Program, settings: Settings, out: &Path) -> Result<Vec<u8>, Error> {
         let units = Units::of_program(program, self.host)?;
-        let (folder, strategy) = (self.folder(out), self.strategy.to_string());
+        let (folder, flavor) = (self.folder(out), self.flavor());
         let mut selection = Selection::default();
         let mut outdated = Vec::new();
         for (id, unit) in units.program.units.iter_enumerated() {
@@ -25,7 +25,7 @@ impl Compiler<'_> {
             units.write_interface(id, folder)?;
             let kind = units.interface(id).kind;
             match Object::read(&folder.file(&unit.name, "o")) {
-                Ok(object) if object.record.is_current(&units, id, &strategy, self.settings_for(kind, settings)) => {
+                Ok(object) if object.record.is_current(&units, id, &flavor, self.settings_for(kind, settings)) => {
                     if object.record.settings.mode == Mode::Auto {
                         folder.write_assignments(&unit.name, object.record.assigned())?;
                     }

@@ -1,16 +1,18 @@
 //! Links units: recompiles what the prelinker asks for, adds the glue, and calls the system's linker.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use monobox_backend::RUNTIME_OBJECT;
 use monobox_link::{
-    Assignments, Event, Host, Job, Kind, Object, Prelinker, Purpose, Requests, Search, Selection, Settings, Units,
+    Assignments, Event, Flavor, Host, Job, Kind, Object, Prelinker, Purpose, Requests, Search, Selection, Settings,
+    Units,
 };
 use monobox_lower::Scope;
 
 use super::unit::Task;
 use super::{Compiler, folder_of, under};
-use crate::middle::{Middle, backend_options};
+use crate::compile::link_with_runtime;
+use crate::middle::{Middle, options_for};
 use crate::{Error, Threads};
 
 /// Gives the executable. `inputs` are objects and archives. With `requests`, each unit whose source is at hand gets
@@ -19,9 +21,11 @@ pub fn link(host: &dyn Host, inputs: &[PathBuf], requests: Option<Requests>) -> 
     let mut selection = Selection::read(inputs)?;
     selection.complete();
     let root = selection.root()?;
-    let unknown = |cause| monobox_link::Error::Input(format!("{}: {cause}", root.label));
-    let compiler = Compiler::new(host, &root.record.strategy.parse().map_err(unknown)?, Threads::All)?;
-    compiler.link(selection, requests, None)
+    let Flavor { strategy, target } = &root.record.flavor;
+    let unknown = |cause: &dyn Display| monobox_link::Error::Input(format!("{}: {cause}", root.label));
+    let strategy = strategy.parse().map_err(|cause| unknown(&cause))?;
+    let target = crate::target_named(target).ok_or_else(|| unknown(&"it is for an unknown processor"))?;
+    Compiler::new(host, &strategy, Threads::All)?.for_target(target).link(selection, requests, None)
 }
 
 impl Compiler<'_> {
@@ -43,9 +47,9 @@ impl Compiler<'_> {
         let objects = selection.resolve(self.host).map_err(under(&self.strategy))?;
         let program = interfaces?;
         let mut glue = Middle::within(&program, program.types.clone(), &self.strategy, Scope::Glue)?;
-        let (_, glue) = glue.whole_object(&backend_options(&self.strategy))?;
-        let objects: Vec<&[u8]> = objects.iter().map(Vec::as_slice).chain([&glue.bytes, RUNTIME_OBJECT]).collect();
-        Ok(monobox_link::link_executable(&objects)?)
+        let (_, glue) = glue.whole_object(&options_for(&self.strategy, self.target))?;
+        let objects: Vec<&[u8]> = objects.iter().map(Vec::as_slice).chain([&glue.bytes[..]]).collect();
+        link_with_runtime(&objects, self.target)
     }
 
     fn prelink(&self, selection: &mut Selection, shared: Option<&Units>) -> Result<(), Error> {
@@ -89,9 +93,7 @@ impl Compiler<'_> {
     fn standard_object(&self, name: &str, selection: &Selection) -> Result<Object, Error> {
         let source = self.standard(name)?;
         let fits = |Object { record, .. }: &Object| {
-            record.interface.kind == Kind::Standard
-                && record.strategy == self.strategy.to_string()
-                && record.has_source(&source.text)
+            record.interface.kind == Kind::Standard && record.flavor == self.flavor() && record.has_source(&source.text)
         };
         let mut found = selection.folders().filter_map(|path| Object::read(&self.folder(path).file(name, "o")).ok());
         if let Some(object) = found.find(fits) {

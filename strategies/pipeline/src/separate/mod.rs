@@ -5,6 +5,7 @@ mod link;
 mod symbols;
 mod unit;
 
+use monobox_link::Flavor;
 pub use monobox_link::{Event, Host, Mode, Requests, Settings, folder_of};
 use monobox_lower::{Strategy, Units};
 use rayon::prelude::*;
@@ -13,12 +14,13 @@ pub use self::link::link;
 pub use self::symbols::{unit_symbols, whole_symbols};
 pub use self::unit::Request;
 pub(crate) use self::unit::alone;
-use crate::{Error, Threads};
+use crate::{Error, Target, Threads};
 
 pub struct Compiler<'a> {
     host: &'a dyn Host,
     strategy: Strategy,
     threads: Threads,
+    target: &'static dyn Target,
 }
 
 impl<'a> Compiler<'a> {
@@ -27,7 +29,16 @@ impl<'a> Compiler<'a> {
             let able = Strategy::named().filter(|it| it.units() != Units::Together).map(|it| it.name());
             return Err(Error::NotSeparate { strategy: strategy.clone(), able: able.collect::<Vec<_>>().join(", ") });
         }
-        Ok(Compiler { host, strategy: strategy.clone(), threads })
+        Ok(Compiler { host, strategy: strategy.clone(), threads, target: crate::host() })
+    }
+
+    pub fn for_target(self, target: &'static dyn Target) -> Self {
+        Compiler { target, ..self }
+    }
+
+    /// What all objects of a program must agree in.
+    fn flavor(&self) -> Flavor {
+        Flavor { strategy: self.strategy.to_string(), target: self.target.name().into() }
     }
 
     fn makes_instances(&self) -> bool {

@@ -6,18 +6,27 @@ use monobox_link::{ListedSymbol, Mode, demangle, symbols_in};
 use monobox_lower::Strategy;
 
 use super::unit;
-use crate::middle::{Middle, backend_options};
-use crate::{Error, Listed};
+use crate::middle::{Middle, options_for};
+use crate::{Error, Listed, Target};
 
 /// Of the object that holds the whole program.
-pub fn whole_symbols(program: &Program, strategy: &Strategy) -> Result<Vec<Listed>, Error> {
-    Ok(list(&Middle::finite(program, strategy)?.whole_object(&backend_options(strategy))?.1.bytes))
+pub fn whole_symbols(
+    program: &Program,
+    strategy: &Strategy,
+    target: &'static dyn Target,
+) -> Result<Vec<Listed>, Error> {
+    Ok(list(&Middle::finite(program, strategy, target)?.whole_object(&options_for(strategy, target))?.1.bytes))
 }
 
 /// Of the object of the program's first unit alone, without the markers. The strategy must compile units.
-pub fn unit_symbols(program: &Program, strategy: &Strategy, mode: Mode) -> Result<Vec<Listed>, Error> {
+pub fn unit_symbols(
+    program: &Program,
+    strategy: &Strategy,
+    mode: Mode,
+    target: &'static dyn Target,
+) -> Result<Vec<Listed>, Error> {
     let (mut middle, mangler) = unit::alone(program, strategy, mode)?;
-    let module = middle.module(&backend_options(strategy))?;
+    let module = middle.module(&options_for(strategy, target))?;
     Ok(list(&middle.write_part(&module, &ObjectPlan::default(), mangler)?.bytes))
 }
 

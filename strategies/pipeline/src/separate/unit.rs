@@ -13,7 +13,7 @@ use monobox_link::{
 use monobox_lower::{Datum, Placement, Scope, Strategy};
 
 use super::{Compiler, under};
-use crate::middle::{Middle, backend_options};
+use crate::middle::{Middle, options_for};
 use crate::{Error, Threads};
 
 /// How to compile a unit, and where to.
@@ -41,14 +41,13 @@ impl Compiler<'_> {
         let source = self.host.read_unit(file).map_err(monobox_link::Error::Input)?;
         let units = self.load(source, if is_root { Kind::Root } else { Kind::Ordinary }, request)?;
         self.announce(&self.compile_loaded(&units, request)?);
-        let (folder, strategy) = (self.folder(request.out), self.strategy.to_string());
+        let (folder, flavor) = (self.folder(request.out), self.flavor());
         let mut standard = imports_of(&units.program, units.unit);
         standard.retain(|&unit| {
             let interface = units.interface(unit);
             // An object of the user's stays. `link` then makes the standard one itself.
             let is_settled = |Object { record, .. }| {
-                record.interface.kind != Kind::Standard
-                    || record.is_current(&units, unit, &strategy, Settings::STANDARD)
+                record.interface.kind != Kind::Standard || record.is_current(&units, unit, &flavor, Settings::STANDARD)
             };
             interface.kind == Kind::Standard && !Object::read(&folder.file(&interface.name, "o")).is_ok_and(is_settled)
         });
@@ -137,9 +136,10 @@ impl Compiler<'_> {
     pub(super) fn object(&self, Task { units, settings, folders, assigned }: Task) -> Result<Object, Error> {
         let subject = units.subject();
         let plan = plan(subject, &self.strategy, settings.mode, assigned)?;
-        let mut record = Record::new(units, &plan, self.strategy.to_string(), settings, folders);
+        let mut record = Record::new(units, &plan, self.flavor(), settings, folders);
         let mut middle = enter(subject, &self.strategy, plan)?;
-        let options = backend::Options { parallel: self.threads == Threads::All, ..backend_options(&self.strategy) };
+        let options =
+            backend::Options { parallel: self.threads == Threads::All, ..options_for(&self.strategy, self.target) };
         let module = middle.module(&options)?;
         let mut mangler = Mangler::new(subject.program, subject.root);
         record.statics = module.defined().filter_map(|it| generic_static(&mut middle, &mut mangler, it)).collect();

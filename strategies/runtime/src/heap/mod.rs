@@ -20,11 +20,14 @@ pub use roots::SIDE_STACK_BOTTOM;
 use crate::Stats;
 use crate::abi::{NURSERY, SHARED, shared};
 use crate::descriptor::{Descriptor, LENGTH_OFFSET};
-use crate::memory::{Global, PART, Region, write};
+use crate::memory::{Global, LARGE, OLD, PART, Region, write};
 use crate::output;
 use crate::platform::{self, Clock};
 
 const MAX_NURSERY: usize = 1 << 30;
+// The cards of the other spaces lie between those of the nursery and the nursery itself, or else above it.
+const _: () = assert!(cards::card_of(OLD) >= cards::card_of(NURSERY + MAX_NURSERY));
+const _: () = assert!(cards::card_of(LARGE + PART) <= NURSERY || cards::card_of(OLD) >= NURSERY + MAX_NURSERY);
 /// An array of this size is not worth copying.
 const LARGE_ARRAY: usize = 128 << 10;
 /// The least that the old generation grows between major collections.

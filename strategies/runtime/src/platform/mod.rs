@@ -1,12 +1,30 @@
-//! All that depends on the system and the processor: Linux on x86-64.
-
-#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-compile_error!("monobox runs on x86-64 Linux only");
+//! All that depends on the system, which is Linux, and on the processor. The build script refuses any others.
 
 mod available;
 mod linux;
-mod x86_64;
+#[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
+#[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
+mod processor;
 
 pub use available::available_memory;
 pub use linux::*;
-pub use x86_64::*;
+pub use processor::*;
+
+/// The return address in a frame, and the caller's frame.
+pub unsafe fn caller_of(frame: usize) -> (usize, usize) {
+    let [caller, return_address] = *(frame as *const [usize; 2]);
+    (return_address, caller)
+}
+
+/// Defines a helper in assembly.
+macro_rules! routine {
+    ($(#[$doc:meta])* $name:ident: $($text:tt)*) => {
+        $(#[$doc])*
+        #[unsafe(naked)]
+        #[cfg_attr(standalone, unsafe(export_name = concat!("monobox_", stringify!($name))))]
+        pub unsafe extern "C" fn $name() {
+            core::arch::naked_asm!($($text)*)
+        }
+    };
+}
+use routine;

@@ -3,8 +3,14 @@
 use core::arch::naked_asm;
 use core::mem::offset_of;
 
+use super::routine;
 use crate::abi::{CARD_SHIFT, CARDS, SHARED, Shared};
 use crate::calls;
+
+/// The cards of a heap up there lie above the nursery. The kernel maps things from a third of 47 bits on.
+pub const FIRST_PART: usize = 1 << 40;
+pub const PART: usize = 32 << 30;
+pub const PARTS_END: usize = 1 << 45;
 
 const LAST_FRAME: usize = SHARED + offset_of!(Shared, last_frame);
 
@@ -28,21 +34,10 @@ pub unsafe extern "C" fn call_on_stack(argument: usize, function: usize, top: us
     )
 }
 
-/// The return address in a frame, and the caller's frame.
-pub unsafe fn caller_of(frame: usize) -> (usize, usize) {
-    let [caller, return_address] = *(frame as *const [usize; 2]);
-    (return_address, caller)
-}
-
-macro_rules! routine {
-    ($(#[$doc:meta])* $name:ident: $($text:tt)*) => {
-        $(#[$doc])*
-        #[unsafe(naked)]
-        #[cfg_attr(standalone, unsafe(export_name = concat!("monobox_", stringify!($name))))]
-        pub unsafe extern "C" fn $name() {
-            naked_asm!($($text)*)
-        }
-    };
+/// The program counter and the frame pointer of the code that a signal has interrupted.
+pub fn interrupted_at(context: &libc::ucontext_t) -> (usize, usize) {
+    let register = |number| context.uc_mcontext.gregs[number as usize] as usize;
+    (register(libc::REG_RIP), register(libc::REG_RBP))
 }
 
 /// Wraps the functions of `calls` with these names in a frame from which the collector can walk the stack.

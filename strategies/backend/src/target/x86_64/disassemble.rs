@@ -2,40 +2,33 @@
 
 use std::fmt::Write;
 
-use cranelift_codegen::CompiledCode;
 use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, MemorySizeOptions, Register};
 use itertools::Itertools;
 
-use super::decode::{Kind, Piece, decode, targets};
+use super::decode::{Kind, Piece, Routine, targets};
 use super::frame;
-use crate::code::{Generated, Relocation, Target};
+use super::rewrite::Rewritten;
+use crate::code::{Code, Referent};
+use crate::target::{Description, assembly_line};
 
-pub struct Description {
-    pub assembly: String,
-    /// With the return address.
-    pub frame_bytes: u32,
-    pub saved_registers: Vec<String>,
-}
-
-/// `relocations` are those of Cranelift's code.
+/// `original` is Cranelift's code, if that could be decoded.
 pub fn describe(
-    function: &Generated,
-    compiled: &CompiledCode,
-    relocations: &[Relocation],
-    name_of: &dyn Fn(Target) -> String,
+    code: &Code,
+    original: Option<Routine>,
+    rewritten: Option<Rewritten>,
+    name_of: &dyn Fn(Referent) -> String,
 ) -> Description {
-    let original = decode(compiled, relocations);
-    let assembly = match (&function.rewritten, &original) {
+    let assembly = match (&rewritten, &original) {
         (Some(rewritten), _) => disassemble(&rewritten.pieces, &rewritten.offsets, name_of),
         (None, Some(original)) => disassemble(&original.pieces, &original.offsets, name_of),
-        (None, None) => format!("    db {:#04x}\n", function.code.bytes.iter().format(", ")),
+        (None, None) => format!("    db {:#04x}\n", code.bytes.iter().format(", ")),
     };
     let saved = original.iter().flat_map(|original| frame::saved_registers(&original.pieces));
     let names = [Register::RBP].into_iter().chain(saved).unique().map(|it| format!("{it:?}").to_lowercase());
-    Description { assembly, frame_bytes: frame::size(compiled) + 16, saved_registers: names.collect() }
+    Description { assembly, saved_registers: names.collect() }
 }
 
-fn disassemble(pieces: &[Piece], offsets: &[u32], name_of: &dyn Fn(Target) -> String) -> String {
+fn disassemble(pieces: &[Piece], offsets: &[u32], name_of: &dyn Fn(Referent) -> String) -> String {
     let mut formatter = IntelFormatter::new();
     let options = formatter.options_mut();
     options.set_space_after_operand_separator(true);
@@ -62,16 +55,13 @@ fn disassemble(pieces: &[Piece], offsets: &[u32], name_of: &dyn Fn(Target) -> St
         let line = match piece.kind {
             Kind::Plain | Kind::End | Kind::IndirectCall => line,
             Kind::Jump { to, .. } => format!("{mnemonic} {}", label(to)),
-            Kind::Relocated(target) if piece.is_call() => format!("call {}", name_of(target)),
-            Kind::Relocated(target) => with_operand(&name_of(target)),
+            Kind::Relocated(referent) if piece.is_call() => format!("call {}", name_of(referent)),
+            Kind::Relocated(referent) => with_operand(&name_of(referent)),
             Kind::Constant { offset, .. } => with_operand(&format!("constants+{offset}")),
             Kind::TableAddress { .. } => with_operand("table"),
             Kind::TableEntry { to, .. } => format!("dd {} - table", label(to)),
         };
-        let _ = match piece.mark.and_then(|mark| mark.comment()) {
-            Some(comment) => writeln!(text, "    {line:<44} ; {comment}"),
-            None => writeln!(text, "    {line}"),
-        };
+        text += &assembly_line(&line, piece.mark);
     }
     text
 }

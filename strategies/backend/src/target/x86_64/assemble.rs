@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::decode::{Kind, Piece, Routine};
 use super::{FILLER, JUMP};
 use crate::code::{Code, Relocation};
+use crate::target::RelocationKind;
 use crate::{Rewrite, Rewriting};
 
 /// Gives the code, and where each piece starts in it and the last one ends.
@@ -29,7 +30,10 @@ pub fn assemble(routine: &mut Routine, rewriting: Rewriting) -> (Code, Vec<u32>)
             }
             Kind::TableEntry { table, to } => write(0, 4, offsets[to].wrapping_sub(offsets[table])),
             Kind::Constant { at, offset } => write(at.into(), 4, constants_start as u32 + offset - end),
-            Kind::Relocated(target) => code.relocations.push(Relocation { offset: end - 4, target }),
+            Kind::Relocated(referent) => {
+                let kind = if piece.is_call() { RelocationKind::Call } else { RelocationKind::Distance };
+                code.relocations.push(Relocation { offset: end - 4, kind, referent });
+            }
         }
         code.bytes.extend_from_slice(&piece.bytes);
     }

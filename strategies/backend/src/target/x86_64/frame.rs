@@ -3,7 +3,6 @@
 
 use std::ops::Range;
 
-use cranelift_codegen::CompiledCode;
 use iced_x86::{Code as Opcode, Instruction, Mnemonic, Register};
 
 use super::decode::{Kind, Label, Piece, targets};
@@ -21,11 +20,6 @@ const SETUP: [&[u8]; 2] = [&[0x55], &[0x48, 0x89, 0xe5]];
 const TEARDOWN: [&[u8]; 2] = [&[0x48, 0x89, 0xec], &[0x5d]];
 
 const CALLEE_SAVED: [Register; 5] = [Register::RBX, Register::R12, Register::R13, Register::R14, Register::R15];
-
-/// The bytes between the stack pointer and the frame pointer.
-pub fn size(compiled: &CompiledCode) -> u32 {
-    compiled.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset)
-}
 
 /// A frame that is made and undone by exactly these instructions, which nothing jumps between:
 ///

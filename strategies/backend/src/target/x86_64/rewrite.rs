@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::decode::{Kind, Label, Piece, Routine, decode};
 use super::{CALL, TRAP, assemble, encoding, frame};
-use crate::code::{Generated, Target, Trap};
+use crate::code::{Generated, Referent, Trap, frame_size};
 use crate::{Rewrite, Rewriting};
 
 /// What a listing needs to know of rewritten code.
@@ -20,22 +20,23 @@ pub struct Rewritten {
     pub(super) offsets: Vec<u32>,
 }
 
-pub fn rewrite(function: &mut Generated, compiled: &CompiledCode, rewriting: Rewriting) {
+/// `None` if the code stays as it is.
+pub fn rewrite(function: &mut Generated, compiled: &CompiledCode, rewriting: Rewriting) -> Option<Rewritten> {
     if rewriting == Rewriting::Off {
-        return;
+        return None;
     }
-    let Some(mut routine) = decode(compiled, &function.code.relocations) else { return };
+    let mut routine = decode(compiled, &function.code.relocations)?;
     let calls = function.roots.safepoints.iter().map(|call| call_before(&routine, call.return_offset));
-    let Some(calls) = calls.collect::<Option<Vec<_>>>() else { return };
+    let calls = calls.collect::<Option<Vec<_>>>()?;
     let traps = function.traps.iter().map(|trap| Some((trap_at(&routine, trap.offset)?, trap.check)));
-    let Some(mut traps) = traps.collect::<Option<Vec<_>>>() else { return };
+    let mut traps = traps.collect::<Option<Vec<_>>>()?;
 
     let pieces = &mut routine.pieces;
     if rewriting.includes(Rewrite::Traps) && !traps.is_empty() {
         share_traps(pieces, &std::mem::take(&mut traps));
     }
     if rewriting.includes(Rewrite::Prologues)
-        && let Some(frame) = frame::recognize(pieces, frame::size(compiled))
+        && let Some(frame) = frame::recognize(pieces, frame_size(compiled))
     {
         frame.shorten(pieces);
     }
@@ -49,7 +50,7 @@ pub fn rewrite(function: &mut Generated, compiled: &CompiledCode, rewriting: Rew
     }
     function.traps = traps.into_iter().map(|(trap, check)| Trap { offset: offsets[trap], check }).collect();
     function.code = code;
-    function.rewritten = Some(Rewritten { pieces: routine.pieces, offsets });
+    Some(Rewritten { pieces: routine.pieces, offsets })
 }
 
 fn call_before(routine: &Routine, return_offset: u32) -> Option<Label> {
@@ -66,7 +67,7 @@ fn share_traps(pieces: &mut Vec<Piece>, traps: &[(Label, Check)]) {
     let mut calls = FxHashMap::default();
     for check in Check::ALL.into_iter().filter(|&check| traps.iter().any(|trap| trap.1 == check)) {
         calls.extend(traps.iter().filter(|trap| trap.1 == check).map(|&(trap, _)| (trap, pieces.len())));
-        pieces.push(Piece::new(Kind::Relocated(Target::Helper(Helper::failing(check))), &[CALL, 0, 0, 0, 0]));
+        pieces.push(Piece::new(Kind::Relocated(Referent::Helper(Helper::failing(check))), &[CALL, 0, 0, 0, 0]));
         pieces.push(Piece::new(Kind::End, &[]));
     }
     let mut is_fallen_into = true;

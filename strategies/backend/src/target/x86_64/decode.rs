@@ -7,7 +7,7 @@ use iced_x86::{Code as Opcode, Decoder, DecoderOptions, Instruction, OpKind};
 use smallvec::SmallVec;
 
 use super::CALL;
-use crate::code::{Relocation, Target};
+use crate::code::{Referent, Relocation};
 use crate::translate::Mark;
 
 /// A piece's place in [`Routine::pieces`].
@@ -24,7 +24,7 @@ pub enum Kind {
     /// A call through a register.
     IndirectCall,
     /// Ends in the distance to its target.
-    Relocated(Target),
+    Relocated(Referent),
     /// Holds, from the byte `at`, the distance from its end to one of the function's constants.
     Constant { at: u8, offset: u32 },
     /// Ends in the distance to a table of jumps.
@@ -142,7 +142,7 @@ fn relocated_kind(decoder: &Decoder, instruction: &Instruction, relocation: &Rel
     let is_known = instruction.code() == Opcode::Call_rel32_64
         || instruction.code() == Opcode::Lea_r64_m && instruction.is_ip_rel_memory_operand();
     let is_last = relocation.offset as usize + 4 == decoder.position();
-    (is_known && is_last).then_some(Kind::Relocated(relocation.target))
+    (is_known && is_last).then_some(Kind::Relocated(relocation.referent))
 }
 
 fn kind_of(decoder: &Decoder, instruction: &Instruction, bytes: &[u8], mark: Option<Mark>) -> Option<Kind> {
