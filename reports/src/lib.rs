@@ -5,6 +5,7 @@
 
 mod analysis;
 mod atomic;
+mod calibration;
 mod chart;
 mod compare;
 mod document;
@@ -16,6 +17,7 @@ mod means;
 mod merge;
 mod model;
 mod output;
+mod peers;
 mod repeatability;
 mod sections;
 pub mod stats;
@@ -24,6 +26,7 @@ mod text;
 mod tiers;
 
 pub use atomic::{FileKind, write_atomically};
+pub use calibration::Accuracy;
 pub use compare::{Comparison, Rules};
 pub use error::Error;
 pub use model::*;

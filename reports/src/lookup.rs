@@ -51,7 +51,9 @@ impl Results {
     pub fn is_complete(&self) -> bool {
         let is_settled = |cell: &&Cell| matches!(cell.status, Status::Ok | Status::Refused);
         let is_whole = |program: &Program| program.unmeasured.is_empty() && program.cells.iter().all(is_settled);
-        self.missing_shards.is_empty() && self.programs().iter().all(is_whole)
+        self.missing_shards.is_empty()
+            && self.programs().iter().all(is_whole)
+            && self.peer_runs.iter().all(Results::is_complete)
     }
 
     pub(crate) fn is_peer(&self, strategy: &str) -> bool {

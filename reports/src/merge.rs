@@ -1,4 +1,4 @@
-//! Joins the shards of one run, and the sweeps, rebuilds and waterfalls that were measured beside it.
+//! Joins the shards of one run, and the sweeps, rebuilds, waterfalls and runs with peers that were measured beside it.
 
 use std::collections::BTreeSet;
 
@@ -26,8 +26,9 @@ fn merge(mut parts: Vec<Results>) -> Result<Results, String> {
     require_same("versions of monobox", &parts, |part| part.provenance.version.clone())?;
     require_same("commits", &parts, |part| part.provenance.commit.clone().unwrap_or_else(|| "unknown".into()))?;
     require_same("options", &parts, |part| if part.options.quick { "--quick" } else { "no --quick" }.into())?;
+    let cpus = parts.iter().map(|part| part.provenance.machine.cpu.clone()).sorted().dedup().collect_vec();
+    let peer_runs = take_peer_runs(&mut parts)?;
     parts.sort_by_key(|part| (part.is_supplement(), part.workloads.is_empty(), part.options.shard.map(|it| it.index)));
-    let cpus = parts.iter().map(|part| part.provenance.machine.cpu.clone()).unique().collect_vec();
 
     let supplements = parts.split_off(parts.iter().filter(|part| !part.is_supplement()).count().max(1));
     let mut merged = if parts.len() == 1 { parts.remove(0) } else { join_shards(parts)? };
@@ -37,6 +38,7 @@ fn merge(mut parts: Vec<Results>) -> Result<Results, String> {
         attach_waterfalls(&mut merged, &supplement.workloads)?;
         add_the_rest(&mut merged, supplement);
     }
+    merged.peer_runs = peer_runs;
     if let Some(name) = merged.workloads.iter().map(|workload| &workload.name).duplicates().next() {
         return Err(format!("two shards hold the workload `{name}`"));
     }
@@ -46,6 +48,27 @@ fn merge(mut parts: Vec<Results>) -> Result<Results, String> {
     }
     merged.warnings = merged.warnings.into_iter().unique().collect();
     Ok(merged)
+}
+
+/// Takes out the whole runs that have peers and other strategies than the main run, and those that earlier merges left.
+///
+/// The main run is the first that has no peers, or else the first of all.
+fn take_peer_runs(parts: &mut Vec<Results>) -> Result<Vec<Results>, String> {
+    let names = |part: &Results| part.strategies.iter().map(|strategy| &strategy.name).join(",");
+    let has_peers = |part: &Results| part.peers().next().is_some();
+    let mut runs = parts.iter_mut().flat_map(|part| std::mem::take(&mut part.peer_runs)).collect_vec();
+    let main = parts.iter().filter(|part| !part.is_supplement()).find_or_first(|part| !has_peers(part)).map(names);
+    let is_beside_main = |part: &mut Results| {
+        has_peers(part) && !part.is_supplement() && part.options.shard.is_none() && Some(names(part)) != main
+    };
+    runs.extend(parts.extract_if(.., is_beside_main));
+    // The explorer shows those of the main run.
+    runs.iter_mut().flat_map(|run| &mut run.workloads).for_each(|workload| workload.listings = None);
+    runs.sort_by_key(|run| (run.provenance.started.clone(), names(run)));
+    match runs.iter().tuple_windows().find(|(a, b)| a == b) {
+        Some((run, _)) => Err(format!("the run of {} is given twice", names(run))),
+        None => Ok(runs),
+    }
 }
 
 fn join_shards(mut parts: Vec<Results>) -> Result<Results, String> {
@@ -80,11 +103,19 @@ fn join_shards(mut parts: Vec<Results>) -> Result<Results, String> {
 }
 
 /// The options that shards must share, apart from those that the suite's hash covers.
-fn describe(options: &Options) -> [String; 5] {
-    let Options { seed, rounds, timeout_seconds, precision, time_limit_seconds, .. } = options;
+fn describe(options: &Options) -> [String; 6] {
+    let Options { seed, rounds, timeout_seconds, precision, time_limit_seconds, few_compiles, .. } = options;
     let precision = precision.map_or("no precision".into(), |precision| format!("precision {precision}"));
     let limit = time_limit_seconds.map_or("no time limit".into(), |seconds| format!("time limit {seconds} s"));
-    [format!("seed {seed}"), format!("{rounds} rounds"), format!("timeout {timeout_seconds} s"), precision, limit]
+    let compiles = if *few_compiles { "--few-compiles" } else { "no --few-compiles" }.into();
+    [
+        format!("seed {seed}"),
+        format!("{rounds} rounds"),
+        format!("timeout {timeout_seconds} s"),
+        precision,
+        limit,
+        compiles,
+    ]
 }
 
 /// Only the main run's list of strategies is kept, and it is what marks a peer or one that is not ahead-of-time.

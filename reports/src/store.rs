@@ -80,6 +80,10 @@ impl Results {
                 return Err(format!("`{}` has a cell of the unlisted strategy `{}`", workload.name, cell.strategy));
             }
         }
+        if self.peer_runs.iter().any(|run| !run.peer_runs.is_empty()) {
+            return Err("a run with peers holds further runs".into());
+        }
+        self.peer_runs.iter().try_for_each(Results::check)?;
         let programs = self.programs();
         let samples = programs.iter().flat_map(|program| &program.cells).flat_map(|cell| cell.samples.values());
         let empty_times = self.strategies.iter().flat_map(|strategy| &strategy.peer).map(|peer| &peer.empty_compile_ns);

@@ -1,20 +1,17 @@
 //! `monobox bench`.
 
-use std::path::PathBuf;
-
 use anyhow::{Result, bail};
-use itertools::Itertools;
 use monobox_pipeline::separate::Mode;
 use monobox_reports::{Options, Results, Shard, Workload};
 
 use super::args::RunArgs;
+use super::selection::{Selection, check_groups, in_groups, suite};
 use crate::measure::effort::{Effort, seconds_to_duration};
 use crate::measure::lab::Lab;
 use crate::measure::scratch;
 use crate::measure::self_test::{SelfTest, TRIALS};
 use crate::separate::mode_parser;
 use crate::session::{self, Progress, Session, plan, rebuilds, resume};
-use crate::source::IncludeArgs;
 use crate::{Outcome, exit, folder, os, terminal};
 
 const EXAMPLES: &str = "\
@@ -35,18 +32,11 @@ const SELF_TEST_WORKLOAD: (&str, i64) = ("identity", 10);
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Files, folders of them, or names of the suite's workloads [default: the whole suite]
-    #[arg(value_name = "FILE|FOLDER|NAME", value_hint = clap::ValueHint::AnyPath)]
-    workloads: Vec<PathBuf>,
-    /// Strategies, variants and peers, or `all`; the first is the baseline [default: mono,erased]
+    #[command(flatten)]
+    selection: Selection,
+    /// Strategies, variants and peers, or `all` or `peers`; the first is the baseline [default: mono,erased]
     #[arg(short, long, value_name = "A,B", value_delimiter = ',')]
     strategies: Vec<String>,
-    /// The argument of every bench function, instead of its own
-    #[arg(short, allow_negative_numbers = true)]
-    n: Option<i64>,
-    /// Only the workloads of these groups
-    #[arg(long, value_name = "G", value_delimiter = ',')]
-    group: Vec<String>,
     /// The workloads are forms of one task: also give each one's ratios to the first, under each strategy
     #[arg(long, conflicts_with_all = ["self_test", "rebuild"])]
     forms: bool,
@@ -60,7 +50,7 @@ pub struct Args {
     #[arg(long)]
     resume: bool,
     /// Check the sampler against known differences; takes up to ten minutes
-    #[arg(long, conflicts_with_all = ["group", "shard", "resume", "quick", "precision"])]
+    #[arg(long, conflicts_with_all = ["group", "shard", "resume", "quick", "precision", "rounds"])]
     self_test: bool,
     /// Measure separate compilation instead: builds and rebuilds of a generated project [strategies: all that can]
     #[arg(long, conflicts_with_all = ["workloads", "n", "group", "shard", "resume", "self_test"])]
@@ -72,13 +62,11 @@ pub struct Args {
     #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u32).range(rebuilds::UNITS), requires = "rebuild")]
     units: u32,
     #[command(flatten)]
-    include: IncludeArgs,
-    #[command(flatten)]
     run: RunArgs,
 }
 
 pub fn run(mut args: Args) -> Outcome {
-    args.workloads = folder::expand(&args.workloads)?;
+    args.selection.workloads = folder::expand(&args.selection.workloads)?;
     if args.self_test {
         return self_test(&args);
     }
@@ -93,16 +81,11 @@ impl Args {
             rebuilds::add(&mut plan, if self.modes.is_empty() { &Mode::ALL } else { &self.modes }, self.units)?;
             return Ok(plan);
         }
-        if self.forms && self.workloads.len() < 2 {
+        if self.forms && self.selection.workloads.len() < 2 {
             return Err(exit::usage("--forms sets workloads against each other, so name two or more"));
         }
         let mut plan = self.empty_plan(&plan::DEFAULT_STRATEGIES, self.run.sampling.options())?;
-        let workloads = match &self.workloads[..] {
-            [] => suite(self.n)?,
-            named => named.iter().map(|path| plan::named_workload(path, &self.include, self.n)).try_collect()?,
-        };
-        check_groups(&self.group, &workloads)?;
-        plan::set_workloads(&mut plan, in_groups(&self.group, workloads))?;
+        plan::set_workloads(&mut plan, self.selection.workloads()?)?;
         Ok(plan)
     }
 
@@ -112,12 +95,12 @@ impl Args {
         let mut plan = self.empty_plan(&resume::strategy_names(&earlier), self.run.sampling.over(&earlier.options))?;
         resume::repeat(&mut plan, &earlier);
         let selected = self.reselected(&earlier)?;
-        if self.group != earlier.options.groups {
-            check_groups(&self.group, &selected)?;
+        if self.selection.group != earlier.options.groups {
+            check_groups(&self.selection.group, &selected)?;
         }
         let selected = in_groups(&plan.options.groups, selected);
-        let read = if self.workloads.is_empty() { &[][..] } else { &selected };
-        let notes = resume::unseen_edits(&earlier, read, &self.include);
+        let read = if self.selection.workloads.is_empty() { &[][..] } else { &selected };
+        let notes = resume::unseen_edits(&earlier, read, &self.selection.include);
         resume::revise(&mut plan, selected)?;
         resume::adopt(&mut plan, earlier)?;
         notes.into_iter().for_each(terminal::note);
@@ -126,25 +109,29 @@ impl Args {
 
     /// The workloads that a resumed run's command line speaks of, as they are now.
     fn reselected(&self, earlier: &Results) -> Result<Vec<Workload>> {
-        if !self.workloads.is_empty() {
-            let named = self.workloads.iter().map(|path| {
-                let workload = plan::workload(&plan::named_program(path, &self.include, &earlier.workloads)?, self.n)?;
-                Ok(if self.n.is_some() { workload } else { resume::at_earlier_n(workload, earlier) })
+        if !self.selection.workloads.is_empty() {
+            let named = self.selection.workloads.iter().map(|path| {
+                let workload = plan::workload(
+                    &plan::named_program(path, &self.selection.include, &earlier.workloads)?,
+                    self.selection.n,
+                )?;
+                Ok(if self.selection.n.is_some() { workload } else { resume::at_earlier_n(workload, earlier) })
             });
             return named.collect();
         }
-        let is_new_group = !self.group.is_empty() && self.group != earlier.options.groups;
+        let is_new_group = !self.selection.group.is_empty() && self.selection.group != earlier.options.groups;
         if is_new_group && earlier.workloads.iter().all(resume::is_built_in) {
-            return suite(self.n.or(earlier.options.n));
+            return suite(self.selection.n.or(earlier.options.n));
         }
-        Ok(earlier.workloads.iter().map(|old| resume::unmeasured_at(old, self.n.unwrap_or(old.n))).collect())
+        Ok(earlier.workloads.iter().map(|old| resume::unmeasured_at(old, self.selection.n.unwrap_or(old.n))).collect())
     }
 
     fn empty_plan(&self, default_strategies: &[&str], defaults: Options) -> Result<Results> {
-        let groups = if self.group.is_empty() { defaults.groups.clone() } else { self.group.clone() };
+        let groups =
+            if self.selection.group.is_empty() { defaults.groups.clone() } else { self.selection.group.clone() };
         let options = Options {
             shard: self.shard.or(defaults.shard),
-            n: self.n.or(defaults.n),
+            n: self.selection.n.or(defaults.n),
             groups,
             forms: self.forms || defaults.forms,
             costs: self.costs || defaults.costs,
@@ -154,22 +141,6 @@ impl Args {
     }
 }
 
-fn suite(n: Option<i64>) -> Result<Vec<Workload>> {
-    monobox_suite::workloads().iter().map(|workload| plan::embedded_workload(workload, n)).collect()
-}
-
-fn check_groups(wanted: &[String], workloads: &[Workload]) -> Result<()> {
-    let groups = workloads.iter().map(|workload| &workload.group).unique().collect_vec();
-    let Some(unknown) = wanted.iter().find(|group| !groups.contains(group)) else { return Ok(()) };
-    let groups = groups.iter().join(", ");
-    Err(exit::usage(format_args!("no workload is in the group `{unknown}`; the groups are {groups}")))
-}
-
-fn in_groups(wanted: &[String], mut workloads: Vec<Workload>) -> Vec<Workload> {
-    workloads.retain(|workload| wanted.is_empty() || wanted.contains(&workload.group));
-    workloads
-}
-
 fn parse_shard(text: &str) -> Result<Shard, &'static str> {
     let numbers = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
     let shard = numbers.filter(|&(index, count)| (1..=count).contains(&index));
@@ -177,13 +148,13 @@ fn parse_shard(text: &str) -> Result<Shard, &'static str> {
 }
 
 fn self_test(args: &Args) -> Outcome {
-    let workload = match &args.workloads[..] {
+    let workload = match &args.selection.workloads[..] {
         [] => {
             let (name, fraction) = SELF_TEST_WORKLOAD;
-            let workload = plan::named_workload(name.as_ref(), &args.include, None)?;
-            Workload { n: args.n.unwrap_or(workload.n / fraction), ..workload }
+            let workload = plan::named_workload(name.as_ref(), &args.selection.include, None)?;
+            Workload { n: args.selection.n.unwrap_or(workload.n / fraction), ..workload }
         }
-        [path] => plan::named_workload(path, &args.include, args.n)?,
+        [path] => plan::named_workload(path, &args.selection.include, args.selection.n)?,
         _ => return Err(exit::usage("the self-test takes one workload")),
     };
     let Results { strategies, options, .. } =

@@ -3,6 +3,7 @@
 mod args;
 mod bench;
 mod build;
+mod calibrate;
 mod census;
 mod check;
 mod compare;
@@ -20,6 +21,7 @@ mod report;
 mod reproduce;
 mod run;
 mod run_image;
+mod selection;
 mod sweep;
 mod translate;
 mod worker;
@@ -57,6 +59,7 @@ enum Command {
     Bench(bench::Args),
     Explain(explain::Args),
     Explore(explore::Args),
+    Calibrate(calibrate::Args),
     Census(census::Args),
     Sweep(sweep::Args),
     Report(report::Args),
@@ -84,6 +87,7 @@ impl Cli {
             Command::Bench(args) => bench::run(args),
             Command::Explain(args) => explain::run(args),
             Command::Explore(args) => explore::run(args),
+            Command::Calibrate(args) => calibrate::run(args),
             Command::Census(args) => census::run(args),
             Command::Sweep(args) => sweep::run(args),
             Command::Report(args) => report::run(args),

@@ -21,7 +21,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A results.json or its folder. Several are merged: shards, and runs of `sweep`, `explain` and `bench --rebuild`
+    /// A results.json or its folder. Several are merged: shards, and runs of `sweep`, `explain`, `calibrate` and `bench --rebuild`
     #[arg(required = true, value_hint = clap::ValueHint::FilePath)]
     results: Vec<PathBuf>,
     /// What to write. Without it, the tables are printed, and json, csv and html are written

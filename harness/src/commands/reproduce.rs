@@ -38,6 +38,11 @@ pub fn run(args: Args) -> Outcome {
              Sizes and counts that differ will not fail. To check those, build monobox at that commit.\n\n"
         ))?;
     }
+    if !earlier.peer_runs.is_empty() {
+        terminal::note(
+            "note: the runs with peers that were merged in are left out; each of `peer_runs` is a results file",
+        );
+    }
     // An unknown strategy is a fault of the file here, not of the command line.
     let mut plan = plan::as_recorded(&earlier, SamplingArgs::default().over(&earlier.options))
         .map_err(|error| anyhow!("cannot reproduce {}: {error}", args.results.display()))?;

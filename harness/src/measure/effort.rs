@@ -27,6 +27,8 @@ pub struct Effort {
     /// they measure, which would bias the intervals.
     pub precision: Option<f64>,
     pub compile_rounds: u32,
+    /// In their place, for a large program.
+    pub large_compile_rounds: u32,
     /// No further round of compiling begins once they have taken this long.
     pub compile_time_limit: Duration,
     pub link_rounds: u32,
@@ -64,6 +66,7 @@ impl Effort {
             time_limit: TIME_PER_WORKLOAD,
             precision: options.precision,
             compile_rounds: options.rounds,
+            large_compile_rounds: options.rounds.min(FEW_COMPILES),
             compile_time_limit: Duration::MAX,
             link_rounds: 3,
             times_surveys: false,
@@ -92,9 +95,10 @@ impl Effort {
                 waits_for_collections: false,
                 ..usual.least()
             },
+            None if options.fixed_rounds => usual.least(),
             None => usual,
         };
-        match (options.abridged, options.quick) {
+        let effort = match (options.abridged, options.quick) {
             (false, _) => effort,
             (true, false) => Effort {
                 compile_rounds: FEW_COMPILES,
@@ -105,18 +109,33 @@ impl Effort {
             },
             (true, true) => Effort {
                 compile_rounds: 0,
+                large_compile_rounds: 0,
                 times_surveys: true,
                 rounds_per_worker: effort.rounds,
                 listed_strategies: 0,
                 ..effort
             },
+        };
+        if options.few_compiles { effort.with_few_compiles() } else { effort }
+    }
+
+    /// A survey gives our sizes all the same.
+    fn with_few_compiles(self) -> Effort {
+        Effort {
+            compile_rounds: 0,
+            large_compile_rounds: 1,
+            link_rounds: 0,
+            times_surveys: true,
+            listed_strategies: 0,
+            ..self
         }
     }
 
     /// For a program that takes far longer to compile than to run. A precision may need any number of layouts.
     pub fn for_large_program(self) -> Effort {
         Effort {
-            compile_rounds: self.compile_rounds.min(FEW_COMPILES),
+            compile_rounds: self.large_compile_rounds,
+            times_surveys: self.large_compile_rounds == 0,
             links_workers: self.precision.is_none(),
             listed_strategies: self.listed_strategies.min(2),
             ..self.least()

@@ -47,6 +47,9 @@ pub trait Toolchain: Sync {
     /// What the results record of it. If it is not installed, one line that says how to get it.
     fn describe(&self) -> Result<monobox_reports::Peer, String>;
 
+    /// The peer whose program it builds without generics.
+    fn expansion_of(&self) -> Option<&'static str>;
+
     fn runtime(&self) -> Runtime;
 
     /// Writes the translation into an empty folder.

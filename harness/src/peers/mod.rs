@@ -39,13 +39,19 @@ static CLANG: Peer<Cpp> = Peer::new("clang++", clang(Vectors::Any), Role::Native
 static CLANG_NARROW: Peer<Cpp> = Peer::new("clang++-128", clang(Vectors::Narrow), Role::Narrow);
 static RUSTC: Peer<Rustc> = Peer::new("rustc", Rustc { vectors: Vectors::Any }, Role::Native);
 static RUSTC_NARROW: Peer<Rustc> = Peer::new("rustc-128", Rustc { vectors: Vectors::Narrow }, Role::Narrow);
-static JAVA: Peer<Java> = Peer::new("java", Java, Role::Generic { beside: "erased" });
+static JAVA: Peer<Java> = Peer::new("java", Java, Role::Generic { beside: "erased", modelled_by: None });
 
 static ALL: &[&dyn Toolchain] =
     &[&GCC, &GCC_O0, &GCC_O3, &GCC_NARROW, &CLANG, &CLANG_NARROW, &RUSTC, &RUSTC_NARROW, &JAVA];
 
 pub fn all() -> &'static [&'static dyn Toolchain] {
     ALL
+}
+
+/// Each peer that has an expansion, with that expansion.
+pub fn pairs() -> impl Iterator<Item = (&'static dyn Toolchain, &'static dyn Toolchain)> {
+    let named = |name| ALL.iter().copied().find(|peer| peer.name() == name);
+    ALL.iter().filter_map(move |&expanded| Some((named(expanded.expansion_of()?)?, expanded)))
 }
 
 const fn gcc(level: &'static str, vectors: Vectors) -> Cpp {
@@ -66,7 +72,11 @@ enum Role {
     /// It monomorphizes, and is a yardstick for compile time alone.
     Unoptimized,
     /// It implements generics as the strategy `beside` does.
-    Generic { beside: &'static str },
+    /// `modelled_by` is the variant that lacks the optimizations which the toolchain lacks.
+    Generic { beside: &'static str, modelled_by: Option<&'static str> },
+    /// It builds the program of another peer with every instance copied out in the source.
+    #[expect(dead_code, reason = "no translator expands yet")]
+    Expanded { of: &'static str },
 }
 
 impl Role {
@@ -76,7 +86,10 @@ impl Role {
             Role::Native => beside("mono"),
             Role::Narrow => reports::Peer { vector_bits: Some(NARROW_VECTOR_BITS), ..beside("mono") },
             Role::Unoptimized => reports::Peer { unoptimized: true, ..beside("mono") },
-            Role::Generic { beside: strategy } => beside(strategy),
+            Role::Generic { beside: strategy, modelled_by } => {
+                reports::Peer { modelled_by: modelled_by.map(str::to_owned), ..beside(strategy) }
+            }
+            Role::Expanded { of } => reports::Peer { expansion_of: Some(of.to_owned()), ..beside("mono") },
         }
     }
 }
@@ -129,6 +142,10 @@ impl<T: Tool> Toolchain for Peer<T> {
     fn describe(&self) -> Result<reports::Peer, String> {
         let version = self.installed_version()?.to_owned();
         Ok(reports::Peer { version, flags: self.tool.flags().join(" "), ..self.role.record() })
+    }
+
+    fn expansion_of(&self) -> Option<&'static str> {
+        if let Role::Expanded { of } = self.role { Some(of) } else { None }
     }
 
     fn runtime(&self) -> Runtime {

@@ -20,6 +20,13 @@ pub struct SamplingArgs {
     /// With --precision, the longest that one workload is sampled [default: 60]
     #[arg(long, value_name = "SECS", value_parser = seconds, requires = "precision")]
     pub time_limit: Option<f64>,
+    /// Exactly this many rounds, instead of ten or more
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=10_000))]
+    #[arg(conflicts_with_all = ["quick", "precision"])]
+    pub rounds: Option<u32>,
+    /// Time one compile of each large program and none of the others, for when the peers' compilers take too long
+    #[arg(long)]
+    pub few_compiles: bool,
     /// Seeds the order of the workers and the layout of their code [default: 1]
     #[arg(long, value_name = "S")]
     pub seed: Option<u64>,
@@ -39,14 +46,18 @@ impl SamplingArgs {
         let precision = self.precision.or(defaults.precision);
         let abridged = defaults.abridged && precision.is_none();
         let time_limit = self.time_limit.or(defaults.time_limit_seconds).unwrap_or(TIME_LIMIT_SECONDS);
+        let fixed_rounds = self.rounds.or(defaults.fixed_rounds.then_some(defaults.rounds));
+        let fixed_rounds = fixed_rounds.filter(|_| !quick && precision.is_none());
         Options {
             seed: self.seed.unwrap_or(defaults.seed),
             quick,
-            rounds: match (quick, abridged) {
+            rounds: fixed_rounds.unwrap_or(match (quick, abridged) {
                 (true, _) => QUICK_ROUNDS,
                 (false, true) => ABRIDGED_ROUNDS,
                 (false, false) => ROUNDS,
-            },
+            }),
+            fixed_rounds: fixed_rounds.is_some(),
+            few_compiles: self.few_compiles || defaults.few_compiles,
             abridged,
             timeout_seconds: self.timeout.unwrap_or(defaults.timeout_seconds),
             precision,

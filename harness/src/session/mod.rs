@@ -194,8 +194,8 @@ impl Session {
         let lineups = subjects.iter().zip(workloads).map(|(subject, it)| subject.lineup(&contestants, it.checksum));
         let mut sampled = self.lab.measure(&lineups.collect::<Result<Vec<_>>>()?, seed, effort)?;
         for (&index, subject, sampled) in izip!(indices, &subjects, &mut sampled) {
-            let Options { costs, quick, abridged, .. } = self.results.options;
-            let has_costs = costs || !quick && self.results.workloads[index].group == APPLICATIONS;
+            let Options { costs, quick, abridged, few_compiles, .. } = self.results.options;
+            let has_costs = costs || !quick && !few_compiles && self.results.workloads[index].group == APPLICATIONS;
             if let Some(checksum) = sampled.checksum.filter(|_| has_costs) {
                 subject.add_costs(&contestants, &mut sampled.cells, checksum, abridged);
             }

@@ -13,12 +13,14 @@ use super::provenance;
 use crate::measure::contestant::Contestant;
 use crate::measure::toolchain::Runtime;
 use crate::source::IncludeArgs;
-use crate::{bundle, exit, source, terminal};
+use crate::{bundle, exit, peers, source, terminal};
 
 /// The two that the project began with. The first is the baseline.
 pub const DEFAULT_STRATEGIES: [&str; 2] = ["mono", "erased"];
 /// Stands for every strategy, without variants.
 pub const ALL: &str = "all";
+/// Stands for every peer.
+const PEERS: &str = "peers";
 
 /// A plan with no workload yet. A peer that is not installed is left out, with a warning.
 pub fn new(strategies: &[&str], options: Options) -> Result<Results> {
@@ -39,11 +41,7 @@ fn of(contestants: Vec<(String, Contestant)>, options: Options) -> Result<Result
     for (name, contestant) in contestants {
         match describe(name, &contestant) {
             Ok(strategy) => plan.strategies.push(strategy),
-            Err(remedy) => {
-                let warning = format!("skipped: {remedy}");
-                terminal::warn(&warning);
-                plan.warnings.push(warning);
-            }
+            Err(remedy) => skip(&mut plan, &remedy),
         }
     }
     if plan.strategies.is_empty() {
@@ -53,6 +51,15 @@ fn of(contestants: Vec<(String, Contestant)>, options: Options) -> Result<Result
         plan.warnings.push("This monobox is a debug build, so its compile times mean little.".to_owned());
     }
     Ok(plan)
+}
+
+/// Says that a peer is left out, and how to get it.
+pub fn skip(plan: &mut Results, remedy: &str) {
+    let warning = format!("skipped: {remedy}");
+    if !plan.warnings.contains(&warning) {
+        terminal::warn(&warning);
+        plan.warnings.push(warning);
+    }
 }
 
 /// The names that were `given` with `-s`, or else the `default` ones.
@@ -69,13 +76,14 @@ pub fn contestant(name: &str) -> Result<Contestant> {
 fn select(names: &[&str]) -> Result<Vec<Contestant>> {
     let parse = |name: &str| contestant(name.trim()).map_err(exit::usage);
     // `fold=on` is a documented variant and also the default, so beside its strategy it is measured once.
-    let is_checked = |name: &&str| *name != ALL && !name.contains("fold=on");
+    let is_checked = |name: &&str| ![ALL, PEERS].contains(name) && !name.contains("fold=on");
     let named: Vec<_> = names.iter().copied().filter(is_checked).map(parse).try_collect()?;
     if let Some(twice) = named.iter().map(Contestant::to_string).duplicates().next() {
         return Err(exit::usage(format_args!("the strategy {twice} is named twice")));
     }
     let expanded = names.iter().flat_map(|&name| match name {
         ALL => STRATEGIES.iter().map(|strategy| strategy.name).collect(),
+        PEERS => peers::all().iter().map(|peer| peer.name()).collect(),
         name => vec![name],
     });
     expanded.map(parse).process_results(|contestants| contestants.unique_by(Contestant::to_string).collect())

@@ -139,7 +139,7 @@ fn is_finished<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> bool {
 }
 
 /// What must be the same for two parts to be one run.
-fn conditions(results: &Results) -> [(&'static str, String); 10] {
+fn conditions(results: &Results) -> [(&'static str, String); 11] {
     let Results { provenance, options, .. } = results;
     let or_none = |value: Option<String>| value.unwrap_or_else(|| "none".to_owned());
     let peers = results.strategies.iter().flat_map(|strategy| &strategy.peer);
@@ -151,6 +151,7 @@ fn conditions(results: &Results) -> [(&'static str, String); 10] {
         ("the precision", or_none(options.precision.map(|precision| format!("{}%", precision * 100.0)))),
         ("the shard", or_none(options.shard.map(|shard| format!("{}/{}", shard.index, shard.count)))),
         ("--costs", if options.costs { "on" } else { "off" }.to_owned()),
+        ("--few-compiles", if options.few_compiles { "on" } else { "off" }.to_owned()),
         ("--forms", if options.forms { "on" } else { "off" }.to_owned()),
         ("the version", provenance.maker()),
         ("the CPU", provenance.machine.cpu.clone()),

@@ -46,6 +46,9 @@ pub struct Results {
     /// Present where the strategies are the points of the design space.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub contrasts: Vec<Contrast>,
+    /// Runs with peers that were merged into this one. Each stays whole, since only its own cells are paired.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub peer_runs: Vec<Results>,
     /// The shards that were absent when these results were merged.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing_shards: Vec<u32>,
@@ -114,6 +117,12 @@ pub struct Options {
     /// Whether samples are fewer, so that a whole `cargo bench` ends in minutes.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub abridged: bool,
+    /// Whether `--rounds` fixed their number.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fixed_rounds: bool,
+    /// Whether only large programs have a compile timed on its own, and only one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub few_compiles: bool,
 }
 
 /// Part `index` of `count`, counted from 1.

@@ -6,7 +6,7 @@ use crate::analysis::{Analysis, MAIN_METRICS};
 use crate::exploration::{Effect, Exploration};
 use crate::stats::Ratio;
 use crate::text::QUICK;
-use crate::{Cell, Metric, Status};
+use crate::{Cell, Metric, Results, Status};
 
 /// The columns of `results.csv` are fixed, so a quick run is labelled by a row of this metric in each cell.
 const QUICK_METRIC: &str = "quick_not_for_publication";
@@ -25,6 +25,12 @@ pub(crate) fn files(analysis: &Analysis) -> Vec<(&'static str, String)> {
     }
     if !analysis.results.forms().is_empty() {
         files.push(("forms.csv", forms(analysis)));
+    }
+    if !analysis.results.calibrations().is_empty() {
+        files.push(("calibration.csv", calibration(analysis)));
+    }
+    if analysis.results.runs_with_peers().next().is_some() {
+        files.push(("peers.csv", peers(analysis)));
     }
     if let Some(exploration) = analysis.results.exploration() {
         files.extend([("points.csv", points(analysis, exploration)), ("effects.csv", effects(analysis, exploration))]);
@@ -130,6 +136,38 @@ fn forms(analysis: &Analysis) -> String {
         }
     }
     noted_table(analysis, "workload,reference,strategy,metric,ratio,ratio_low,ratio_high", rows)
+}
+
+fn calibration(analysis: &Analysis) -> String {
+    let mut rows = Vec::new();
+    for pair in analysis.results.calibrations() {
+        for (&predictor, &metric) in pair.predictors.iter().cartesian_product(pair.metrics()) {
+            let averaged = pair.predictions(predictor, metric);
+            for it in pair.run.workloads.iter().filter_map(|workload| pair.prediction(workload, predictor, metric)) {
+                let mut row = [&*it.workload.name, pair.generic, predictor, metric.name()].map(words).to_vec();
+                row.extend([it.real, it.predicted].into_iter().flat_map(|ratio| ratio_fields(Some(ratio))));
+                let is_averaged = averaged.iter().any(|other| std::ptr::eq(other.workload, it.workload));
+                row.extend([it.error().to_string(), is_averaged.to_string()]);
+                rows.push(row);
+            }
+        }
+    }
+    let head = "workload,peer,strategy,metric,real,real_low,real_high,\
+                predicted,predicted_low,predicted_high,error,in_typical_error";
+    noted_table(analysis, head, rows)
+}
+
+fn peers(analysis: &Analysis) -> String {
+    let mut rows = Vec::new();
+    for yardstick in analysis.results.runs_with_peers().flat_map(Results::yardsticks) {
+        for workload in &yardstick.run.workloads {
+            let Some((peer, ratio)) = yardstick.on(workload) else { continue };
+            let (name, group) = (&*workload.name, &*workload.group);
+            let place = [name, group, yardstick.strategy, &yardstick.against, peer, yardstick.metric.name()].map(words);
+            rows.push([&place[..], &ratio_fields(Some(ratio))].concat());
+        }
+    }
+    noted_table(analysis, "workload,group,strategy,against,peer,metric,ratio,ratio_low,ratio_high", rows)
 }
 
 fn points(analysis: &Analysis, exploration: Exploration) -> String {

@@ -107,6 +107,11 @@ impl Results {
         Format::STANDARD.into_iter().flat_map(|format| report.export(format)).try_for_each(|it| it.write_into(folder))
     }
 
+    /// The tables of `monobox calibrate`.
+    pub fn calibration_terminal(&self) -> String {
+        terminal::render(&sections::brief_calibration(&Analysis::new(self)))
+    }
+
     /// The main tables against the first strategy.
     pub fn terminal(&self) -> String {
         Report { analysis: Analysis::new(self) }.terminal()

@@ -1,6 +1,7 @@
 //! What the report says. Each file makes sections from an [`Analysis`], and none knows a format.
 
 mod breakdown;
+mod calibration;
 mod costs;
 mod exploration;
 mod forms;
@@ -43,7 +44,8 @@ pub(crate) fn report(analysis: &Analysis) -> Vec<Section> {
             ("waterfall", "Waterfall", waterfall::blocks(analysis)),
             ("sweeps", "Sweeps", sweeps::blocks(analysis)),
             ("rebuilds", "Rebuilds", rebuilds::blocks(analysis)),
-            ("calibration", "Calibration", peers::blocks(analysis)),
+            ("calibration", "Calibration", calibration::blocks(analysis)),
+            ("peers", "Against real toolchains", peers::blocks(analysis)),
             ("features", "Features", problems::features(analysis)),
         ],
     };
@@ -78,6 +80,7 @@ pub(crate) fn brief(analysis: &Analysis) -> Vec<Block> {
     details.extend(sweeps::brief(analysis));
     details.extend(rebuilds::blocks(analysis));
     details.extend(peers::blocks(analysis));
+    details.extend(calibration::brief(analysis));
     details.extend(problems::blocks(analysis));
     // A terminal shows what comes last, and for a suite that should be its means.
     let forms = forms::blocks(analysis);
@@ -87,6 +90,16 @@ pub(crate) fn brief(analysis: &Analysis) -> Vec<Block> {
         false => [main, details, forms],
     };
     parts.into_iter().flatten().chain(problems::notices(analysis)).collect()
+}
+
+/// The short form of a run that was made for its calibration.
+pub(crate) fn brief_calibration(analysis: &Analysis) -> Vec<Block> {
+    let has_rivals = analysis.results.rival_peers().count() > analysis.results.calibrations().len();
+    let peers = if has_rivals { peers::blocks(analysis) } else { Vec::new() };
+    [problems::blocks(analysis), peers, calibration::brief(analysis), problems::notices(analysis)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 impl Analysis<'_> {

@@ -1,31 +1,51 @@
-//! Our strategies beside real toolchains: how far apart they are, and whether they rank workloads alike.
+//! Our strategies beside real toolchains: how far each is from the best of them, and from each one.
 
 use itertools::Itertools;
 
-use super::ratios;
-use crate::analysis::{Analysis, ERASED, MONO};
-use crate::chart::{Chart, Curve, Plane, Point, Scale};
+use super::{calibration, problems, ratios};
+use crate::analysis::{Analysis, MONO};
+use crate::calibration::{Agreement, Prediction};
+use crate::chart::Chart;
 use crate::document::{Block, Entry, Table};
-use crate::stats::{self, Ratio};
-use crate::text::{counted, listed, times};
-use crate::{Metric, Peer, Unit, Workload};
+use crate::means::Mean;
+use crate::peers::Yardstick;
+use crate::stats;
+use crate::text::{capitalized, counted, listed, times};
+use crate::{Metric, Results, Unit, Workload};
 
-const JAVA: &str = "java";
-const CPP: [&str; 2] = ["g++", "clang++"];
 /// An arena never frees within a call. Beyond this it outgrows the caches, which a collector would not.
 const LARGE_ARENA_BYTES: f64 = 64e6;
 const METRICS: [Metric; 5] =
     [Metric::RunTime, Metric::ProcessCompileTime, Metric::CodeSize, Metric::ProcessTime, Metric::ProcessMemory];
+/// With more peers than this, the table of every pair is folded away.
+const FEW_PEERS: usize = 5;
 
 pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
-    let peers = analysis.results.strategies.iter().filter_map(|it| Some((&*it.name, it.peer.as_ref()?))).collect_vec();
-    if peers.is_empty() {
-        return Vec::new();
+    let mut blocks = Vec::new();
+    for run in analysis.results.runs_with_peers() {
+        if std::ptr::eq(run, analysis.results) {
+            blocks.extend(of_run(analysis));
+            continue;
+        }
+        let (analysis, made) = (Analysis::new(run), &run.provenance);
+        blocks.push(Block::Text(format!("From a run of its own, started at {}: {}", made.started, made.command)));
+        blocks.extend(
+            [problems::notices(&analysis), of_run(&analysis), problems::blocks(&analysis)].into_iter().flatten(),
+        );
     }
-    let pairs = peers.iter().map(|&(peer, _)| (if peer == JAVA { ERASED } else { MONO }, peer)).collect_vec();
-    let mut blocks = Vec::from_iter(gaps(analysis, &pairs, &analysis.averaged));
+    if analysis.results.calibrations().is_empty() {
+        blocks.extend(whole_systems(analysis));
+    }
+    blocks
+}
 
-    let large = analysis.results.workloads.iter().filter(|it| has_large_arena(it)).map(|it| &it.name).collect_vec();
+fn of_run(analysis: &Analysis) -> Vec<Block> {
+    let run = analysis.results;
+    let yardsticks = run.yardsticks();
+    let mut blocks = Vec::from_iter(against_the_best(analysis, &yardsticks));
+    blocks.extend(gaps(analysis, &analysis.averaged));
+
+    let large = run.workloads.iter().filter(|it| has_large_arena(it)).map(|it| &it.name).collect_vec();
     if !large.is_empty() {
         blocks.push(Block::Text(format!(
             "In {}, one call takes more than {} from the arena of C++ or Rust, which frees nothing until the call ends.",
@@ -35,10 +55,10 @@ pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
     }
     let small = analysis.averaged.iter().copied().filter(|it| !has_large_arena(it)).collect_vec();
     if small.len() < analysis.averaged.len() {
-        blocks.extend(gaps(analysis, &pairs, &small));
+        blocks.extend(gaps(analysis, &small));
     }
-    blocks.extend(calibration(analysis));
-    blocks.push(Block::Table(toolchains(&peers)));
+    blocks.extend(METRICS.into_iter().filter_map(|metric| each_workload(run, &yardsticks, metric)));
+    blocks.push(Block::Table(toolchains(run)));
     let whole_process = [Metric::ProcessCompileTime, Metric::ProcessTime, Metric::ProcessMemory, Metric::ArenaBytes];
     blocks.extend(ratios::details(analysis, &whole_process));
     blocks
@@ -48,71 +68,99 @@ fn has_large_arena(workload: &Workload) -> bool {
     workload.cells.iter().filter_map(|cell| cell.value(Metric::ArenaBytes)).any(|bytes| bytes > LARGE_ARENA_BYTES)
 }
 
-/// Each of our strategies over the toolchain that it stands in for.
-fn gaps<'a>(analysis: &Analysis<'a>, pairs: &[(&str, &str)], workloads: &[&'a Workload]) -> Option<Block> {
-    let mut caption = format!("Ours relative to theirs: geometric means over {}", counted(workloads.len(), "workload"));
-    if workloads.len() < analysis.averaged.len() {
-        caption += ", without those with a large arena";
-    }
-    let mut table = Table::new(caption, &["pair", "metric"], ["mean", "lowest", "highest"]);
-    // Java's code is bytecode, whose size says nothing of machine code.
-    let is_comparable = |&(pair, metric): &(&(&str, &str), Metric)| pair.1 != JAVA || metric != Metric::CodeSize;
-    for (&pair, metric) in pairs.iter().cartesian_product(METRICS).filter(is_comparable) {
-        let Some(mean) = analysis.mean_between(workloads, pair, metric) else { continue };
-        let [lowest, highest] = [mean.lowest, mean.highest].map(|(it, _)| Entry::number(times(it), it));
-        table.push(&[&format!("{} / {}", pair.0, pair.1), metric.label()], [Entry::ratio(mean.ratio), lowest, highest]);
+fn against_the_best<'a>(analysis: &Analysis<'a>, yardsticks: &[Yardstick<'a>]) -> Option<Block> {
+    let caption = "Ours relative to the best peer on each workload: geometric means";
+    let mut table = Table::new(caption, &["metric", "pair", "over"], ["mean", "highest"]);
+    for yardstick in yardsticks {
+        for tier in analysis.tiers_of(yardstick.metric) {
+            let Some(Mean { ratio, highest, count, .. }) = yardstick.mean(&tier.workloads) else { continue };
+            let highest = Entry::number(times(highest.0), highest.0).noted(highest.1);
+            let words = [yardstick.metric.label(), &yardstick.name(), &counted(count, tier.noun)];
+            table.push(&words, [Entry::ratio(ratio), highest]);
+        }
     }
     (!table.rows.is_empty()).then_some(Block::Table(table))
 }
 
-/// Our `erased` over `mono` beside Java over C++.
-fn calibration(analysis: &Analysis) -> Vec<Block> {
-    let Some(cpp) = CPP.into_iter().find(|name| analysis.results.is_peer(name)) else { return Vec::new() };
-    let both = |workload: &Workload| {
-        let [ours, theirs] =
-            [(ERASED, MONO), (JAVA, cpp)].map(|it| analysis.ratio_between(workload, it, Metric::RunTime));
-        Some((workload.name.clone(), ours.filter(|it| it.value > 0.0)?, theirs.filter(|it| it.value > 0.0)?))
-    };
-    let rows = analysis.results.workloads.iter().filter_map(both).collect_vec();
-    if rows.is_empty() {
-        return Vec::new();
+/// It has the workloads outside the means too.
+fn each_workload(run: &Results, yardsticks: &[Yardstick], metric: Metric) -> Option<Block> {
+    let yardsticks = yardsticks.iter().filter(|it| it.metric == metric).collect_vec();
+    let caption = format!("{}, relative to the best peer on each workload", capitalized(metric.label()));
+    let mut table = Table::new(caption, &["workload"], yardsticks.iter().map(|it| it.name()));
+    for workload in run.workloads.iter().filter(|workload| yardsticks.iter().any(|it| it.on(workload).is_some())) {
+        let entry = |yardstick: &&Yardstick| match yardstick.on(workload) {
+            Some((peer, ratio)) if yardstick.peers.len() > 1 => Entry::ratio(ratio).noted(peer),
+            Some((_, ratio)) => Entry::ratio(ratio),
+            None => Entry::absent(workload.cell(yardstick.peers[0])),
+        };
+        table.push(&[&workload.name], yardsticks.iter().map(entry));
     }
-    let (ours, theirs) = (format!("{ERASED} / {MONO}"), format!("{JAVA} / {cpp}"));
-    let mut table = Table::new("Run-time ratios, ours beside the real toolchains'", &["workload"], [&ours, &theirs]);
-    for (name, ours, theirs) in &rows {
-        table.push(&[name], [*ours, *theirs].map(Entry::ratio));
-    }
-
-    let values = rows.iter().map(|(_, ours, theirs)| (ours.value, theirs.value)).collect_vec();
-    let workloads = counted(rows.len(), "workload");
-    let correlation = match stats::rank_correlation(&values) {
-        Some(rho) => {
-            format!("Over {workloads}, the rank correlation of {ours} with {theirs} is {rho:.2} (Spearman's).")
-        }
-        None => format!("A rank correlation of {ours} with {theirs} is not defined for {workloads}."),
-    };
-
-    // The points furthest from the diagonal are named, since they are the ones that need a reason.
-    const NAMED: usize = 8;
-    let disagreement = |(_, ours, theirs): &&(_, Ratio, Ratio)| (ours.value / theirs.value).ln().abs();
-    let ranked = rows.iter().sorted_by(|a, b| disagreement(b).total_cmp(&disagreement(a)));
-    let curves = ranked.enumerate().map(|(rank, (name, ours, theirs))| {
-        let point =
-            Point { x: theirs.value, y: ours.value, y_interval: None, name: (rank < NAMED).then(|| name.clone()) };
-        Curve { series: analysis.series(ERASED), points: vec![Some(point)] }
-    });
-    let plane = Plane { x: (Scale::Ratio, theirs), y: (Scale::Ratio, ours), curves: curves.collect(), diagonal: true };
-    let subtitle = "Run-time ratios on logarithmic axes, one point for each workload. On the slanted line the two agree; \
-                    the points furthest from it are named.";
-    let chart = Chart::Planes { legend: Vec::new(), planes: vec![plane] };
-    let figure = analysis.figure("calibration", "The cost of erasure, here and in Java".into(), subtitle.into(), chart);
-    vec![figure, Block::Text(correlation), Block::Table(table)]
+    (!table.rows.is_empty()).then_some(Block::Detail(table))
 }
 
-fn toolchains(peers: &[(&str, &Peer)]) -> Table {
+/// Each of our strategies over each toolchain that stands beside it.
+fn gaps<'a>(analysis: &Analysis<'a>, workloads: &[&'a Workload]) -> Option<Block> {
+    let run = analysis.results;
+    let mut caption = "Ours relative to each peer: geometric means".to_owned();
+    if workloads.len() < analysis.averaged.len() {
+        caption += ", without the workloads with a large arena";
+    }
+    let mut table = Table::new(caption, &["pair", "metric"], ["mean", "lowest", "highest", "workloads"]);
+    let pairs = run.peers().filter_map(|(peer, _)| Some((run.beside(peer)?, peer))).collect_vec();
+    // The size of bytecode says nothing of machine code.
+    let is_comparable =
+        |&(pair, metric): &(&(&str, &str), Metric)| metric != Metric::CodeSize || !run.is_bytecode(pair.1);
+    for (&pair, metric) in pairs.iter().cartesian_product(METRICS).filter(is_comparable) {
+        let Some(mean) = analysis.mean_between(workloads, pair, metric) else { continue };
+        let [lowest, highest] = [mean.lowest, mean.highest].map(|(it, _)| Entry::number(times(it), it));
+        let numbers = [Entry::ratio(mean.ratio), lowest, highest, Entry::count(mean.count as f64)];
+        table.push(&[&format!("{} / {}", pair.0, pair.1), metric.label()], numbers);
+    }
+    let block = if pairs.len() > FEW_PEERS { Block::Detail } else { Block::Table };
+    (!table.rows.is_empty()).then(|| block(table))
+}
+
+/// For want of an expansion, a peer that shares code over one that monomorphizes: Java over C++, say.
+fn whole_systems(analysis: &Analysis) -> Vec<Block> {
+    let run = analysis.results;
+    let Some((native, _)) = run.rival_peers().find(|&(_, beside)| beside == MONO) else { return Vec::new() };
+    let (mut blocks, mut planes) = (Vec::new(), Vec::new());
+    for (peer, strategy) in run.rival_peers().filter(|&(_, beside)| beside != MONO) {
+        let predictions = run.workloads.iter().filter_map(|workload| {
+            let ratio = |pair| run.positive_ratio(workload, pair, Metric::RunTime);
+            Some(Prediction { workload, real: ratio((peer, native))?, predicted: ratio((strategy, MONO))? })
+        });
+        let predictions = predictions.collect_vec();
+        let Some(Agreement { rank_correlation, count, .. }) = Agreement::of(&predictions) else { continue };
+        let (ours, theirs) = (format!("{strategy} / {MONO}"), format!("{peer} / {native}"));
+        let workloads = counted(count, "workload");
+        let correlation = match rank_correlation {
+            Some(rho) => {
+                format!("Over {workloads}, the rank correlation of {ours} with {theirs} is {rho:.2} (Spearman's).")
+            }
+            None => format!("A rank correlation of {ours} with {theirs} is not defined for {workloads}."),
+        };
+        let remark = "That compares two whole systems; `monobox calibrate` compares their generics alone.";
+        let mut table =
+            Table::new("Run-time ratios, ours beside the real toolchains'", &["workload"], [&ours, &theirs]);
+        for Prediction { workload, real, predicted } in &predictions {
+            table.push(&[&workload.name], [*predicted, *real].map(Entry::ratio));
+        }
+        blocks.extend([Block::Text(format!("{correlation} {remark}")), Block::Table(table)]);
+        planes.extend(calibration::scatter(&predictions, analysis.series(strategy), [theirs, ours]));
+    }
+    if !planes.is_empty() {
+        let title = "The cost of sharing code, here and between real toolchains".to_owned();
+        let chart = Chart::Planes { legend: Vec::new(), planes };
+        blocks.insert(0, analysis.figure("calibration", title, calibration::SCATTER.into(), chart));
+    }
+    blocks
+}
+
+fn toolchains(run: &Results) -> Table {
     let caption = "The toolchains, and their time to compile an empty program";
     let mut table = Table::new(caption, &["peer", "version", "flags"], ["empty program"]);
-    for (name, peer) in peers {
+    for (name, peer) in run.peers() {
         let empty = Entry::optional(Metric::CompileTime, stats::typical(&peer.empty_compile_ns));
         table.push(&[name, &peer.version, &peer.flags], [empty]);
     }

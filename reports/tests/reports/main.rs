@@ -1,6 +1,7 @@
 //! Tests of the reports through their public interface, on scripted results.
 
 mod browser;
+mod calibrating;
 mod comparing;
 mod exploring;
 mod exports;
