@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use monobox_translate::{Language, translate};
+use monobox_translate::{Form, Language, translate};
 
 use crate::source::SourceArgs;
 use crate::{Outcome, exit, files, terminal};
@@ -24,6 +24,10 @@ pub struct Args {
     /// The language to write
     #[arg(long, value_name = "LANGUAGE")]
     to: Target,
+
+    /// Copy out each instance, so that no type parameter is left
+    #[arg(long)]
+    expand: bool,
 
     /// The folder to write into; it is made if need be
     #[arg(short, long, value_name = "DIR")]
@@ -48,7 +52,8 @@ pub fn run(args: Args) -> Outcome {
         Target::Rust => Language::Rust,
     };
     let loaded = args.source.load()?;
-    let text = translate(&loaded.program, language).map_err(exit::refusal)?;
+    let form = if args.expand { Form::Expanded } else { Form::Generic };
+    let text = translate(&loaded.program, language, form).map_err(exit::refusal)?;
     let path = args.out.join(language.file_name());
     loaded.check_output(&path)?;
     files::create_folder(&args.out)?;

@@ -20,7 +20,7 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use monobox_lang::tree::Program;
 use monobox_reports as reports;
-use monobox_translate::{support_library, translate_without_support};
+use monobox_translate::{Form, support_library, translate_without_support};
 
 use self::cpp::Cpp;
 use self::java::Java;
@@ -154,7 +154,7 @@ impl<T: Tool> Toolchain for Peer<T> {
 
     fn prepare(&self, program: &Program, folder: &Path) -> Result<(), Rejection> {
         self.installed_version().map_err(Rejection::Failed)?;
-        let source = translate_without_support(program, T::LANGUAGE);
+        let source = translate_without_support(program, T::LANGUAGE, Form::Generic);
         let source = source.map_err(|refusal| Rejection::Refused(refusal.to_string()))?;
         self.write_inputs(&source, folder).map_err(|error| Rejection::Failed(format!("{error:#}")))
     }

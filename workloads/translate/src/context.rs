@@ -13,11 +13,13 @@ use rustc_hash::FxHashMap;
 use crate::dialect::Variable;
 use crate::names::{Names, Scope};
 use crate::subset::Subset;
-use crate::{Language, Reason, Refusal, limits};
+use crate::{Form, Language, Reason, Refusal, limits};
 
 pub struct Context<'a> {
     pub program: &'a Program,
     pub language: Language,
+    /// If it is expanded, `program` is the expansion.
+    pub form: Form,
     pub subset: Subset,
     pub names: Names,
     /// The trait's method that each member of a trait impl implements.
@@ -45,7 +47,7 @@ pub struct ObjectMethod<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(program: &'a Program, language: Language) -> Result<Context<'a>, Refusal> {
+    pub fn new(program: &'a Program, language: Language, form: Form) -> Result<Context<'a>, Refusal> {
         let subset = limits::admit(program, language)?;
         let names = Names::new(program, &subset, language.target().reserved);
         let implemented = program.traits.iter_enumerated().flat_map(|(of, it)| {
@@ -53,7 +55,7 @@ impl<'a> Context<'a> {
             members.map(move |(&member, index)| (member, (of, index)))
         });
         let implemented = implemented.collect();
-        Ok(Context { program, language, subset, names, implemented, types: RefCell::new(program.types.clone()) })
+        Ok(Context { program, language, form, subset, names, implemented, types: RefCell::new(program.types.clone()) })
     }
 
     /// What a method runs, where the constructor of its `Self` is known.
@@ -72,7 +74,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn refuse(&self, span: Span, reason: Reason) -> Refusal {
-        Refusal { language: self.language, location: self.program.location(span), reason }
+        Refusal::new(self.program, self.language, span, reason)
     }
 
     pub fn head(&self, ty: Ty) -> Head {
@@ -265,6 +267,7 @@ impl<'a> Context<'a> {
         // Java reads `\u` as an escape even in a comment, and in C++ a final backslash joins two lines.
         let unit =
             self.program.units[self.program.root].name.replace(|c: char| c == '\\' || !c.is_ascii_graphic(), "_");
-        format!("{marker} The Gen program `{unit}` in {}, written by `monobox translate`.\n\n", self.language)
+        let command = if self.form == Form::Expanded { "monobox translate --expand" } else { "monobox translate" };
+        format!("{marker} The Gen program `{unit}` in {}, written by `{command}`.\n\n", self.language)
     }
 }

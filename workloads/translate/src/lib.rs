@@ -10,6 +10,7 @@ mod code;
 mod context;
 mod cpp;
 mod dialect;
+mod expand;
 mod input;
 mod java;
 mod limits;
@@ -21,9 +22,10 @@ mod target;
 
 use std::fmt;
 
-use monobox_lang::tree::Program;
+use monobox_lang::tree::{Program, Span};
 
 use crate::context::Context;
+pub use crate::expand::expand;
 use crate::target::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +58,20 @@ impl fmt::Display for Language {
     }
 }
 
+/// Which of two programs to write. They differ only in their generics, so a toolchain's times for them show what it
+/// pays for those.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// With the language's own generics.
+    Generic,
+    /// With each instance copied out, and no type parameter left.
+    Expanded,
+}
+
+impl Form {
+    pub const ALL: [Form; 2] = [Form::Generic, Form::Expanded];
+}
+
 /// A valid program that a language, or its toolchain, cannot take.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{location}: the translation to {language} refuses {reason}")]
@@ -66,13 +82,19 @@ pub struct Refusal {
     pub reason: Reason,
 }
 
+impl Refusal {
+    fn new(program: &Program, language: Language, span: Span, reason: Reason) -> Refusal {
+        Refusal { language, location: program.location(span), reason }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Reason {
     #[error("`specialize`: the language cannot replace one instance of a generic function")]
     Specialize,
     #[error("a generic static (generic-static): the language has no static for each instance")]
     GenericStatic,
-    #[error("polymorphic recursion (polymorphic-recursion): its compiler would make instances without end")]
+    #[error("polymorphic recursion (polymorphic-recursion): there would be instances without end")]
     PolymorphicRecursion,
     #[error(
         "static evidence (static-evidence): a `dyn` calls this method, so nothing can pass it a factory for its impl"
@@ -83,13 +105,13 @@ pub enum Reason {
 }
 
 /// The text of [`Language::file_name`]: what the program's entry points reach, and then the support code.
-pub fn translate(program: &Program, language: Language) -> Result<String, Refusal> {
-    Ok(program_part(program, language)? + language.target().support)
+pub fn translate(program: &Program, language: Language, form: Form) -> Result<String, Refusal> {
+    Ok(program_part(program, language, form)? + language.target().support)
 }
 
 /// A translation to compile against a build of [`support_library`], so that its time and size are its own.
-pub fn translate_without_support(program: &Program, language: Language) -> Result<String, Refusal> {
-    Ok(program_part(program, language)? + language.target().import_support)
+pub fn translate_without_support(program: &Program, language: Language, form: Form) -> Result<String, Refusal> {
+    Ok(program_part(program, language, form)? + language.target().import_support)
 }
 
 /// The support code as a source file of its own, such as a C++ unit, the Java class `Rt` or the Rust crate `rt`.
@@ -97,6 +119,12 @@ pub fn support_library(language: Language) -> String {
     [language.target().library_head, language.target().support].concat()
 }
 
-fn program_part(program: &Program, language: Language) -> Result<String, Refusal> {
-    (language.target().translate)(Context::new(program, language)?)
+fn program_part(program: &Program, language: Language, form: Form) -> Result<String, Refusal> {
+    let write = |program| (language.target().translate)(Context::new(program, language, form)?);
+    match form {
+        Form::Generic => write(program),
+        Form::Expanded => {
+            write(&expand(program).map_err(|(span, reason)| Refusal::new(program, language, span, reason))?)
+        }
+    }
 }

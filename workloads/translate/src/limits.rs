@@ -26,11 +26,9 @@ pub fn admit(program: &Program, language: Language) -> Result<Subset, Refusal> {
         Generics::Open => open_subset(program),
         Generics::Instantiated => instantiated_subset(program),
     };
-    subset.and_then(|subset| check_features(program, target, subset)).map_err(|(span, reason)| Refusal {
-        language,
-        location: program.location(span),
-        reason,
-    })
+    subset
+        .and_then(|subset| check_features(program, target, subset))
+        .map_err(|(span, reason)| Refusal::new(program, language, span, reason))
 }
 
 type Admitted = Result<Subset, (Span, Reason)>;
@@ -61,15 +59,21 @@ fn open_subset(program: &Program) -> Admitted {
     Ok(subset)
 }
 
+/// Every instance that the entry points reach, if they can be listed. Their types are added to `types`.
+pub fn instances(program: &Program, types: &mut Types) -> Result<Vec<Instance>, (Span, Reason)> {
+    let roots: Vec<Instance> = reach::entry_points(program).map(reach::plain).collect();
+    match reach::instances(program, types, roots.clone()) {
+        Ok(instances) => Ok(instances.into_iter().collect()),
+        Err(Unbounded::PolymorphicRecursion(id)) => Err((program.functions[id].span, Reason::PolymorphicRecursion)),
+        Err(Unbounded::TooManyInstances) => {
+            Err((program.functions[roots[0].function].span, Reason::Limit { limit: MAX_INSTANCES, what: "instances" }))
+        }
+    }
+}
+
 fn instantiated_subset(program: &Program) -> Admitted {
     let mut types = program.types.clone();
-    let roots: Vec<Instance> = reach::entry_points(program).map(reach::plain).collect();
-    let instances = reach::instances(program, &mut types, roots.clone()).map_err(|unbounded| match unbounded {
-        Unbounded::PolymorphicRecursion(id) => (program.functions[id].span, Reason::PolymorphicRecursion),
-        Unbounded::TooManyInstances => {
-            (program.functions[roots[0].function].span, Reason::Limit { limit: MAX_INSTANCES, what: "instances" })
-        }
-    })?;
+    let instances = instances(program, &mut types)?;
     let mut sizes = Sizes::new(program, types);
     let mut running = FxHashMap::default();
     for Instance { function, args } in instances {

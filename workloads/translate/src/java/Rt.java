@@ -184,7 +184,7 @@ final class Rt {
         return (int) index;
     }
 
-    private static int length(long length) {
+    static int length(long length) {
         if (length < 0) throw panic("negative array length");
         if (length > Integer.MAX_VALUE) throw panic("out of memory");
         return (int) length;

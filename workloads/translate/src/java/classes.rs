@@ -16,7 +16,7 @@ use crate::lines::{Line, paragraphs};
 pub fn class(java: Java, head: Head) -> Result<Option<Line>, Refusal> {
     let cx = java.cx;
     let (java, ty, data) = match head {
-        Head::Prim(prim) if cx.subset.boxed.contains(&prim) => (java, cx.leaf(head), primitive_box(prim)),
+        Head::Prim(prim) if is_boxed(java, prim) => (java, cx.leaf(head), primitive_box(prim)),
         Head::Str => (java, cx.leaf(head), record("Str", &[("byte[]".into(), "value".into())], "final ", None)),
         Head::Unit => (java, cx.leaf(head), shareable_record("Unit", &[], None)),
         Head::Adt(id) => {
@@ -50,6 +50,15 @@ pub fn class(java: Java, head: Head) -> Result<Option<Line>, Refusal> {
     let members = impls.iter().flat_map(|&owner| cx.members(owner)).map(|id| methods::definition(java, id));
     let groups: Vec<_> = [Ok(data)].into_iter().chain(members).try_collect()?;
     Ok(Some(Line::block(format!("static {modifier} class {name}{implements}"), paragraphs(groups))))
+}
+
+fn is_boxed(java: Java, prim: Prim) -> bool {
+    let cx = java.cx;
+    if java.is_expanded() {
+        // Only a `dyn` of it needs a box there.
+        return cx.subset.traits.iter().any(|&id| cx.program.impl_of(id, Head::Prim(prim)).is_some());
+    }
+    cx.subset.boxed.contains(&prim)
 }
 
 /// The class of an impl's factory, if its trait has methods of factories.

@@ -37,6 +37,11 @@ impl Java<'_> {
         Code::atom(format!("{}[{index}]", self.elements(array, ty).within(Binding::Postfix)))
     }
 
+    pub fn store_element(&self, element: &Code, array: Ty, value: &Code) -> String {
+        let value = if self.head(array) == Head::PrimArray(Prim::U8) { &cast("byte", value) } else { value };
+        format!("{element} = {value};")
+    }
+
     fn variant_class(&self, ty: Ty, variant: u32) -> String {
         format!("{}.{}", self.class(ty), self.cx.part(ty, variant))
     }
@@ -131,8 +136,9 @@ impl Dialect for Java<'_> {
             Builtin::Panic => Code::call("throw Rt.panic", args),
             Builtin::Opaque if matches!(head, Head::Prim(_)) => Code::call("Rt.opaque", args),
             Builtin::Opaque => Code::call(format!("Rt.<{}>opaque", self.plain(of)), args),
+            Builtin::ArrayFilled if self.is_expanded() => Code::call(self.filler(of), args),
             Builtin::ArrayFilled => Code::call("Rt.filled", args),
-            Builtin::ArrayEmpty => Code::new(Binding::Prefix, "new Object[0]"),
+            Builtin::ArrayEmpty => self.new_array(of, "0"),
             Builtin::Repeat if head == Head::PrimArray(Prim::U8) => {
                 Code::call("Rt.repeat", [&cast("byte", &args[0]), &args[1]])
             }
@@ -166,8 +172,8 @@ impl Dialect for Java<'_> {
             Place::Field { object, of, index } => object.member(self.cx.part(of, index)),
             Place::Element { array, of, index } => {
                 let element = self.element(array, of, index);
-                match self.cx.head(of) {
-                    Head::Array => cast(self.reference(self.cx.args(of)[0]), &element),
+                match self.head(of) {
+                    Head::Array if !self.is_expanded() => cast(self.reference(self.cx.args(of)[0]), &element),
                     Head::Str | Head::PrimArray(Prim::U8) => low_byte(&element),
                     _ => element,
                 }
@@ -177,10 +183,7 @@ impl Dialect for Java<'_> {
 
     fn store(&self, place: &Place, value: &Code) -> String {
         match *place {
-            Place::Element { array, of, index } if self.cx.head(of) == Head::PrimArray(Prim::U8) => {
-                format!("{} = {};", self.element(array, of, index), cast("byte", value))
-            }
-            Place::Element { array, of, index } => format!("{} = {value};", self.element(array, of, index)),
+            Place::Element { array, of, index } => self.store_element(&self.element(array, of, index), of, value),
             _ => format!("{} = {value};", self.load(place)),
         }
     }
@@ -218,7 +221,7 @@ impl Dialect for Java<'_> {
     }
 
     fn make_dyn(&self, from: Ty, to: Ty, value: Code) -> Code {
-        cast(self.reference(to), &self.boxed(value, from))
+        cast(self.reference(to), &self.in_box(value, from))
     }
 
     fn call_value(&self, callee: &Code, args: &[Code]) -> Code {
@@ -226,20 +229,15 @@ impl Dialect for Java<'_> {
     }
 
     fn boxed(&self, value: Code, ty: Ty) -> Code {
-        match (value.original.as_deref(), self.cx.head(ty)) {
-            _ if !self.needs_box(ty) => value,
-            (Some(unboxed_from), _) => unboxed_from.clone(),
-            (None, Head::Prim(prim)) => Code::call(format!("{}.of", box_class(prim)), [&value]),
-            (None, _) => Code::call(format!("new {}", self.reference(ty)), [&value]),
-        }
+        if self.needs_box(ty) { self.in_box(value, ty) } else { value }
     }
 
     fn unboxed(&self, value: Code, ty: Ty) -> Code {
-        if self.needs_box(ty) { value.member("value").converted_from(value) } else { value }
+        if self.needs_box(ty) { self.out_of_box(value, ty) } else { value }
     }
 
     fn needs_box(&self, ty: Ty) -> bool {
-        matches!(self.cx.head(ty), Head::Prim(_)) || self.as_nullable(ty).is_some()
+        self.has_box(ty) && !self.is_expanded()
     }
 
     fn lambda(&self, Lambda { variable, params, body, .. }: Lambda) -> Line {

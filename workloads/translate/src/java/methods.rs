@@ -26,7 +26,7 @@ fn has_bounded_impl(java: &Java, id: FnId) -> bool {
 fn boxed_by_trait(java: &Java, id: FnId) -> Vec<bool> {
     let (function, (params, result)) = (&java.cx.program.functions[id], java.cx.promised_signature(id));
     let pairs = params.into_iter().chain([result]).zip(function.params.iter().chain([&function.result]));
-    pairs.map(|(promised, &actual)| java.cx.is_param(promised) && java.needs_box(actual)).collect()
+    pairs.map(|(promised, &actual)| java.cx.is_param(promised) && java.has_box(actual)).collect()
 }
 
 pub fn is_in_factory(java: &Java, id: FnId) -> bool {
@@ -41,7 +41,7 @@ pub fn is_instance_method(java: &Java, id: FnId) -> bool {
             && factories(Holder::Function(id)) == factories(Holder::Method(of, index))
     };
     java.cx.has_constant_self(id)
-        && !java.needs_box(java.cx.program.functions[id].params[0])
+        && !java.has_box(java.cx.program.functions[id].params[0])
         && !has_bounded_impl(java, id)
         && !boxed_by_trait(java, id).contains(&true)
         && java.cx.implemented(id).is_none_or(fits)
@@ -102,10 +102,10 @@ fn forward(java: Java, id: FnId) -> String {
     let (cx, function, boxes) = (java.cx, &java.cx.program.functions[id], boxed_by_trait(&java, id));
     let args = received(java, id)
         .zip(&boxes)
-        .map(|((value, ty), &is_boxed)| if is_boxed { java.unboxed(value, ty) } else { value });
+        .map(|((value, ty), &is_boxed)| if is_boxed { java.out_of_box(value, ty) } else { value });
     let call =
         java.call(&Instance { function: id, args: cx.param_types(function.generics.len()) }, &args.collect_vec());
-    finish(java, id, if boxes[function.params.len()] { java.boxed(call, function.result) } else { call })
+    finish(java, id, if boxes[function.params.len()] { java.in_box(call, function.result) } else { call })
 }
 
 /// Gen has checked the impl's bounds at every use, but in the type's class Java cannot see that they hold.
@@ -120,7 +120,7 @@ fn forward_from_value(java: Java, id: FnId, is_unchecked: bool) -> String {
         } else if is_boxed && is_unchecked {
             value = cast(java.class(ty), &value);
         }
-        let value = if is_boxed { java.unboxed(value, ty) } else { value };
+        let value = if is_boxed { java.out_of_box(value, ty) } else { value };
         if is_primitive(ty) { value } else { trust(value) }
     });
     let factories =
@@ -131,8 +131,8 @@ fn forward_from_value(java: Java, id: FnId, is_unchecked: bool) -> String {
         (false, true) => call,
         (false, false) => trust(call),
         (true, false) if needs_casts => trust(Code::call(format!("new {}", java.class(function.result)), [&call])),
-        (true, _) if is_unchecked => trust(java.boxed(call, function.result)),
-        (true, _) => java.boxed(call, function.result),
+        (true, _) if is_unchecked => trust(java.in_box(call, function.result)),
+        (true, _) => java.in_box(call, function.result),
     };
     finish(java, id, result)
 }

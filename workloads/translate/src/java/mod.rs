@@ -4,6 +4,7 @@
 
 mod classes;
 mod dialect;
+mod expanded;
 mod factories;
 mod limits;
 mod methods;
@@ -17,6 +18,7 @@ use itertools::Itertools;
 use monobox_lang::tree::{Bench, TraitOrigin};
 use monobox_lang::types::Prim;
 
+use self::expanded::Declarations;
 use self::factories::Factories;
 use self::traits::Interfaces;
 use self::types::Java;
@@ -31,7 +33,7 @@ const RESERVED: &str = "abstract assert boolean break byte case catch char class
     enum extends false final finally float for goto if implements import instanceof int interface long native new null
     package permits private protected public record return sealed short static strictfp super switch synchronized this
     throw throws transient true try var void volatile while yield clone equals finalize getClass hashCode notify
-    notifyAll toString wait java main of tag Bool Double F32 F64 Fn I32 I64 Long Main Math Object Rt Str String
+    notifyAll toString wait java main of tag Bool Double F32 F64 Filled Fn I32 I64 Long Main Math Object Rt Str String
     SuppressWarnings Texts U8 U64 Unit CACHE NO VALUE YES";
 
 pub static TARGET: Target = Target {
@@ -69,7 +71,9 @@ fn translate(mut cx: Context) -> Result<String, Refusal> {
     }
     let (cx, factories) = (&cx, &Factories::new(&cx)?);
     let interfaces = &Interfaces::new(cx, factories);
-    let java = Java { cx, params: &[], generics: &[], factories, interfaces, texts: &Texts::default() };
+    let (texts, declarations) = (&Texts::default(), &Declarations::default());
+    let java = Java { cx, params: &[], generics: &[], factories, interfaces, texts, declarations };
+    limits::check_constants(cx)?;
     let mut groups = traits::definitions(java)?;
     for &head in &cx.subset.heads {
         groups.extend(classes::class(java, head)?.map(|class| vec![class]));
@@ -79,7 +83,7 @@ fn translate(mut cx: Context) -> Result<String, Refusal> {
     for id in cx.free_functions() {
         groups.push(methods::definition(java, id)?);
     }
-    groups.extend([texts(java)?, vec![entry(java)]]);
+    groups.extend([text_constants(java)?, vec![entry(java)], java.declared_types()]);
     let main = Line::block("@SuppressWarnings(\"unchecked\")\npublic final class Main", paragraphs(groups));
     Ok(cx.banner("//") + &render(&[main]))
 }
@@ -97,7 +101,7 @@ fn text_name(index: usize, text: &str) -> String {
     words.fold(format!("S{index}"), |name, word| format!("{name}_{:.16}", word.to_ascii_uppercase()))
 }
 
-fn texts(java: Java) -> Result<Vec<Line>, Refusal> {
+fn text_constants(java: Java) -> Result<Vec<Line>, Refusal> {
     let texts = java.texts.borrow();
     limits::check_texts(java.cx, texts.len())?;
     let constants = texts.iter().enumerate().map(|(index, text)| {

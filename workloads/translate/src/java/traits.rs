@@ -105,7 +105,7 @@ pub fn spaced(text: String) -> String {
 
 pub fn definitions(java: Java) -> Result<Vec<Vec<Line>>, Refusal> {
     let cx = java.cx;
-    let functions = cx.subset.function_arities.iter().map(|&arity| {
+    let functions = cx.subset.function_arities.iter().filter(|_| !java.is_expanded()).map(|&arity| {
         let types = (0..arity).map(|i| format!("A{i}")).chain(["R".into()]);
         let params = (0..arity).map(|i| format!("A{i} a{i}")).join(", ");
         Line::from(format!("interface Of{arity}{} {{ R apply({params}); }}", angled(types)))

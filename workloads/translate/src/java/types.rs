@@ -8,6 +8,7 @@ use monobox_lang::types::{Head, Prim, Ty};
 
 use super::Texts;
 use super::dialect::cast;
+use super::expanded::Declarations;
 use super::factories::{Factories, Holder, Need};
 use super::traits::Interfaces;
 use crate::code::{Code, angled};
@@ -24,6 +25,7 @@ pub struct Java<'a> {
     pub factories: &'a Factories,
     pub interfaces: &'a Interfaces,
     pub texts: &'a Texts,
+    pub declarations: &'a Declarations,
 }
 
 /// A `u8` is an `int` from 0 to 255, and a `u64` a `long` with the same bits.
@@ -50,9 +52,36 @@ impl<'a> Java<'a> {
     pub fn nullable(&self, id: AdtId) -> Option<Optional> {
         self.cx.optional(id).filter(|optional| match self.cx.head(optional.payload) {
             Head::Prim(_) => false,
-            Head::Adt(payload) => !self.cx.is_enum(payload),
+            Head::Adt(payload) => self.cx.optional(payload).is_none(),
+            // An enum may hold an array of itself, which could not be spelled in terms of its payload.
+            Head::Array if self.is_expanded() => !self.holds_optionals(optional.payload),
             _ => true,
         })
+    }
+
+    fn holds_optionals(&self, mut ty: Ty) -> bool {
+        while self.cx.head(ty) == Head::Array {
+            ty = self.cx.args(ty)[0];
+        }
+        matches!(self.cx.head(ty), Head::Adt(id) if self.cx.optional(id).is_some())
+    }
+
+    /// Whether a value of this type needs a box to be an object of its own class.
+    pub fn has_box(&self, ty: Ty) -> bool {
+        matches!(self.cx.head(ty), Head::Prim(_)) || self.as_nullable(ty).is_some()
+    }
+
+    pub fn in_box(&self, value: Code, ty: Ty) -> Code {
+        match (value.original.as_deref(), self.cx.head(ty)) {
+            _ if !self.has_box(ty) => value,
+            (Some(unboxed_from), _) => unboxed_from.clone(),
+            (None, Head::Prim(prim)) => Code::call(format!("{}.of", box_class(prim)), [&value]),
+            (None, _) => Code::call(format!("new {}", self.reference(ty)), [&value]),
+        }
+    }
+
+    pub fn out_of_box(&self, value: Code, ty: Ty) -> Code {
+        if self.has_box(ty) { value.member("value").converted_from(value) } else { value }
     }
 
     pub fn as_nullable(&self, ty: Ty) -> Option<Optional> {
@@ -70,6 +99,7 @@ impl<'a> Java<'a> {
     pub fn reference(&self, ty: Ty) -> String {
         match self.cx.head(ty) {
             Head::Array => self.class(ty),
+            Head::Fn if self.is_expanded() => self.class(ty),
             Head::Dyn(id) => self.interface(&TraitRef { id, args: self.cx.args(ty) }, ""),
             _ => self.class(ty) + &self.arguments(&self.cx.args(ty)),
         }
@@ -77,15 +107,17 @@ impl<'a> Java<'a> {
 
     /// A type's class without its arguments. Java cannot make a `T[]`, so `Array<T>` is `Object[]`, as in `ArrayList`.
     pub fn class(&self, ty: Ty) -> String {
-        match self.cx.head(ty) {
+        match self.head(ty) {
             Head::Prim(prim) => box_class(prim),
             Head::Unit => "Unit".into(),
             Head::Str => "Str".into(),
             Head::Adt(id) => self.cx.names.adts[&id].name.clone(),
+            Head::Array if self.is_expanded() => self.plain(self.cx.args(ty)[0]) + "[]",
             Head::Array => "Object[]".into(),
             Head::PrimArray(Prim::U8) => "byte[]".into(),
             Head::PrimArray(prim) => format!("{}[]", primitive(prim)),
             Head::Dyn(id) => self.cx.names.traits[&id].name.clone(),
+            Head::Fn if self.is_expanded() => self.function_interface(ty),
             Head::Fn => format!("Fn.Of{}", self.cx.args(ty).len() - 1),
             Head::Param(index) => self.params[index as usize].clone(),
             Head::Opaque(_) => unreachable!("a checked program has no opaque type"),

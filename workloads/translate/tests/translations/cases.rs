@@ -7,10 +7,10 @@ use libtest_mimic::Failed;
 use monobox_lang::interp::{Interpreter, Stop};
 use monobox_lang::tree::Program;
 use monobox_lang::{MemoryLoader, Options, Source};
-use monobox_translate::{Language, Reason, Refusal};
+use monobox_translate::{Form, Language, Reason, Refusal};
 
 use crate::contract;
-use crate::toolchains::Executable;
+use crate::toolchains::{Executable, Run};
 
 pub struct Case {
     pub name: String,
@@ -61,6 +61,17 @@ pub fn suite() -> Vec<Case> {
     cases.collect()
 }
 
+/// What a program's executable must do when it gets no arguments.
+pub fn interpret(program: &Program) -> Run {
+    let mut output = Vec::new();
+    let (status, errors) = match Interpreter::new(program, &mut output).run() {
+        Ok(()) => (0, String::new()),
+        Err(Stop::Panic(cause)) => (101, format!("panic: {cause}\n")),
+        Err(other) => panic!("{other}"),
+    };
+    Run { status, errors, output: String::from_utf8(output).unwrap() }
+}
+
 impl Case {
     /// What follows `// KEY: ` on one of the leading comment lines.
     fn header(&self, key: &str) -> Option<&str> {
@@ -68,36 +79,38 @@ impl Case {
         comments.find_map(|line| line.strip_prefix(&format!("// {key}: ")))
     }
 
-    fn interpreted(&self) -> String {
-        let mut output = Vec::new();
-        let outcome = Interpreter::new(&self.program, &mut output).run();
-        assert!(matches!(outcome, Ok(()) | Err(Stop::Panic(_))));
-        String::from_utf8(output).unwrap()
+    pub fn needs(&self, feature: &str) -> bool {
+        self.header("needs").is_some_and(|needs| needs.contains(feature))
     }
 
-    fn allows(&self, refusal: &Refusal) -> bool {
+    fn allows(&self, refusal: &Refusal, form: Form) -> bool {
         let feature = match (&refusal.reason, refusal.language) {
+            (Reason::Limit { limit: 254, .. }, Language::Java) => return self.name == "frame_at_the_probe_size",
+            (Reason::PolymorphicRecursion, _) if form == Form::Expanded => "polymorphic-recursion",
+            _ if form == Form::Expanded => return false,
             (Reason::Specialize, Language::Java | Language::Rust) => "specialize",
             (Reason::GenericStatic, Language::Java | Language::Rust) => "generic-static",
             (Reason::PolymorphicRecursion, Language::Cpp | Language::Rust) => "polymorphic-recursion",
             (Reason::StaticEvidence, Language::Java) => "static-evidence",
-            (Reason::Limit { limit: 254, .. }, Language::Java) => return self.name == "frame_at_the_probe_size",
             _ => return false,
         };
-        self.header("needs").is_some_and(|needs| needs.contains(feature)) || self.name.starts_with("suite::")
+        self.needs(feature) || self.name.starts_with("suite::")
     }
 
-    pub fn check(&self, built: Result<Executable, Refusal>) -> Result<(), Failed> {
-        let executable = match built {
-            Ok(executable) => executable,
-            Err(refusal) => return if self.allows(&refusal) { Ok(()) } else { Err(refusal.into()) },
-        };
-        let run = executable.run(&[], "");
+    pub fn check_run(&self, run: Run) {
         let ending = self.header("panics").map_or((0, String::new()), |cause| (101, format!("panic: {cause}\n")));
         assert_eq!((run.status, run.errors), ending);
-        let expected = self.output.clone().unwrap_or_else(|| self.interpreted());
+        let expected = self.output.clone().unwrap_or_else(|| interpret(&self.program).output);
         let first_difference = run.output.lines().zip(expected.lines()).enumerate().find(|(_, (a, b))| a != b);
         assert!(run.output == expected, "(line from 0, (printed, expected)): {first_difference:?}");
+    }
+
+    pub fn check(&self, form: Form, built: Result<Executable, Refusal>) -> Result<(), Failed> {
+        let executable = match built {
+            Ok(executable) => executable,
+            Err(refusal) => return if self.allows(&refusal, form) { Ok(()) } else { Err(refusal.into()) },
+        };
+        self.check_run(executable.run(&[], ""));
         match self.name.as_str() {
             "contract" => contract::check(&executable),
             "kept_input" => contract::check_set_up(&executable),

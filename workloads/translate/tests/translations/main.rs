@@ -1,9 +1,10 @@
 //! Builds translations with the real toolchains and runs them. A toolchain that is not installed is skipped.
 //!
-//! The suite's workloads take minutes, so they run only with `--ignored`.
+//! The suite's workloads and the expanded form take minutes, so they are built only with `--ignored`.
 
 mod cases;
 mod contract;
+mod expansion;
 mod refusals;
 mod shapes;
 mod toolchains;
@@ -11,8 +12,9 @@ mod toolchains;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use itertools::iproduct;
 use libtest_mimic::{Arguments, Trial};
-use monobox_translate::Language;
+use monobox_translate::{Form, Language};
 
 use crate::cases::Case;
 use crate::toolchains::{Builder, is_installed};
@@ -22,6 +24,12 @@ fn main() -> ExitCode {
     let suite: Arc<[Case]> = cases::suite().into();
     let mut trials = refusals::trials();
     trials.push(Trial::test("shapes::scanning", shapes::check_scanning));
+    trials.push(Trial::test("expansion::refusals", expansion::check_refusals));
+    trials.push(Trial::test("expansion::java_has_no_boxes", expansion::check_java_has_no_boxes));
+    trials.extend(quick.iter().enumerate().map(|(index, case)| {
+        let cases = quick.clone();
+        Trial::test(format!("expansion::{}", case.name), move || expansion::check(&cases[index]))
+    }));
     for language in Language::ALL {
         trials.push(Trial::test(format!("shapes::costs::{language}"), move || shapes::check_costs(language)));
         trials.push(Trial::test(format!("shapes::{language}"), move || shapes::check(language)));
@@ -30,13 +38,14 @@ fn main() -> ExitCode {
         if is_missing {
             eprintln!("skipping the translations to {language}: `{}` is not installed", toolchains::compiler(language));
         }
-        for (cases, is_slow) in [(&quick, false), (&suite, true)] {
-            let builder = Arc::new(Builder::new(language, cases.clone(), is_slow));
+        for (form, (cases, is_slow)) in iproduct!(Form::ALL, [(&quick, false), (&suite, true)]) {
+            let suffix = if form == Form::Expanded { "-expanded" } else { "" };
+            let builder = Arc::new(Builder::new(language, form, cases.clone(), is_slow));
             trials.extend(cases.iter().enumerate().map(|(index, case)| {
                 let (cases, builder) = (cases.clone(), builder.clone());
-                let name = format!("{}::{}", toolchains::compiler(language), case.name);
-                Trial::test(name, move || cases[index].check(builder.build(index)?))
-                    .with_ignored_flag(is_missing || is_slow)
+                let name = format!("{}{suffix}::{}", toolchains::compiler(language), case.name);
+                Trial::test(name, move || cases[index].check(form, builder.build(index)?))
+                    .with_ignored_flag(is_missing || is_slow || form == Form::Expanded)
             }));
         }
     }

@@ -3,11 +3,11 @@
 use expect_test::{Expect, expect};
 use itertools::Itertools;
 use libtest_mimic::Trial;
-use monobox_translate::{Language, translate};
+use monobox_translate::{Form, Language, translate};
 
 fn check(source: &str, expected: Expect) {
     let program = monobox_lang::check_text(source).unwrap_or_else(|errors| panic!("{errors}"));
-    let refusals = Language::ALL.into_iter().filter_map(|language| translate(&program, language).err());
+    let refusals = Language::ALL.into_iter().filter_map(|language| translate(&program, language, Form::Generic).err());
     expected.assert_eq(&refusals.map(|refusal| format!("{refusal}\n")).join(""));
 }
 
@@ -33,8 +33,8 @@ fn features() {
     check(
         "struct S<T> {} fn f<T>() { f::<S<T>>(); } fn main() { f::<u8>(); }",
         expect![[r#"
-        main.gen:1:16: the translation to C++ refuses polymorphic recursion (polymorphic-recursion): its compiler would make instances without end
-        main.gen:1:16: the translation to Rust refuses polymorphic recursion (polymorphic-recursion): its compiler would make instances without end
+        main.gen:1:16: the translation to C++ refuses polymorphic recursion (polymorphic-recursion): there would be instances without end
+        main.gen:1:16: the translation to Rust refuses polymorphic recursion (polymorphic-recursion): there would be instances without end
     "#]],
     );
 }

@@ -1,7 +1,7 @@
 //! A translation keeps a generic generic, and leaves out what nothing reaches, and has no cliff. These need no toolchain.
 
 use libtest_mimic::Failed;
-use monobox_translate::{Language, translate_without_support};
+use monobox_translate::{Form, Language, translate_without_support};
 
 const SOURCE: &str = "
     trait Ord { fn less(self, other: Self) -> bool; }
@@ -25,7 +25,7 @@ pub fn check(language: Language) -> Result<(), Failed> {
         ],
         Language::Rust => &["fn max<T: Ord>(x: T, y: T) -> T {", "impl Ord for i64 {"],
     };
-    let text = translate_without_support(&monobox_lang::check_text(SOURCE)?, language)?;
+    let text = translate_without_support(&monobox_lang::check_text(SOURCE)?, language, Form::Generic)?;
     assert!(expected.iter().all(|line| text.contains(line)) && !text.contains("unreached"), "{text}");
     Ok(())
 }
@@ -53,7 +53,7 @@ pub fn check_costs(language: Language) -> Result<(), Failed> {
         ],
         Language::Rust => &["from_zero::<i64, Closure0_main>(", "fn to_dyn(self) -> &'static dyn ShapeObject { self }"],
     };
-    let text = translate_without_support(&monobox_lang::check_text(COSTS)?, language)?;
+    let text = translate_without_support(&monobox_lang::check_text(COSTS)?, language, Form::Generic)?;
     assert!(expected.iter().all(|line| text.contains(line)), "{text}");
     Ok(())
 }
@@ -71,7 +71,7 @@ pub fn check_scanning() -> Result<(), Failed> {
             fn make(n: i64) -> Array<Row> {{ Array::filled(n, Row {{ numbers: [0; 1] }}) }}
             #[bench(n = 2, setup = make)] fn bench(input: Array<Row>) -> i64 {{ {statement} 0 }}"
         ))?;
-        let text = translate_without_support(&program, Language::Rust)?;
+        let text = translate_without_support(&program, Language::Rust, Form::Generic)?;
         assert!(text.contains(&format!("input_may_keep_objects: {is_scanned}")), "{statement}");
     }
     Ok(())
@@ -84,7 +84,7 @@ pub fn check_large(language: Language) -> Result<(), Failed> {
     let main = format!("fn main() {{ Array::<C0<u8>>::empty(); loop {{ match V0 {{ {arms} }} }} }}");
     let program =
         monobox_lang::check_text(&format!("{classes} class C10000<T> {{ x: T }} enum E {{ {variants} }} {main}"))?;
-    match translate_without_support(&program, language) {
+    match translate_without_support(&program, language, Form::Generic) {
         Ok(text) => assert!(text.contains("V29999") && !text.contains("phantom:")),
         Err(refusal) => assert_eq!(language, Language::Java, "{refusal}"),
     }

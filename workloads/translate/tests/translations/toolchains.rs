@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, OnceLock};
 
-use monobox_translate::{Language, Refusal, translate};
+use monobox_translate::{Form, Language, Refusal, translate};
 use tempfile::TempDir;
 
 use crate::cases::Case;
@@ -30,6 +30,7 @@ fn compile(command: &mut Command) -> Result<(), String> {
 
 pub struct Builder {
     language: Language,
+    form: Form,
     cases: Arc<[Case]>,
     optimizes: bool,
     folder: TempDir,
@@ -38,12 +39,12 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(language: Language, cases: Arc<[Case]>, optimizes: bool) -> Builder {
-        Builder { language, cases, optimizes, folder: TempDir::new().unwrap(), javac: OnceLock::new() }
+    pub fn new(language: Language, form: Form, cases: Arc<[Case]>, optimizes: bool) -> Builder {
+        Builder { language, form, cases, optimizes, folder: TempDir::new().unwrap(), javac: OnceLock::new() }
     }
 
     fn write(&self, index: usize) -> Result<PathBuf, Refusal> {
-        let source = translate(&self.cases[index].program, self.language)?;
+        let source = translate(&self.cases[index].program, self.language, self.form)?;
         let package = if self.language == Language::Java { format!("package p{index}; ") } else { String::new() };
         let folder = self.folder.path().join(format!("p{index}"));
         fs::create_dir_all(&folder).unwrap();
@@ -66,7 +67,7 @@ impl Builder {
                     self.folder.path().to_str().unwrap(),
                     &format!("p{index}.Main"),
                 ];
-                return Ok(translate(&self.cases[index].program, self.language)
+                return Ok(translate(&self.cases[index].program, self.language, self.form)
                     .map(|_| Executable(java.map(PathBuf::from).into())));
             }
             (Language::Cpp, false) => ["-std=c++20", "-O0"],
