@@ -11,8 +11,8 @@ const MOST_NS_PER_BYTE: f64 = 2.5;
 const LEAST_POSSIBLE_SHARE: f64 = 0.005;
 /// One collection is enough to know a share below this.
 const SLIGHT_SHARE: f64 = 0.002;
-/// If much survives, one of the last three is a major collection.
-const WATCHED_COLLECTIONS: u64 = 4;
+/// If much survives, one of the last six is a major collection.
+const WATCHED_COLLECTIONS: u64 = 7;
 const LONGEST_WAIT_NS: f64 = 5e9;
 /// Turns begin at a random call of this many periods.
 const STARTING_PERIODS: f64 = 2.0;

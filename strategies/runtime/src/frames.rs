@@ -130,7 +130,7 @@ pub(crate) unsafe fn check_at(trap: usize) -> Option<Check> {
 
 /// Gives `visit` the address of each reference in the callers of `frame`.
 #[inline]
-pub(crate) unsafe fn for_each_reference(mut frame: usize, mut visit: impl FnMut(usize)) {
+pub(crate) unsafe fn for_each_reference(mut frame: usize, visit: &mut impl FnMut(usize)) {
     loop {
         let (return_address, caller) = platform::caller_of(frame);
         if caller == 0 {

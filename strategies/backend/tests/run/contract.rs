@@ -9,6 +9,7 @@ use crate::{WAYS, Way, executable, run, summary, trial};
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = vec![trial("counts are exact", counts), trial("garbage takes no memory", garbage)];
+    trials.push(trial("a queue's dead links are not promoted", queue));
     for way in WAYS {
         trials.push(trial(format!("arguments {way:?}"), move || arguments(way)));
         trials.push(trial(format!("limits {way:?}"), move || limits(way)));
@@ -144,5 +145,15 @@ fn garbage() {
   store mut1 [state + 16 + place * 8], link
   after: ref = opaque state";
     let peak = stat(&repeating(1_000_000, "new_array @references, 10000, null", step), Way::Eager, "peak_heap");
-    assert!((10 << 20..40 << 20).contains(&peak), "{peak}");
+    assert!((10 << 20..48 << 20).contains(&peak), "{peak}");
+}
+
+/// Each link refers to the next, and only the last is alive. Once one is old, a minor collection copies all later ones.
+fn queue() {
+    let step = "after: ref = new @link, 1024
+  init mut0 [after + 8], null
+  store mut0 [state + 8], after";
+    let peak =
+        stat(&repeating(100_000, "new @link, 1024\n  init mut0 [first + 8], null", step), Way::Eager, "peak_heap");
+    assert!(peak < (4 << 20) + 4096, "{peak}");
 }

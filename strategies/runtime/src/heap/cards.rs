@@ -11,6 +11,12 @@ pub const fn card_of(address: usize) -> usize {
     CARDS + (address >> CARD_SHIFT)
 }
 
+/// Does what the write barrier does.
+#[inline(always)]
+pub unsafe fn mark(address: usize) {
+    *(card_of(address) as *mut u8) = 1;
+}
+
 /// Cleans the dirty cards between two addresses, and gives `visit` the first address of each.
 #[inline]
 pub unsafe fn take_dirty(start: usize, end: usize, mut visit: impl FnMut(usize)) {

@@ -1,15 +1,17 @@
-//! The heap: allocation, and the policy of when to collect.
+//! The heap: allocation, and the course of a collection.
 //!
-//! Invariant: the policy looks at sizes, never at a clock, so a run's collections repeat exactly. The machine's
+//! Invariant: every choice looks at sizes, never at a clock, so a run's collections repeat exactly. The machine's
 //! memory matters only when the heap is about to exhaust it.
 
 mod cards;
+mod compact;
 mod large;
-mod major;
-mod minor;
 mod object;
 mod old;
+mod policy;
 mod roots;
+mod survivors;
+mod trace;
 mod worklist;
 
 use core::ops::RangeInclusive;
@@ -17,6 +19,8 @@ use core::ops::RangeInclusive;
 pub use object::Object;
 pub use roots::SIDE_STACK_BOTTOM;
 
+use self::policy::{MIN_GROWTH, Policy};
+use self::survivors::Survivors;
 use crate::Stats;
 use crate::abi::{NURSERY, SHARED, shared};
 use crate::descriptor::{Descriptor, LENGTH_OFFSET};
@@ -25,13 +29,11 @@ use crate::output;
 use crate::platform::{self, Clock};
 
 const MAX_NURSERY: usize = 1 << 30;
-// The cards of the other spaces lie between those of the nursery and the nursery itself, or else above it.
-const _: () = assert!(cards::card_of(OLD) >= cards::card_of(NURSERY + MAX_NURSERY));
-const _: () = assert!(cards::card_of(LARGE + PART) <= NURSERY || cards::card_of(OLD) >= NURSERY + MAX_NURSERY);
+// The cards of the other spaces lie between those of the young generation and the nursery, or else above the survivors.
+const _: () = assert!(cards::card_of(OLD) >= cards::card_of(survivors::END));
+const _: () = assert!(cards::card_of(LARGE + PART) <= NURSERY || cards::card_of(OLD) >= survivors::END);
 /// An array of this size is not worth copying.
 const LARGE_ARRAY: usize = 128 << 10;
-/// The least that the old generation grows between major collections.
-const MIN_GROWTH: usize = 8 << 20;
 /// Up to this size the heap does not ask how much memory the machine has.
 const SURELY_AVAILABLE: usize = 64 << 20;
 
@@ -60,14 +62,14 @@ struct Heap {
     nursery: Region,
     /// The bytes that the nursery has until the next collection.
     nursery_size: usize,
+    survivors: Survivors,
     old: old::OldSpace,
     large: large::LargeSpace,
     /// The bytes of large arrays made since the last collection.
     young_large: usize,
     worklist: worklist::Worklist,
-    /// A major collection is due when the old and the large objects pass this size.
-    major_due: usize,
-    /// Under stress, also when the count of collections reaches this.
+    policy: Policy,
+    /// Under stress, a major collection is also due when the count of collections reaches this.
     stress_major_due: u64,
     /// Under stress, the one object in the nursery.
     stress_object: (usize, usize),
@@ -80,15 +82,24 @@ struct Heap {
     peak: usize,
 }
 
+/// How much a collection takes in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    AsDue,
+    /// Both generations, and nothing stays young.
+    Everything,
+}
+
 static HEAP: Global<Heap> = Global::new(Heap {
     options: HeapOptions { nursery: 0, stress: false },
     nursery: Region::huge(NURSERY),
     nursery_size: 0,
+    survivors: Survivors::new(),
     old: old::OldSpace::new(),
     large: large::LargeSpace::new(),
     young_large: 0,
     worklist: worklist::Worklist::new(),
-    major_due: MIN_GROWTH,
+    policy: Policy::new(),
     stress_major_due: 0,
     stress_object: (NURSERY, NURSERY),
     limit: 0,
@@ -101,7 +112,7 @@ static HEAP: Global<Heap> = Global::new(Heap {
 pub unsafe fn start(options: HeapOptions) {
     let heap = HEAP.get();
     heap.options = options;
-    let low_memory = cards::card_of(NURSERY + MAX_NURSERY) - SHARED;
+    let low_memory = cards::card_of(survivors::END) - SHARED;
     if !(platform::map(SHARED, low_memory, false) && heap.open_nursery(options.nursery as usize & !7)) {
         output::out_of_memory();
     }
@@ -111,8 +122,9 @@ pub unsafe fn start(options: HeapOptions) {
 /// fill before its next major collection.
 pub unsafe fn touch() {
     let heap = HEAP.get();
-    let reach = (heap.major_due + heap.nursery_size).min(SURELY_AVAILABLE);
+    let reach = (heap.policy.major_due + 2 * heap.nursery_size).min(SURELY_AVAILABLE);
     heap.nursery.touch(heap.nursery_size);
+    heap.survivors.touch(Survivors::capacity(heap.nursery_size));
     heap.old.touch(reach);
     // Large arrays never move, so there are gaps between them.
     heap.large.touch(2 * reach);
@@ -122,16 +134,15 @@ pub unsafe fn touch() {
 /// in the old generation, as a long run would.
 pub unsafe fn settle() {
     let heap = HEAP.get();
-    heap.major_due = 0;
-    heap.collect(&mut [], 0, 0);
-    heap.major_due = heap.major_due.max(MIN_GROWTH);
+    heap.policy = Policy::new();
+    heap.collect(Extent::Everything, &mut [], 0, 0);
     (heap.earlier_collections, heap.gc_time_ns, heap.peak) = (heap.collections, 0, 0);
 }
 
 /// The figures that concern the collector.
 pub unsafe fn stats() -> Stats {
     let heap = HEAP.get();
-    let peak_heap = heap.peak.max(heap.tenured() + heap.nursery_used()) as u64;
+    let peak_heap = heap.peak.max(heap.used()) as u64;
     let collections = heap.collections - heap.earlier_collections;
     Stats { collections, gc_time_ns: heap.gc_time_ns, peak_heap, ..Stats::default() }
 }
@@ -164,7 +175,7 @@ pub unsafe fn allocate_array(descriptor: &Descriptor, length: i64, held: &mut [u
 #[cold]
 pub unsafe fn allocate_after_collecting(size: usize, held: &mut [usize]) -> usize {
     let heap = HEAP.get();
-    heap.collect(held, size, 0);
+    heap.collect(Extent::AsDue, held, size, 0);
     if !heap.options.stress {
         (*shared()).newest -= size;
         return (*shared()).newest;
@@ -181,51 +192,58 @@ impl Heap {
         self.old.used + self.large.used
     }
 
-    unsafe fn nursery_used(&self) -> usize {
-        if self.options.stress { 0 } else { NURSERY + self.nursery_size - (*shared()).newest.max(NURSERY) }
+    unsafe fn used(&self) -> usize {
+        let free = (*shared()).newest.saturating_sub(NURSERY);
+        let nursery = if self.options.stress { 0 } else { self.nursery_size - free };
+        self.tenured() + self.survivors.used + nursery
     }
 
     #[inline(never)]
     unsafe fn allocate_large(&mut self, size: usize, held: &mut [usize]) -> Object {
         if self.options.stress || self.young_large + size > self.nursery_size || !self.is_within_limit(size) {
-            self.collect(held, 0, size);
+            self.collect(Extent::AsDue, held, 0, size);
         }
         self.young_large += size;
         self.large.allocate(size).unwrap_or_else(|| {
             // Address space ran out, so the old generation gives back all that it can.
-            self.major_due = 0;
-            self.collect(held, 0, size);
+            self.collect(Extent::Everything, held, 0, size);
             self.old.keep_room(self.nursery_size + cards::CARD);
             self.large.allocate(size).unwrap_or_else(|| output::out_of_memory())
         })
     }
 
     /// Empties the nursery, and makes room for an object of `small` bytes in it or for an array of `large` bytes.
-    unsafe fn collect(&mut self, held: &mut [usize], small: usize, large: usize) {
+    unsafe fn collect(&mut self, extent: Extent, held: &mut [usize], small: usize, large: usize) {
         let start = Clock::Cpu.nanoseconds();
-        self.peak = self.peak.max(self.tenured() + self.nursery_used());
+        self.peak = self.peak.max(self.used());
         self.collections += 1;
+        let is_major = extent == Extent::Everything
+            || self.policy.wants_major(self.tenured().saturating_sub(self.young_large))
+            || self.options.stress && self.collections >= self.stress_major_due;
+        // Under stress, each kind of collection comes both with ageing and without.
+        let ages = if self.options.stress { !self.collections.is_multiple_of(5) } else { is_major || self.policy.ages };
+        let kept_young = if ages && extent == Extent::AsDue { Survivors::capacity(self.nursery_size) } else { 0 };
+        if is_major {
+            self.major(held, kept_young);
+        } else {
+            let survivors = self.survivors.used;
+            let copied = self.trace::<false>(held, kept_young);
+            self.policy.after_minor(copied, survivors);
+        }
         self.young_large = 0;
-        self.collect_minor(held);
         object::poison(self.stress_object.0, self.stress_object.1);
 
         // A minor collection reads the stacks and the cards, so the nursery grows with them to keep time linear.
         let usual = (self.options.nursery as usize).max(2 * roots::bytes()).max(self.tenured() / 64);
         let nursery = usual.min(MAX_NURSERY).max(small) & !7;
-        let is_due =
-            self.tenured() > self.major_due || self.options.stress && self.collections >= self.stress_major_due;
-        if is_due || !(self.is_within_limit(2 * nursery + large) && self.open_nursery(nursery)) {
-            let before = self.tenured();
-            self.collect_major(held);
-            let live = self.tenured();
-            // A collection that frees little is followed by a longer wait, and a heap that was large shrinks slowly.
-            let growth = if live > before / 2 { 2 * live } else { live };
-            self.major_due = (live + growth.max(MIN_GROWTH)).max(self.major_due / 8 * 7);
-            self.stress_major_due = self.collections + 3 + (live + roots::bytes()) as u64 / 1024;
+        if is_major || !(self.is_within_limit(2 * nursery + large) && self.open_nursery(nursery)) {
+            if !is_major {
+                self.major(held, 0);
+            }
             // A heap that is nearly full would do little but collect.
             let slack = self.old.used / 8 + nursery;
             // Memory that is soon needed again is kept, since the system would clear it.
-            self.old.keep_room(self.major_due - live + 2 * nursery + MIN_GROWTH);
+            self.old.keep_room(self.policy.major_due - self.tenured() + 3 * nursery + MIN_GROWTH);
             let has_room = self.is_within_limit(slack + nursery + large) && self.old.make_room(slack);
             if !(has_room && self.open_nursery(nursery)) {
                 output::out_of_memory();
@@ -234,12 +252,19 @@ impl Heap {
         self.gc_time_ns += Clock::Cpu.nanoseconds() - start;
     }
 
-    /// Whether there now is an empty nursery of this size, and room for all of it to survive.
+    unsafe fn major(&mut self, held: &mut [usize], kept_young: usize) {
+        let before = self.tenured();
+        let copied = self.collect_major(held, kept_young);
+        self.policy.after_major(copied, before + copied.promoted, self.tenured());
+        self.stress_major_due = self.collections + 3 + (self.tenured() + roots::bytes()) as u64 / 1024;
+    }
+
+    /// Whether there now is an empty nursery of this size, and room to promote all young objects.
     unsafe fn open_nursery(&mut self, size: usize) -> bool {
         self.nursery.shrink(2 * size);
         self.nursery_size = size;
         (*shared()).newest = if self.options.stress { NURSERY } else { NURSERY + size };
-        size <= MAX_NURSERY && self.nursery.grow(size) && self.old.make_room(size)
+        size <= MAX_NURSERY && self.nursery.grow(size) && self.old.make_room(size + self.survivors.used)
     }
 
     fn is_within_limit(&mut self, more: usize) -> bool {

@@ -58,7 +58,7 @@ impl Object {
 
     /// Gives `visit` the address of each of its references.
     #[inline(always)]
-    pub(super) unsafe fn for_each_slot(self, mut visit: impl FnMut(usize)) {
+    pub(super) unsafe fn for_each_slot(self, visit: &mut impl FnMut(usize)) {
         let Descriptor { refs, first_ref, kind, .. } = *self.descriptor();
         if kind == Kind::Array {
             return self.for_each_slot_between(self.0, usize::MAX, visit);
@@ -70,7 +70,7 @@ impl Object {
 
     /// The same for those at or after `low`, which may be before the object, and before `high`.
     #[inline(always)]
-    pub(super) unsafe fn for_each_slot_between(self, low: usize, high: usize, mut visit: impl FnMut(usize)) {
+    pub(super) unsafe fn for_each_slot_between(self, low: usize, high: usize, visit: &mut impl FnMut(usize)) {
         let Descriptor { size, refs, first_ref, kind } = *self.descriptor();
         if refs == 0 {
             return;

@@ -31,7 +31,7 @@ pub unsafe fn note_object(start: usize, size: usize) {
 }
 
 /// Visits the references on the dirty cards below `end`.
-#[inline]
+#[inline(always)]
 pub unsafe fn for_each_dirty_slot(end: usize, mut visit: impl FnMut(usize)) {
     cards::take_dirty(OLD, end, |card| {
         let mut object = Object(card - index(card).first_object as usize);

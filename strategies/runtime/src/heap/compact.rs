@@ -3,12 +3,13 @@
 //! Every word of a live object is marked, so an object's new place follows from the count of marks before it.
 //! That needs no second copy of the heap, and keeps objects in their order.
 
-use super::cards::CARD;
-use super::large::Chunk;
+use super::cards::{self, CARD};
 use super::object::{points_into, poison};
 use super::old::{index, note_object};
+use super::survivors::is_survivor;
+use super::trace::Copied;
 use super::{Heap, Object, roots};
-use crate::memory::{OLD, PART, read, write};
+use crate::memory::{OLD, read, write};
 
 /// The position of an address's mark in its card.
 #[inline(always)]
@@ -40,37 +41,34 @@ unsafe fn next_live(mut address: usize, end: usize) -> usize {
     address
 }
 
-impl Heap {
-    /// The nursery must be empty.
-    pub(super) unsafe fn collect_major(&mut self, held: &mut [usize]) {
-        (OLD..self.old.end()).step_by(CARD).for_each(|card| index(card).live = 0);
-        self.large.forget_reached();
-        roots::for_each(held, |slot| self.mark(slot));
-        while let Some(object) = self.worklist.pop() {
-            object.for_each_slot(
-                #[inline(always)]
-                |slot| self.mark(slot),
-            );
-        }
-        self.worklist.shrink();
-        self.large.sweep(self.options.stress);
-        self.compact(held);
+/// Marks an old object, and says whether that is the first time.
+#[inline(always)]
+pub unsafe fn mark(object: Object) -> bool {
+    let is_first = index(object.0).live >> bit(object.0) & 1 == 0;
+    if is_first {
+        mark_words(object.0, object.size());
     }
+    is_first
+}
 
-    #[inline(always)]
-    unsafe fn mark(&mut self, slot: usize) {
-        let object = Object(read(slot));
-        if points_into(object.0, OLD, PART) {
-            if index(object.0).live >> bit(object.0) & 1 == 1 {
-                return;
-            }
-            mark_words(object.0, object.size());
-        } else if !Chunk::of(object.0).is_some_and(|chunk| chunk.reach()) {
-            return;
-        }
-        if object.descriptor().refs > 0 {
-            self.worklist.push(object);
-        }
+/// `start` is a multiple of [`CARD`].
+unsafe fn clear_marks(start: usize, end: usize) {
+    (start..end).step_by(CARD).for_each(|card| index(card).live = 0);
+}
+
+impl Heap {
+    /// Collects both generations. The arguments are those of [`Heap::trace`].
+    pub(super) unsafe fn collect_major(&mut self, held: &mut [usize], kept_young: usize) -> Copied {
+        let end = self.old.end();
+        clear_marks(OLD, end);
+        cards::clean(OLD, end.next_multiple_of(CARD));
+        self.large.forget_reached();
+        let copied = self.trace::<true>(held, kept_young);
+        self.worklist.shrink();
+        clear_marks(end.next_multiple_of(CARD), self.old.end());
+        mark_words(end, copied.promoted);
+        self.compact(held);
+        copied
     }
 
     unsafe fn compact(&mut self, held: &mut [usize]) {
@@ -87,7 +85,7 @@ impl Heap {
         if first_gap == end {
             return;
         }
-        let update = |slot: usize| {
+        let mut update = |slot: usize| {
             let reference = read(slot);
             if points_into(reference, first_gap, end - first_gap) {
                 let entry = index(reference);
@@ -96,12 +94,19 @@ impl Heap {
             }
         };
         roots::for_each(held, update);
-        self.large.reached().for_each(|chunk| chunk.object().for_each_slot(update));
+        self.survivors.for_each_slot(update);
+        self.large.reached().for_each(|chunk| chunk.object().for_each_slot(&mut update));
+        cards::clean(OLD, end.next_multiple_of(CARD));
         let (mut from, mut to) = (next_live(OLD, end), OLD);
         while from < end {
             let object = Object(from);
             let size = object.size();
-            object.for_each_slot(update);
+            object.for_each_slot(&mut |slot| {
+                update(slot);
+                if is_survivor(read(slot)) {
+                    cards::mark(slot - from + to);
+                }
+            });
             if to != from {
                 object.move_to(to, size);
                 note_object(to, size);
