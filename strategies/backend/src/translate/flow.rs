@@ -3,20 +3,18 @@
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
-use cranelift_codegen::ir::{self, BlockArg, InstBuilder, InstructionData, TrapCode, types::I32};
-use cranelift_frontend::Switch;
+use cranelift_codegen::ir::{self, BlockArg, InstBuilder, InstructionData, TrapCode};
+use itertools::Itertools;
 use monobox_ir::{Block, Edge, Exit, Value};
 use monobox_runtime::Helper;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::liveness::LiveSet;
 use super::values::{Held, HeldSet, Location, held_mut};
-use super::{Mark, Recent, Translator, clif_type};
+use super::{Recent, Translator};
 
-const UNREACHABLE: TrapCode = TrapCode::unwrap_user(2);
-
-/// With more edges than this, a switch is a table of jumps.
-const MAX_COMPARED_EDGES: usize = 4;
+pub const UNREACHABLE: TrapCode = TrapCode::unwrap_user(2);
 
 type Registers = SmallVec<[ir::Value; 4]>;
 
@@ -181,10 +179,12 @@ impl<'a> Translator<'a> {
     pub(super) fn exit(&mut self, block: Block) {
         let exit = &self.body.blocks[block].exit;
         let operands = self.get_all(exit.operands());
-        let blocks: SmallVec<[_; 4]> = match exit {
+        let edges: SmallVec<[&Edge; 4]> = match exit {
             Exit::Jump(edge) => return self.follow(edge),
-            _ => exit.edges().iter().map(|edge| self.block_for(edge)).collect(),
+            Exit::Switch(_, edges) => edges.iter().unique().collect(),
+            _ => exit.edges().iter().collect(),
         };
+        let blocks: SmallVec<[_; 4]> = edges.iter().map(|edge| self.block_for(edge)).collect();
         match exit {
             // Staying in a loop comes first, so that the loop's code lies together.
             Exit::Branch(_, [then, other]) if self.loops.depth(other.to) > self.loops.depth(then.to) => {
@@ -194,7 +194,10 @@ impl<'a> Translator<'a> {
                 let negated = self.negate(operands[0]);
                 self.branch_away(negated, blocks[1], blocks[0]);
             }
-            Exit::Switch(index, _) => self.switch(operands[0], clif_type(self.body.values[*index]), &blocks),
+            Exit::Switch(_, cases) => {
+                let block_of: FxHashMap<_, _> = edges.iter().zip(&blocks).collect();
+                self.switch(operands[0], &cases.iter().map(|case| *block_of[&case]).collect_vec());
+            }
             Exit::Return(_) => _ = self.builder.ins().return_(&operands),
             Exit::Panic(_) => _ = self.call_helper(Helper::Panic, &operands, &[]),
             Exit::Jump(_) | Exit::Unreachable => {}
@@ -203,12 +206,18 @@ impl<'a> Translator<'a> {
             self.builder.ins().trap(UNREACHABLE);
         }
         let held = std::mem::take(&mut self.held);
-        for (edge, block) in exit.edges().iter().zip(blocks) {
-            if edge.args.is_empty() && self.cfg.preds(edge.to).len() == 1 {
-                let direct = OpenEdge { to: block, jump: None, held: held.clone(), args: Registers::new() };
+        for (edge, target) in edges.into_iter().zip(blocks) {
+            let preds = self.cfg.preds(edge.to);
+            // A switch's equal edges have become one.
+            let is_only_edge = match exit {
+                Exit::Switch(..) => preds.iter().all(|&pred| pred == block),
+                _ => preds.len() == 1,
+            };
+            if edge.args.is_empty() && is_only_edge {
+                let direct = OpenEdge { to: target, jump: None, held: held.clone(), args: Registers::new() };
                 self.open_edges[edge.to].push(direct);
             } else {
-                self.builder.switch_to_block(block);
+                self.builder.switch_to_block(target);
                 self.held = held.clone();
                 self.follow(edge);
             }
@@ -226,29 +235,6 @@ impl<'a> Translator<'a> {
             }
             _ => self.builder.ins().icmp_imm_u(IntCC::Equal, condition, 0),
         }
-    }
-
-    fn switch(&mut self, index: ir::Value, ty: ir::Type, blocks: &[ir::Block]) {
-        let Some((&last, others)) = blocks.split_last() else {
-            self.builder.ins().trap(UNREACHABLE);
-            return;
-        };
-        if blocks.len() <= MAX_COMPARED_EDGES {
-            for (&block, case) in others.iter().zip(0..) {
-                let differs = self.builder.ins().icmp_imm_u(IntCC::NotEqual, index, case);
-                let rest = self.builder.create_block();
-                self.branch_away(differs, rest, block);
-                self.builder.switch_to_block(rest);
-            }
-            self.builder.ins().jump(last, &[]);
-            return;
-        }
-        let index = self.resize(index, ty, I32);
-        let mut switch = Switch::new();
-        others.iter().zip(0..).for_each(|(&block, case)| switch.set_entry(case, block));
-        self.set_mark(Some(Mark::Switch));
-        switch.emit(&mut self.builder, index, last);
-        self.set_mark(None);
     }
 }
 

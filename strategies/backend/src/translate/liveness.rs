@@ -5,7 +5,7 @@
 //! allocator works on every live value in every block.
 
 use index_vec::{IndexVec, index_vec};
-use monobox_ir::{Block, Cfg, Function, Inst, Op, Type, Value};
+use monobox_ir::{Block, Cfg, Fill, Function, Inst, Op, Type, Value};
 use monobox_runtime::frames::MAX_HOMES;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -43,7 +43,7 @@ pub struct Liveness {
 
 /// Whether the instruction always calls something that can collect. Allocation does so only on a cold path.
 pub fn is_call(inst: &Inst) -> bool {
-    inst.op.can_collect() && !matches!(inst.op, Op::New { .. } | Op::Box(_))
+    inst.op.can_collect() && !matches!(inst.op, Op::New { .. } | Op::Box(_) | Op::NewArray(Fill::Scalar))
 }
 
 impl Liveness {

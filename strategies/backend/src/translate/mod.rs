@@ -1,6 +1,7 @@
 //! Translates a function of the flat IR into Cranelift's.
 
 mod arithmetic;
+mod arrays;
 mod calls;
 mod flow;
 mod invariants;
@@ -9,6 +10,7 @@ mod memory;
 mod objects;
 mod side_stack;
 mod strength;
+mod switch;
 mod tagged;
 mod values;
 

@@ -5,24 +5,26 @@ use std::mem::offset_of;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder};
-use monobox_ir::{BoxCache, BoxLayout, CastTarget, Fill, Symbol, Value};
+use monobox_ir::{BoxCache, BoxLayout, CastTarget, Symbol, Value};
 use monobox_runtime::Helper;
 use monobox_runtime::abi::{Counts, NURSERY, SHARED, SMALL_OBJECT, Shared};
-use monobox_runtime::descriptor::{Descriptor, ELEMENTS_OFFSET, Kind, LENGTH_OFFSET};
+use monobox_runtime::descriptor::{Descriptor, Kind};
 
 use super::flow::OpenEdge;
 use super::liveness::LiveSet;
 use super::{FAILED_CAST, Translator, clif_type};
 
-const NEWEST: i32 = offset_of!(Shared, newest) as i32;
-/// A longer array, or one whose length is no constant, is left to a helper.
-const MAX_INLINE_LENGTH: u64 = 4;
+pub const NEWEST: i32 = offset_of!(Shared, newest) as i32;
 
 impl Translator<'_> {
-    /// Room for an object, with nothing written to it.
-    fn allocate(&mut self, size: ir::Value, known_size: Option<u64>, live: &LiveSet) -> ir::Value {
+    pub(super) fn count_allocation(&mut self, size: ir::Value) {
         self.count(offset_of!(Counts, allocations));
         self.count_by(offset_of!(Counts, allocated_bytes), size);
+    }
+
+    /// Room for an object, with nothing written to it.
+    fn allocate(&mut self, size: ir::Value, known_size: Option<u64>, live: &LiveSet) -> ir::Value {
+        self.count_allocation(size);
         let shared = self.word(SHARED as u64);
         let newest = self.load(I64, shared, NEWEST);
         let object = match known_size {
@@ -44,7 +46,7 @@ impl Translator<'_> {
         self.join(fast, object, live)
     }
 
-    fn allocate_known(&mut self, size: u64, live: &LiveSet) -> ir::Value {
+    pub(super) fn allocate_known(&mut self, size: u64, live: &LiveSet) -> ir::Value {
         let register = self.word(size);
         self.allocate(register, Some(size), live)
     }
@@ -61,34 +63,6 @@ impl Translator<'_> {
         let descriptor = self.get(descriptor);
         self.store(descriptor, object, 0);
         object
-    }
-
-    pub(super) fn new_array(&mut self, fill: Fill, args: &[Value], live: &LiveSet) -> ir::Value {
-        let &[descriptor, length, element] = args else { unreachable!("an array takes three") };
-        // A reference that only this operation reads would not outlive a collection here.
-        let is_plain = fill == Fill::Scalar && !self.is_movable(element);
-        if let Some(count) = self.constant(length).filter(|&count| count == 0 || is_plain && count <= MAX_INLINE_LENGTH)
-        {
-            return self.new_short_array(descriptor, count, element, live);
-        }
-        let helper = if fill == Fill::Scalar { Helper::NewArray } else { Helper::NewArrayFrom };
-        let args = [self.get(descriptor), self.get(length), self.bits_of(element)];
-        let call = self.safepoint(live, |it| it.call_helper(helper, &args, &[I64]));
-        self.builder.func.dfg.first_result(call)
-    }
-
-    fn new_short_array(&mut self, descriptor: Value, count: u64, element: Value, live: &LiveSet) -> ir::Value {
-        let step = u64::from(self.body.values[element].bytes());
-        let size = (ELEMENTS_OFFSET + count * step).next_multiple_of(8);
-        let array = self.allocate_known(size, live);
-        let (descriptor, length) = (self.get(descriptor), self.word(count));
-        self.store(descriptor, array, 0);
-        self.store(length, array, LENGTH_OFFSET as i32);
-        for index in 0..count {
-            let element = self.get(element);
-            self.store(element, array, (ELEMENTS_OFFSET + index * step) as i32);
-        }
-        array
     }
 
     pub(super) fn new_box(&mut self, layout: &BoxLayout, fields: &[Value], live: &LiveSet) -> ir::Value {

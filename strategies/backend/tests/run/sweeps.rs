@@ -12,18 +12,21 @@ use crate::{Way, check, run, trial};
 type Fill = fn(&mut Sweep);
 
 pub fn trials() -> Vec<Trial> {
-    let sweeps: [(&str, Fill); 9] = [
+    let sweeps: [(&str, Fill); 11] = [
         ("frame sizes", frame_sizes),
         ("parameters", parameters),
         ("results", results),
         ("switch edges", switch_edges),
+        ("switch targets", switch_targets),
         ("jump distances", jump_distances),
         ("immediates", immediates),
         ("live references", live_references),
         ("array lengths", array_lengths),
         ("object sizes", object_sizes),
+        ("references in an object", object_references),
     ];
-    let ways = [(Way::Lazy, "stress"), (Way::Linked, "plain stress")];
+    // Under stress the nursery is always full, so only the last way allocates inline.
+    let ways = [(Way::Lazy, "stress"), (Way::Linked, "plain stress"), (Way::Eager, "")];
     let trial = |((name, fill), (way, words)): ((_, Fill), (Way, &'static str))| {
         trial(format!("sweep of {name} {way:?} {words}"), move || {
             let mut sweep = Sweep::default();
@@ -32,7 +35,9 @@ pub fn trials() -> Vec<Trial> {
             check(&text, &run(&text, way, words));
         })
     };
-    sweeps.into_iter().cartesian_product(ways).map(trial).collect()
+    let is_useful =
+        |((name, _), (_, words)): &((&str, Fill), (Way, &str))| !words.is_empty() || *name == "array lengths";
+    sweeps.into_iter().cartesian_product(ways).filter(is_useful).map(trial).collect()
 }
 
 #[derive(Default)]
@@ -166,6 +171,35 @@ fn switch_edges(sweep: &mut Sweep) {
     }
 }
 
+/// Up to four targets are tested for, by sets of 32 or 64 cases.
+fn switch_targets(sweep: &mut Sweep) {
+    for (count, targets) in [3, 9, 32, 33, 64, 65].into_iter().cartesian_product(1..=5) {
+        let target = |case: i64| (case * 7 / 3) % targets;
+        let edges = (0..count).map(|case| format!("to{}", target(case))).join(", ");
+        let arms = lines(0..targets, |target| {
+            format!(
+                "to{target}:
+ jump next({target})"
+            )
+        });
+        let body = format!(
+            "jump head(0, 0)
+            head(i: i64, sum: i64):
+            index: i8 = truncate i
+            switch index, {edges}
+            {arms}next(taken: i64):
+            shifted: i64 = mul sum, 5
+            more: i64 = add shifted, taken
+            j: i64 = add i, one
+            again: i8 = lt j, {count}
+            branch again, head(j, more), done
+            done:
+            return more"
+        );
+        sweep.case(&body, (0..count).fold(0, |sum: i64, case| sum.wrapping_mul(5).wrapping_add(target(case))));
+    }
+}
+
 /// A loop whose body, which every other iteration skips, grows by single bytes past the reach of a short jump.
 fn jump_distances(sweep: &mut Sweep) {
     for (additions, negations) in (14..=36).cartesian_product(0..4) {
@@ -215,27 +249,57 @@ fn live_references(sweep: &mut Sweep) {
     }
 }
 
-/// Up to four elements are stored inline, more than 32 words are cleared at once, and 128 KiB make a large array.
+/// Up to four elements have a store each, up to 512 bytes are filled inline, and 128 KiB make a large array.
 fn array_lengths(sweep: &mut Sweep) {
     for (ty, bytes) in [("i8", 1), ("i32", 4), ("i64", 8)] {
         line!(sweep.items, "data @of_{ty} = metadata [{bytes}, 0x200000010]");
         let around = |size: i64| size / bytes - 1..=size / bytes + 1;
-        let lengths = (1..=9).chain(around(240)).chain(around(256)).chain(around(131_056)).chain(around(131_072));
+        let lengths = (1..=9).chain(15..=17).chain(around(512)).chain(around(131_056)).chain(around(131_072));
         for (length, element) in lengths.cartesian_product([0, 7]) {
             let widen = if bytes == 8 { "opaque" } else { "zero_extend" };
+            // The second has no constant length, and lies just below the first, which it must leave alone.
             let body = format!(
                 "a: ref = new_array @of_{ty}, {length}, {element}{ty}
+                unknown: i64 = mul one, {length}
+                b: ref = new_array @of_{ty}, unknown, 3{ty}
                 moves: ref = call @cell_of(0)
                 x0: i64 = load length [a + 8]
+                x1: i64 = load length [b + 8]
                 first: {ty} = load mut0 [a + 16]
-                last: {ty} = load mut0 [a + {}]
-                x1: i64 = {widen} first
-                x2: i64 = {widen} last\n{}",
-                16 + (length - 1) * bytes,
-                return_sum(3)
+                last: {ty} = load mut0 [a + {end}]
+                first_of_b: {ty} = load mut0 [b + 16]
+                last_of_b: {ty} = load mut0 [b + {end}]
+                x2: i64 = {widen} first
+                x3: i64 = {widen} last
+                x4: i64 = {widen} first_of_b
+                x5: i64 = {widen} last_of_b\n{}",
+                return_sum(6),
+                end = 16 + (length - 1) * bytes,
             );
-            sweep.case(&body, length + 2 * element);
+            sweep.case(&body, 2 * length + 2 * element + 6);
         }
+    }
+}
+
+/// The collector has room for 256 references that wait to be followed.
+fn object_references(sweep: &mut Sweep) {
+    for count in [1, 255, 256, 257] {
+        let size = 8 + 8 * count;
+        line!(sweep.items, "data @holder{count} = metadata [{}, 8]", count << 32 | size);
+        let inits = lines(1..=count, |field| format!("init mut0 [o + {}], c", 8 * field));
+        let body = format!(
+            "c: ref = call @cell_of(21)
+            o: ref = new @holder{count}, {size}
+            {inits}ages: ref = call @cell_of(0)
+            moves: ref = call @cell_of(0)
+            first: ref = load mut0 [o + 8]
+            last: ref = load mut0 [o + {}]
+            x0: i64 = load mut0 [first + 8]
+            x1: i64 = load mut0 [last + 8]\n{}",
+            8 * count,
+            return_sum(2)
+        );
+        sweep.case(&body, 42);
     }
 }
 
