@@ -39,6 +39,9 @@ enum Target {
     /// main.cpp, in C++20
     #[value(alias = "c++")]
     Cpp,
+    /// Main.cs, for .NET 9 or later
+    #[value(aliases = ["c#", "cs"])]
+    Csharp,
     /// Main.java, in Java 17
     Java,
     /// main.rs, in Rust 2021
@@ -48,6 +51,7 @@ enum Target {
 pub fn run(args: Args) -> Outcome {
     let language = match args.to {
         Target::Cpp => Language::Cpp,
+        Target::Csharp => Language::CSharp,
         Target::Java => Language::Java,
         Target::Rust => Language::Rust,
     };

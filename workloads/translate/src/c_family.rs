@@ -60,3 +60,19 @@ pub fn quoted(bytes: &[u8]) -> String {
     };
     format!("\"{}\"", bytes.iter().map(escape).collect::<String>())
 }
+
+/// The name of the constant that holds a `str` literal.
+pub fn text_name(index: usize, text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(3);
+    words.fold(format!("S{index}"), |name, word| format!("{name}_{:.16}", word.to_ascii_uppercase()))
+}
+
+/// The name of the type that wraps a primitive: `I64`.
+pub fn box_class(prim: Prim) -> String {
+    prim.name()[..1].to_uppercase() + &prim.name()[1..]
+}
+
+/// A block that a `goto` can end. The braces keep that from passing a declaration.
+pub fn labeled_by_goto(label: &str, body: Vec<Line>) -> Vec<Line> {
+    vec![Line::block("", body), format!("{label}:;").into()]
+}

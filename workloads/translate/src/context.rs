@@ -73,8 +73,19 @@ impl<'a> Context<'a> {
         found.expect("they have been listed before").into_iter()
     }
 
+    /// Those that the entry points reach, in any language. `None` if they cannot be listed.
+    pub fn all_instances(&self) -> Option<Vec<Instance>> {
+        limits::instances(self.program, &mut self.types.borrow_mut()).ok()
+    }
+
     pub fn refuse(&self, span: Span, reason: Reason) -> Refusal {
         Refusal::new(self.program, self.language, span, reason)
+    }
+
+    /// For a limit that no one item passes.
+    pub fn refuse_program(&self, reason: Reason) -> Refusal {
+        let entry = reach::entry_points(self.program).next().expect("a program has an entry point");
+        self.refuse(self.program.functions[entry].span, reason)
     }
 
     pub fn head(&self, ty: Ty) -> Head {
@@ -95,6 +106,10 @@ impl<'a> Context<'a> {
 
     pub fn leaf(&self, head: Head) -> Ty {
         self.types.borrow_mut().leaf(head)
+    }
+
+    pub fn apply(&self, head: Head, args: &[Ty]) -> Ty {
+        self.types.borrow_mut().apply(head, args)
     }
 
     /// An item's first `count` parameters, as types.

@@ -9,6 +9,7 @@ mod c_family;
 mod code;
 mod context;
 mod cpp;
+mod csharp;
 mod dialect;
 mod expand;
 mod input;
@@ -31,16 +32,18 @@ use crate::target::Target;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Cpp,
+    CSharp,
     Java,
     Rust,
 }
 
 impl Language {
-    pub const ALL: [Language; 3] = [Language::Cpp, Language::Java, Language::Rust];
+    pub const ALL: [Language; 4] = [Language::Cpp, Language::CSharp, Language::Java, Language::Rust];
 
     fn target(self) -> &'static Target {
         match self {
             Language::Cpp => &cpp::TARGET,
+            Language::CSharp => &csharp::TARGET,
             Language::Java => &java::TARGET,
             Language::Rust => &rust::TARGET,
         }

@@ -251,9 +251,8 @@ impl Dialect for Cpp<'_> {
         Code::call(format!("rt::to_dyn{}", angled(classes)), [&value])
     }
 
-    /// The braces keep a `goto` from passing a declaration.
     fn labeled(&self, label: &str, body: Vec<Line>) -> Vec<Line> {
-        vec![Line::block("", body), format!("{label}:;").into()]
+        c_family::labeled_by_goto(label, body)
     }
 
     fn leave(&self, label: &str) -> String {

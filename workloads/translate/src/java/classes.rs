@@ -5,10 +5,10 @@ use monobox_lang::tree::{AdtId, AdtKind, ImplId};
 use monobox_lang::types::{Head, Prim};
 
 use super::factories::{Holder, closure_impl};
-use super::types::{Java, box_class, primitive};
+use super::types::{Java, primitive};
 use super::{limits, methods};
 use crate::Refusal;
-use crate::c_family::SWITCH_ARMS;
+use crate::c_family::{SWITCH_ARMS, box_class};
 use crate::code::angled;
 use crate::lines::{Line, paragraphs};
 

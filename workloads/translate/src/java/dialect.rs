@@ -6,9 +6,8 @@ use monobox_lang::types::{Head, Prim, Ty};
 
 use super::factories::{Holder, closure_impl};
 use super::methods::is_instance_method;
-use super::text_name;
-use super::types::{Java, box_class, primitive};
-use crate::c_family::{self, Tagged, masked_count};
+use super::types::{Java, primitive};
+use crate::c_family::{self, Tagged, box_class, masked_count, text_name};
 use crate::code::{Binding, Code, compares};
 use crate::dialect::{Dialect, Lambda, Match, Place, decimal, literal_count};
 use crate::lines::Line;

@@ -36,13 +36,8 @@ pub fn check_function(cx: &Context, id: FnId, factories: usize) -> Result<(), Re
         .map_err(|reason| cx.refuse(function.span, reason))
 }
 
-fn refuse_program(cx: &Context, reason: Reason) -> Refusal {
-    let entry = monobox_lang::reach::entry_points(cx.program).next().expect("a program has an entry point");
-    cx.refuse(cx.program.functions[entry].span, reason)
-}
-
 pub fn check_texts(cx: &Context, count: usize) -> Result<(), Refusal> {
-    at_most(TEXTS, "`str` literals", count).map_err(|reason| refuse_program(cx, reason))
+    at_most(TEXTS, "`str` literals", count).map_err(|reason| cx.refuse_program(reason))
 }
 
 /// `Main` names every class, and may name every method, field and literal. Each takes a few entries of its pool.
@@ -60,7 +55,7 @@ pub fn check_constants(cx: &Context) -> Result<(), Refusal> {
     }
     let items = cx.subset.declared.len() + cx.subset.traits.len() + cx.subset.statics.len();
     let entries = of_types + 4 * items + 2 * literals.len() + 9 * lambdas;
-    at_most(CONSTANTS, "constants in one class, by estimate", entries).map_err(|reason| refuse_program(cx, reason))
+    at_most(CONSTANTS, "constants in one class, by estimate", entries).map_err(|reason| cx.refuse_program(reason))
 }
 
 /// A generous estimate of the bytes that an expression takes, without its parts but with their boxing.

@@ -23,7 +23,7 @@ use self::factories::Factories;
 use self::traits::Interfaces;
 use self::types::Java;
 use crate::Refusal;
-use crate::c_family::quoted;
+use crate::c_family::{quoted, text_name};
 use crate::context::Context;
 use crate::dialect::Dialect;
 use crate::lines::{Line, paragraphs, render};
@@ -94,11 +94,6 @@ fn statics(java: Java) -> Vec<Line> {
         format!("static {} {name} = {};", types::primitive(item.ty), java.literal(item.ty, item.bits)).into()
     });
     fields.collect()
-}
-
-fn text_name(index: usize, text: &str) -> String {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(3);
-    words.fold(format!("S{index}"), |name, word| format!("{name}_{:.16}", word.to_ascii_uppercase()))
 }
 
 fn text_constants(java: Java) -> Result<Vec<Line>, Refusal> {

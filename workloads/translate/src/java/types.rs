@@ -11,6 +11,7 @@ use super::dialect::cast;
 use super::expanded::Declarations;
 use super::factories::{Factories, Holder, Need};
 use super::traits::Interfaces;
+use crate::c_family::box_class;
 use crate::code::{Code, angled};
 use crate::context::{Context, Optional};
 use crate::dialect::Variable;
@@ -37,10 +38,6 @@ pub fn primitive(prim: Prim) -> &'static str {
         Prim::F64 => "double",
         Prim::Bool => "boolean",
     }
-}
-
-pub fn box_class(prim: Prim) -> String {
-    prim.name()[..1].to_uppercase() + &prim.name()[1..]
 }
 
 impl<'a> Java<'a> {

@@ -4,6 +4,7 @@
 
 mod cases;
 mod contract;
+mod csharp;
 mod expansion;
 mod refusals;
 mod shapes;
@@ -34,6 +35,10 @@ fn main() -> ExitCode {
         trials.push(Trial::test(format!("shapes::costs::{language}"), move || shapes::check_costs(language)));
         trials.push(Trial::test(format!("shapes::{language}"), move || shapes::check(language)));
         trials.push(Trial::test(format!("shapes::large::{language}"), move || shapes::check_large(language)));
+        if language == Language::CSharp {
+            trials.extend(csharp::trials(&quick, &suite));
+            continue;
+        }
         let is_missing = !is_installed(language);
         if is_missing {
             eprintln!("skipping the translations to {language}: `{}` is not installed", toolchains::compiler(language));

@@ -62,6 +62,7 @@ fn factories() {
             ">".repeat(60),
         ),
         expect![[r#"
+            main.gen:4:13: the translation to C# refuses what passes a limit of its toolchain: more than 4096 policies in one call
             main.gen:4:13: the translation to Java refuses what passes a limit of its toolchain: more than 4096 factories in one call
         "#]],
     );
@@ -79,18 +80,20 @@ fn types_that_double() {
     check(
         &format!("class Two<A, B> {{ a: A, b: B }} fn main() {{ let x0 = 1; {steps} }}"),
         expect![[r#"
-        main.gen:1:32: the translation to C++ refuses what passes a limit of its toolchain: more than 4096 parts in one type
-        main.gen:1:32: the translation to Java refuses what passes a limit of its toolchain: more than 4096 parts in one type
-        main.gen:1:32: the translation to Rust refuses what passes a limit of its toolchain: more than 4096 parts in one type
-    "#]],
+            main.gen:1:32: the translation to C++ refuses what passes a limit of its toolchain: more than 4096 parts in one type
+            main.gen:1:32: the translation to C# refuses what passes a limit of its toolchain: more than 4096 parts in one type
+            main.gen:1:32: the translation to Java refuses what passes a limit of its toolchain: more than 4096 parts in one type
+            main.gen:1:32: the translation to Rust refuses what passes a limit of its toolchain: more than 4096 parts in one type
+        "#]],
     );
     let structs = repeated(60, |i| format!("struct S{} {{ a: S{i}, b: S{i} }}", i + 1));
     check(
         &format!("struct S0 {{ x: i64 }} fn main() {{ Array::<S60>::empty(); }} {structs}"),
         expect![[r#"
-        main.gen:1:22: the translation to C++ refuses what passes a limit of its toolchain: more than 65536 bytes in one value
-        main.gen:1:22: the translation to Rust refuses what passes a limit of its toolchain: more than 65536 bytes in one value
-    "#]],
+            main.gen:1:22: the translation to C++ refuses what passes a limit of its toolchain: more than 65536 bytes in one value
+            main.gen:1:385: the translation to C# refuses what passes a limit of its toolchain: more than 65535 bytes in one value
+            main.gen:1:22: the translation to Rust refuses what passes a limit of its toolchain: more than 65536 bytes in one value
+        "#]],
     );
 }
 
@@ -99,12 +102,14 @@ fn bodies_that_are_too_large() {
     check(
         &format!("fn main() {{ let x = 1; {} {{}} }}", chain(1100)),
         expect![[r#"
+            main.gen:1:1: the translation to C# refuses what passes a limit of its toolchain: more than 1000 links in a chain of `else if`
             main.gen:1:1: the translation to Java refuses what passes a limit of its toolchain: more than 1000 links in a chain of `else if`
         "#]],
     );
     check(
         &format!("fn main() {{ let x = 1; {} {{}} }}", chain(4000)),
         expect![[r#"
+            main.gen:1:1: the translation to C# refuses what passes a limit of its toolchain: more than 1000 links in a chain of `else if`
             main.gen:1:1: the translation to Java refuses what passes a limit of its toolchain: more than 65535 bytes of code in one method, by estimate
         "#]],
     );

@@ -16,6 +16,12 @@ pub fn check(language: Language) -> Result<(), Failed> {
         Language::Cpp => {
             &["template <class T> T max(T x, T y) {", "if (Ord<T>::less(x, y)) {", "Ord<i64>::less(a, 4L)"]
         }
+        Language::CSharp => &[
+            "static T max<T>(T x, T y) where T : struct, Ord<T> {",
+            "readonly struct I64 : Ord<I64> {",
+            "max<I64>(max<I64>(new I64(a), new I64(2L)), new I64(3L)).Value",
+            "I64.less(a, 4L)",
+        ],
         Language::Java => &[
             "static <T extends Ord<T>> T max(T x, T y) {",
             "static final class I64 implements Ord<I64> {",
@@ -46,6 +52,12 @@ pub fn check_costs(language: Language) -> Result<(), Failed> {
         Language::Cpp => {
             &["from_zero<i64, Closure0_main>(", "struct Square : ShapeAdapter<Square*> {", "shape->area()"]
         }
+        Language::CSharp => &[
+            "static T from_zero<T, F>(F f) where T : struct, Zero<T> where F : struct, Fn1<T, T> {",
+            "static abstract Self zero();",
+            "f.call(T.zero())",
+            "sealed class Square : Shape {",
+        ],
         Language::Java => &[
             "static <T, F extends Fn.Of1<T, T>> T from_zero(F f, ZeroFactory<T> T$Zero) {",
             "static <T> T same(T x) {",
@@ -86,7 +98,7 @@ pub fn check_large(language: Language) -> Result<(), Failed> {
         monobox_lang::check_text(&format!("{classes} class C10000<T> {{ x: T }} enum E {{ {variants} }} {main}"))?;
     match translate_without_support(&program, language, Form::Generic) {
         Ok(text) => assert!(text.contains("V29999") && !text.contains("phantom:")),
-        Err(refusal) => assert_eq!(language, Language::Java, "{refusal}"),
+        Err(refusal) => assert!(matches!(language, Language::CSharp | Language::Java), "{refusal}"),
     }
     Ok(())
 }

@@ -14,6 +14,7 @@ use crate::cases::Case;
 pub fn compiler(language: Language) -> &'static str {
     match language {
         Language::Cpp => "g++",
+        Language::CSharp => "dotnet",
         Language::Java => "javac",
         Language::Rust => "rustc",
     }
@@ -23,9 +24,13 @@ pub fn is_installed(language: Language) -> bool {
     Command::new(compiler(language)).arg("--version").output().is_ok_and(|output| output.status.success())
 }
 
-fn compile(command: &mut Command) -> Result<(), String> {
+pub fn compile(command: &mut Command) -> Result<(), String> {
     let output = command.output().map_err(|error| error.to_string())?;
-    if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
+    if output.status.success() {
+        Ok(())
+    } else {
+        Err(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
+    }
 }
 
 pub struct Builder {
@@ -70,6 +75,7 @@ impl Builder {
                 return Ok(translate(&self.cases[index].program, self.language, self.form)
                     .map(|_| Executable(java.map(PathBuf::from).into())));
             }
+            (Language::CSharp, _) => unreachable!("`csharp` builds these"),
             (Language::Cpp, false) => ["-std=c++20", "-O0"],
             (Language::Cpp, true) => ["-std=c++20", "-O2"],
             (Language::Rust, false) => ["--edition=2021", "-Cstrip=debuginfo"],
@@ -86,7 +92,7 @@ impl Builder {
 }
 
 /// A command line.
-pub struct Executable(Vec<PathBuf>);
+pub struct Executable(pub Vec<PathBuf>);
 
 pub struct Run {
     pub status: i32,
