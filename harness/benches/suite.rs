@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 use criterion::{Criterion, SamplingMode};
 use itertools::Itertools;
 use monobox::criterion_arguments::Arguments;
+use monobox::hush::Hush;
 use monobox::session::args::SamplingArgs;
 use monobox::session::{Session, plan, sweeps};
 use monobox::{Outcome, exit, source, terminal};
@@ -49,9 +50,13 @@ fn run() -> Outcome {
     let mut session = Session::start(selection.plan(quick, &arguments.0)?, &in_target("monobox"), Path::new(MONOBOX))?;
     // Three rounds are too few for criterion, and must not replace its baseline.
     let mut criterion = (!quick).then(criterion);
-    session
-        .measure(|workload| criterion.iter_mut().for_each(|criterion| hand_over(criterion, workload, &selection)))?;
-    session.finish()
+    // criterion prints several lines for each of hundreds of ids. Any argument is taken to ask for them.
+    let is_hushed = arguments.0 == ["--bench"] && std::env::var_os("CARGO_CRITERION_PORT").is_none();
+    session.measure(|workload| {
+        let _hush = is_hushed.then(Hush::start);
+        criterion.iter_mut().for_each(|criterion| hand_over(criterion, workload, &selection));
+    })?;
+    session.finish_briefly(has("-v") || has("--verbose"))
 }
 
 fn strategies() -> Vec<&'static str> {

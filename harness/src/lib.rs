@@ -9,6 +9,7 @@ pub mod criterion_arguments;
 pub mod exit;
 mod files;
 mod folder;
+pub mod hush;
 mod measure;
 mod os;
 mod peers;

@@ -42,6 +42,11 @@ pub fn has_colour(stream: impl IsTerminal) -> bool {
     stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
+/// The columns of the terminal that standard output goes to, if it goes to one.
+pub fn width() -> Option<usize> {
+    terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into())
+}
+
 /// The first row is the headings.
 pub fn table(rows: Builder) -> String {
     let mut table = rows.build();

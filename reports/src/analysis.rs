@@ -15,9 +15,15 @@ pub(crate) const MAIN_METRICS: [Metric; 3] = [Metric::RunTime, Metric::CompileTi
 pub(crate) const MONO: &str = "mono";
 pub(crate) const ERASED: &str = "erased";
 
+#[derive(Clone)]
 pub(crate) struct Analysis<'a> {
     pub results: &'a Results,
     pub baseline: &'a str,
+    /// The strategy that lists start with. It stays when the page's reader changes the baseline.
+    pub first: &'a str,
+    pub labels: &'a [(String, String)],
+    /// Of the strategies that were checked against their languages.
+    pub typical_errors: Vec<(&'a str, f64)>,
     /// The workloads that enter the means.
     pub averaged: Vec<&'a Workload>,
     /// The same workloads: the applications first, and the kernels apart.
@@ -32,20 +38,22 @@ impl<'a> Analysis<'a> {
         let listed = results.strategies.iter().map(|strategy| strategy.name.as_str());
         let all_strategies: IndexSet<_> = listed.chain(results.sweeps.iter().flat_map(Sweep::strategies)).collect();
         let (averaged, tiers) = (results.averaged(), results.tiers());
-        Self { results, baseline: all_strategies.first().unwrap_or(&""), averaged, tiers, all_strategies }
+        let baseline = *all_strategies.first().unwrap_or(&"");
+        let (labels, typical_errors) = (&[], Vec::new());
+        Self { results, baseline, first: baseline, labels, typical_errors, averaged, tiers, all_strategies }
     }
 
     pub fn against(self, baseline: &str) -> Result<Self, Error> {
         match self.all_strategies.get(baseline) {
-            Some(baseline) => Ok(Self { baseline, ..self }),
+            Some(baseline) => Ok(Self { baseline, first: baseline, ..self }),
             None => Err(Error::UnknownBaseline { name: baseline.into(), known: self.all_strategies.iter().join(", ") }),
         }
     }
 
-    /// The strategies that the workloads ran under: the baseline, its classic rival, and then the rest.
+    /// The strategies that the workloads ran under: the first, its classic rival, and then the rest.
     pub fn strategies(&self) -> Vec<&'a str> {
         let names = self.results.strategies.iter().map(|strategy| strategy.name.as_str());
-        names.sorted_by_key(|&name| (name != self.baseline, name != MONO && name != ERASED)).collect()
+        names.sorted_by_key(|&name| (name != self.first, name != MONO && name != ERASED)).collect()
     }
 
     /// The strategies without the baseline.
@@ -107,15 +115,20 @@ impl<'a> Analysis<'a> {
         sweep.strategies().into_iter().find_or_first(|&name| name == self.baseline).unwrap_or(self.baseline)
     }
 
-    /// Where a strategy and the baseline change places, interpolated between points that tell them apart.
-    pub fn crossings(&self, sweep: &'a Sweep, strategy: &str, metric: Metric) -> Vec<f64> {
+    /// How far a strategy lies above the baseline, at each point of a sweep that tells them apart, in rising order.
+    pub fn gaps(&self, sweep: &'a Sweep, strategy: &str, metric: Metric) -> Vec<(f64, f64)> {
         let baseline = self.sweep_baseline(sweep);
         let gaps = sweep.points.iter().filter_map(|point| {
             let baseline = point.cell(baseline)?;
             let ratio = self.results.ratio(point.cell(strategy)?, baseline, metric).filter(Ratio::differs)?;
             Some((point.value, (ratio.value - 1.0) * baseline.value(metric)?))
         });
-        let neighbours = gaps.sorted_by(|a, b| a.0.total_cmp(&b.0)).tuple_windows();
+        gaps.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect()
+    }
+
+    /// Where a strategy and the baseline change places, interpolated between points that tell them apart.
+    pub fn crossings(&self, sweep: &'a Sweep, strategy: &str, metric: Metric) -> Vec<f64> {
+        let neighbours = self.gaps(sweep, strategy, metric).into_iter().tuple_windows();
         let crossed = neighbours.filter(|((_, before), (_, after))| before * after < 0.0);
         crossed.map(|((from, before), (to, after))| from + (to - from) * before / (before - after)).collect()
     }

@@ -5,25 +5,22 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use crate::chart::Figure;
 use crate::stats::Ratio;
-use crate::text::{interval, plain, times};
+use crate::text::{interval, is_number, plain, ratio_value, words};
 use crate::{Cell, Metric, Status, Unit};
 
 pub(crate) const TITLE: &str = "What generics cost";
 
-#[derive(Serialize)]
 pub(crate) struct Section {
     pub id: &'static str,
     pub title: &'static str,
     pub blocks: Vec<Block>,
 }
 
-#[derive(Serialize)]
-#[serde(tag = "kind", content = "content", rename_all = "snake_case")]
+#[derive(PartialEq)]
 pub(crate) enum Block {
     /// What a reader must know before quoting anything.
     Notice(String),
@@ -34,10 +31,30 @@ pub(crate) enum Block {
     /// A table that is folded away where the format allows.
     Detail(Table),
     Figure(Figure),
+    /// Commands for a shell, one a line.
+    Commands(Vec<String>),
 }
 
-#[derive(Clone, Default, Serialize)]
+impl Block {
+    /// That of a table or a figure.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Table(table) | Self::Detail(table) => Some(&table.name),
+            Self::Figure(figure) => Some(&figure.name),
+            _ => None,
+        }
+    }
+
+    /// The same, but a table is folded away.
+    pub fn folded(self) -> Self {
+        if let Self::Table(table) = self { Self::Detail(table) } else { self }
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Table {
+    /// For links, files and `report --only`. It holds no user's text, and a figure of the same numbers shares it.
+    pub name: String,
     pub caption: String,
     /// How many columns, from the left, hold words. The others hold numbers.
     pub word_columns: usize,
@@ -47,17 +64,33 @@ pub(crate) struct Table {
     pub foot: Vec<Vec<Entry>>,
 }
 
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Entry {
     pub text: String,
     /// Smaller text beside or below it, such as an interval.
     pub note: Option<String>,
     /// What it sorts by.
     pub key: Option<f64>,
+    /// What it shows, if that is a ratio.
+    pub ratio: Option<Ratio>,
+    /// Why it is to be doubted.
+    pub doubt: Option<String>,
+    /// What it is the mean of, so that the page can take that again over fewer workloads.
+    pub mean: Option<MeanOf>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct MeanOf {
+    pub strategy: String,
+    pub metric: Metric,
+    /// The noun of its tier.
+    pub tier: &'static str,
 }
 
 /// Marks a ratio whose interval holds 1.
 pub(crate) const UNDETECTED: &str = "≈";
+/// Marks a number that is noisy, or that the run warned of.
+pub(crate) const DOUBTED: &str = "†";
 
 impl Table {
     pub fn new(
@@ -74,6 +107,10 @@ impl Table {
         Self::new(caption, words, [""; 0])
     }
 
+    pub fn named(self, name: &str) -> Self {
+        Self { name: name.replace('_', "-"), ..self }
+    }
+
     pub fn push(&mut self, words: &[&str], numbers: impl IntoIterator<Item = Entry>) {
         self.rows.push(row(words, numbers));
     }
@@ -82,8 +119,10 @@ impl Table {
         self.foot.push(row(words, numbers));
     }
 
+    /// Only those of numbers go.
     pub fn without_notes(mut self) -> Self {
-        self.rows.iter_mut().chain(&mut self.foot).flatten().for_each(|entry| entry.note = None);
+        let rows = self.rows.iter_mut().chain(&mut self.foot);
+        rows.flat_map(|row| &mut row[self.word_columns..]).for_each(|entry| entry.note = None);
         self
     }
 
@@ -96,6 +135,13 @@ impl Table {
         self.head.iter().enumerate().map(width).collect()
     }
 
+    /// The width of a column's widest number, which no line may break.
+    fn least_width(&self, column: usize) -> usize {
+        let lines = self.rows.iter().chain(&self.foot).map(|row| row[column].line()).collect_vec();
+        let numbers = lines.iter().flat_map(|line| words(line)).filter(|word| is_number(word));
+        numbers.map(|number| number.width()).max().unwrap_or(1)
+    }
+
     /// The table cut into ones that fit a page, each with all columns of words, and the widths of their columns.
     ///
     /// A column takes `gap` characters beyond its width. Words that do not fit are left to the caller to wrap.
@@ -105,11 +151,13 @@ impl Table {
         let room = |widths: &[usize]| widths.iter().map(|width| width + gap).sum::<usize>();
         widths.iter_mut().for_each(|width| *width = page.min(*width));
         let for_words = page - room(&widths[words..]).min(page * 3 / 4);
+        let least = (0..words).map(|column| self.least_width(column)).collect_vec();
         while room(&widths[..words]) > for_words {
-            let widest = widths[..words].iter().position_max().expect("only a column takes room");
+            let shrinkable = (0..words).filter(|&column| widths[column] > least[column]);
+            let Some(widest) = shrinkable.max_by_key(|&column| widths[column]) else { break };
             widths[widest] -= 1;
         }
-        let for_numbers = page - room(&widths[..words]);
+        let for_numbers = page.saturating_sub(room(&widths[..words])).max(gap + 1);
         widths[words..].iter_mut().for_each(|width| *width = (for_numbers - gap).min(*width));
 
         let mut runs: Vec<Range<usize>> = Vec::from([Range { start: words, end: words }]);
@@ -123,9 +171,10 @@ impl Table {
             let rows = |rows: &[Vec<Entry>]| rows.iter().map(|row| columns(row, words, &run)).collect();
             let (caption, head) = (self.caption.clone(), columns(&self.head, words, &run));
             let mut widths = columns(&widths, words, &run);
-            let spare = page - room(&widths);
+            let spare = page.saturating_sub(room(&widths));
             widen_for_headings(&mut widths, &head, spare);
-            (Table { caption, word_columns: words, head, rows: rows(&self.rows), foot: rows(&self.foot) }, widths)
+            let (name, rows, foot) = (self.name.clone(), rows(&self.rows), rows(&self.foot));
+            (Table { name, caption, word_columns: words, head, rows, foot }, widths)
         };
         runs.into_iter().map(part).collect()
     }
@@ -155,7 +204,7 @@ impl Entry {
     }
 
     pub fn number(text: String, key: f64) -> Self {
-        Self { text, note: None, key: Some(key) }
+        Self { text, key: Some(key), ..Self::default() }
     }
 
     pub fn undefined() -> Self {
@@ -189,7 +238,8 @@ impl Entry {
 
     pub fn ratio(ratio: Ratio) -> Self {
         let mark = if ratio.is_undetected() { UNDETECTED } else { "" };
-        Self { text: format!("{mark}{}", times(ratio.value)), note: interval(&ratio), key: Some(ratio.value) }
+        let number = Self::number(format!("{mark}{}", ratio_value(&ratio)), ratio.value);
+        Self { note: interval(&ratio), ratio: Some(ratio), ..number }
     }
 
     /// The ratio, or else why `cell` has none.
@@ -201,8 +251,13 @@ impl Entry {
         Self { note: Some(note.into()), ..self }
     }
 
+    /// The text, with the mark of any doubt.
+    pub fn marked(&self) -> String {
+        self.text.clone() + if self.doubt.is_some() { DOUBTED } else { "" }
+    }
+
     /// The text and its note on one line.
     pub fn line(&self) -> String {
-        plain(&self.note.as_ref().map_or_else(|| self.text.clone(), |note| format!("{} ({note})", self.text)))
+        plain(&self.note.as_ref().map_or_else(|| self.marked(), |note| format!("{} ({note})", self.marked())))
     }
 }

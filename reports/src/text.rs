@@ -1,6 +1,7 @@
 //! Numbers and names as people read them.
 
 use itertools::Itertools;
+use unicode_width::UnicodeWidthStr;
 
 use crate::Unit;
 use crate::stats::Ratio;
@@ -12,6 +13,12 @@ pub(crate) const NOT_AHEAD_OF_TIME: &str = "not ahead-of-time";
 /// Text on one line, without the characters that would steer a terminal or break XML.
 pub(crate) fn plain(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+}
+
+/// The parts of a text, each with whether it stands between backticks. A backtick without a partner is text.
+pub(crate) fn spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let paired = text.matches('`').count() / 2 * 2;
+    text.splitn(paired + 1, '`').zip([false, true].into_iter().cycle())
 }
 
 /// Three significant digits, or more where the whole part has them.
@@ -50,13 +57,18 @@ impl Unit {
         }
     }
 
-    /// The value in the largest multiple of the unit that it fills, and that multiple's symbol.
-    fn scaled(self, value: f64) -> (f64, &'static str) {
-        let symbols: &[&str] = match self {
+    /// Those of its multiples, each a thousand times the last.
+    fn symbols(self) -> &'static [&'static str] {
+        match self {
             Self::Nanoseconds => &[" ns", " µs", " ms", " s"],
             Self::Bytes => &[" B", " kB", " MB", " GB"],
             Self::Count => &[""],
-        };
+        }
+    }
+
+    /// The value in the largest multiple of the unit that it fills, and that multiple's symbol.
+    fn scaled(self, value: f64) -> (f64, &'static str) {
+        let symbols = self.symbols();
         let fills = |power: &usize| value.abs() >= 0.9995 * 1000f64.powi(*power as i32);
         let power = (0..symbols.len()).rfind(fills).unwrap_or(0);
         (value / 1000f64.powi(power as i32), symbols[power])
@@ -85,8 +97,39 @@ pub(crate) fn times(value: f64) -> String {
     factor(value) + "×"
 }
 
+/// The decimals that show an interval not to hold 1, where the usual digits would round an end of it to 1.
+fn telling_decimals(ratio: &Ratio) -> Option<usize> {
+    let (low, high) = ratio.interval.filter(|_| ratio.differs())?;
+    let nearest = if low > 1.0 { low } else { high };
+    let decimals = (2..=17).find(|&decimals| format!("{nearest:.decimals$}").parse() != Ok(1.0))?;
+    (decimals > 2).then_some(decimals)
+}
+
+/// A ratio with as many digits as its interval.
+pub(crate) fn ratio_value(ratio: &Ratio) -> String {
+    telling_decimals(ratio).map_or_else(|| times(ratio.value), |decimals| format!("{:.decimals$}×", ratio.value))
+}
+
+/// As it is printed, it holds 1 only if it does.
 pub(crate) fn interval(ratio: &Ratio) -> Option<String> {
-    ratio.interval.map(|(low, high)| format!("{}–{}", factor(low), factor(high)))
+    let decimals = telling_decimals(ratio);
+    let end = |value: f64| decimals.map_or_else(|| factor(value), |decimals| format!("{value:.decimals$}"));
+    ratio.interval.map(|(low, high)| format!("{}–{}", end(low), end(high)))
+}
+
+/// The words of a text, between which a line may break. A number and its unit are one.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = String> {
+    let symbols = [Unit::Nanoseconds, Unit::Bytes].map(Unit::symbols).concat();
+    let is_unit = move |word: &str| symbols.iter().any(|it| it.trim() == word.trim_end_matches([',', '.', ';', ')']));
+    let words = text.split(' ').filter(|word| !word.is_empty()).map(String::from);
+    words.coalesce(move |a, b| if is_number(&a) && is_unit(&b) { Ok(format!("{a} {b}")) } else { Err((a, b)) })
+}
+
+/// Whether a word is a number, perhaps with signs, a unit or a second number. One too long for that is a name.
+pub(crate) fn is_number(word: &str) -> bool {
+    const WIDEST: usize = 32;
+    word.trim_start_matches(['(', '≈', '-', '+', '±']).starts_with(|c: char| c.is_ascii_digit())
+        && word.width() <= WIDEST
 }
 
 /// `1 workload`, `2 workloads`.

@@ -12,6 +12,7 @@ const GROUPS_OUTSIDE_MEANS: [&str; 4] = ["controls", "features", "footprint", "g
 const MISNAMED: (&str, [&str; 2]) = ("0.1.0", ["json", "type_inference"]);
 
 /// Workloads that are averaged together.
+#[derive(Clone)]
 pub(crate) struct Tier<'a> {
     /// What one of them is called.
     pub noun: &'static str,
@@ -38,10 +39,12 @@ impl Tier<'_> {
 }
 
 impl Results {
-    /// The workloads that enter means.
+    /// The workloads that enter means. A peer that lacks one does not take it from our own strategies' means.
     pub(crate) fn averaged(&self) -> Vec<&Workload> {
+        let has_ours = self.strategies.iter().any(|it| it.peer.is_none());
+        let deciding = self.strategies.iter().filter(|it| it.peer.is_none() || !has_ours);
         let all_ran =
-            |workload: &Workload| self.strategies.iter().all(|it| Status::of(workload.cell(&it.name)) == Status::Ok);
+            |workload: &Workload| deciding.clone().all(|it| Status::of(workload.cell(&it.name)) == Status::Ok);
         self.workloads.iter().filter(|it| !GROUPS_OUTSIDE_MEANS.contains(&&*it.group) && all_ran(it)).collect()
     }
 

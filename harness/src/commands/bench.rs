@@ -61,6 +61,9 @@ pub struct Args {
     /// With --rebuild: the units of the project
     #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u32).range(rebuilds::UNITS), requires = "rebuild")]
     units: u32,
+    /// Print all the main tables, and not only the run times and the means
+    #[arg(short, long)]
+    verbose: bool,
     #[command(flatten)]
     run: RunArgs,
 }
@@ -71,7 +74,9 @@ pub fn run(mut args: Args) -> Outcome {
         return self_test(&args);
     }
     let plan = if args.resume { args.resumed_plan()? } else { args.fresh_plan()? };
-    Session::run(plan, &args.run.out.folder)
+    let mut session = Session::start(plan, &args.run.out.folder, &session::this_executable()?)?;
+    session.measure(|_| ())?;
+    session.finish_briefly(args.verbose)
 }
 
 impl Args {

@@ -99,9 +99,21 @@ impl Session {
 
     /// Writes the report, and prints the tables and where it is.
     pub fn finish(self) -> Outcome {
-        let tables = self.results.terminal();
+        let tables = self.results.report(None)?.terminal(terminal::width());
         let is_complete = self.results.is_complete();
         self.finish_with(tables, is_complete)
+    }
+
+    /// The same with the run times and the means alone, unless it is `verbose`.
+    pub fn finish_briefly(self, verbose: bool) -> Outcome {
+        if verbose {
+            return self.finish();
+        }
+        let overview = self.results.report(None)?.overview(terminal::width());
+        let is_complete = self.results.is_complete();
+        let rest =
+            if self.results.workloads.is_empty() { "" } else { "\nThe report has the rest, and -v prints more of it." };
+        self.finish_with(overview + rest, is_complete)
     }
 
     /// The same, with another text and verdict.

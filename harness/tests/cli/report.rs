@@ -55,3 +55,29 @@ fn strict_compare_fails_on_what_is_inconclusive() {
     assert!(folder.run("compare results.json results.json --strict").exits(1).contains("every claim must hold"));
     folder.run("compare results.json results.json --strict --tolerance 1000%").exits(0);
 }
+
+#[test]
+fn report_gives_one_figure_for_a_post() {
+    let folder = with_other(|_| ());
+    let post = "report results.json --only run-time -w sums -s mono,erased:casts=on --label erased=Java --title Costs";
+    assert!(folder.run(post).exits(0).contains("Java"));
+    assert_eq!(folder.names("monobox-report"), ["run-time.csv", "run-time.svg"]);
+    let figure = folder.read("monobox-report/run-time.svg");
+    assert!(figure.contains("\nCosts\n") && figure.contains("\nJava\n"), "{figure}");
+}
+
+#[test]
+fn a_wrong_name_gets_the_right_ones() {
+    let folder = with_other(|_| ());
+    let fails = |options, cause| folder.run(&format!("report results.json {options}")).fails(2, cause);
+    fails("-s mono,shape", "no strategy `shape`; the results hold: mono, erased");
+    fails("--label shape=Go", "no strategy `shape`; the results hold: mono, erased");
+    fails("--workload sum", "no workload `sum`; the results hold: sums");
+    fails("--group numerics", "no group `numerics`; the results hold: other");
+    fails("--without sum", "the results hold: other, sums");
+    fails("--without sums", "that leaves no workload");
+    fails("--only runtime", "no figure or table `runtime`; the results hold: means, size-against-speed, run-time");
+    fails("--label Java", "--label takes STRATEGY=TEXT");
+    fails("--label erased=mono", "two strategies would be called `mono`");
+    assert_eq!(folder.names(""), ["other.json", "results.json"]);
+}

@@ -76,3 +76,26 @@ fn results_of_another_commit_say_so_first_and_fail_on_no_count() {
     assert!(printed.lines().next().unwrap().contains("commit 0123456789ab"), "{printed}");
     assert!(printed.contains("1 not compared"), "{printed}");
 }
+
+/// The file was saved at commit 89fd72f. Without a compiler of C++ its peer is skipped, which keeps this quick.
+#[test]
+fn results_of_the_first_release_are_saved_again_whole_and_measured_again() {
+    let text = include_str!("../../../reports/tests/release-0.1.0.json");
+    let folder = Folder::with(&[("old.json", text)]);
+    folder.run("report old.json --format json --out saved").exits(0);
+    let value = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+    assert_eq!(value(&folder.read("saved/results.json")), value(text));
+
+    let mut reproduce = folder.command("reproduce old.json --tolerance 1000000%");
+    let printed = Ran::of(reproduce.env("MONOBOX_GXX", folder.path("absent"))).exits(0);
+    assert!(printed.contains("commit 89fd72f") && printed.contains("and 0 failed"), "{printed}");
+    let (old, new) = (Results::read(&folder.path("old.json")).unwrap(), folder.results());
+    let outcomes = |results: &Results| {
+        let workloads = results.workloads.iter().map(|it| (it.checksum, it.cell("erased").map(|cell| cell.status)));
+        let points = results.sweeps.iter().flat_map(|sweep| &sweep.points).map(|point| (point.checksum, None));
+        let steps = results.workloads.iter().flat_map(|it| &it.waterfall).map(|step| &step.cell);
+        let cells = steps.chain(results.rebuilds.iter().map(|it| &it.cell)).map(|cell| (None, Some(cell.status)));
+        workloads.chain(points).chain(cells).collect::<Vec<_>>()
+    };
+    assert_eq!(outcomes(&new), outcomes(&old));
+}

@@ -9,7 +9,7 @@ use plotters::style::text_anchor::HPos;
 use super::scene::{Label, Scene};
 use super::style::{GAP, GRID, LINE, MUTED};
 use crate::Unit;
-use crate::text::number;
+use crate::text::{number, times};
 
 /// What an axis measures.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,6 +22,15 @@ pub(crate) enum Scale {
     Logarithmic(Unit),
     /// Linear from zero.
     Length(Unit),
+}
+
+impl Scale {
+    pub(super) fn show(self, value: f64) -> String {
+        match self {
+            Self::Ratio => times(value),
+            Self::Amount(unit) | Self::Logarithmic(unit) | Self::Length(unit) => unit.show(value),
+        }
+    }
 }
 
 /// The least factor between the ends of a logarithmic axis of amounts.
@@ -125,6 +134,9 @@ impl Axis {
                 let ticks = pairs.map(|(decade, multiple)| multiple * 10f64.powi(decade));
                 ticks.filter(|tick| (self.low..=self.high).contains(tick)).collect()
             }));
+        }
+        if self.scale == Scale::Amount(Unit::Count) {
+            choices.iter_mut().for_each(|ticks| ticks.retain(|tick| (tick - tick.round()).abs() < 1e-9));
         }
         choices
     }

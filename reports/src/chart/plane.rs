@@ -5,7 +5,7 @@ use plotters::style::text_anchor::HPos;
 
 use super::Series;
 use super::axis::{Axis, Scale, reach};
-use super::scene::{Label, Position, Scene};
+use super::scene::{Group, Label, Position, Scene};
 use super::style::{GAP, INK, LINE, MARGIN, MUTED, PAPER};
 
 const LEAST_WIDTH: f64 = 270.0;
@@ -14,6 +14,7 @@ const CURVES_SIDE_BY_SIDE: usize = 20;
 /// The room for the labels of the upright axis.
 const TICK_WIDTH: f64 = 54.0;
 
+#[derive(PartialEq)]
 pub(crate) struct Plane {
     /// What each axis measures, and its title.
     pub x: (Scale, String),
@@ -23,18 +24,22 @@ pub(crate) struct Plane {
     pub diagonal: bool,
 }
 
+#[derive(PartialEq)]
 pub(crate) struct Curve {
     pub series: Series,
     /// A line joins neighbours, and `None` breaks it.
     pub points: Vec<Option<Point>>,
 }
 
+#[derive(PartialEq)]
 pub(crate) struct Point {
     pub x: f64,
     pub y: f64,
     pub y_interval: Option<(f64, f64)>,
-    /// Left out where there is no room for it.
+    /// What it is of, where its curve does not say.
     pub name: Option<String>,
+    /// Whether the name is written beside it, if there is room, and not only in its tooltip.
+    pub shows_name: bool,
 }
 
 pub(super) fn planes(scene: &mut Scene, legend: &[Series], planes: &[Plane]) {
@@ -85,11 +90,13 @@ impl Plane {
     }
 
     fn draw(&self, scene: &mut Scene, whole: Area) {
-        let (left, top, bottom) = (whole.left + TICK_WIDTH, whole.top + 1.5 * LINE, whole.bottom - 2.4 * LINE);
-        let plot = Area { left, top, right: whole.right, bottom };
-        let title = |text: String| Label::new(&text).shortened(whole.right - whole.left);
-        scene.text((whole.left, whole.top + LINE / 2.0), HPos::Left, title(format!("↑ {}", self.y.1)));
-        scene.text((whole.right, whole.bottom - LINE / 2.0), HPos::Right, title(format!("{} →", self.x.1)));
+        let title = |text: String| Label::new(&text).wrapped(whole.right - whole.left);
+        let (above, below) = (title(format!("↑ {}", self.y.1)), title(format!("{} →", self.x.1)));
+        let top = whole.top + (above.len() as f64 + 0.5) * LINE;
+        let bottom = whole.bottom - (below.len() as f64 + 1.4) * LINE;
+        let plot = Area { left: whole.left + TICK_WIDTH, top, right: whole.right, bottom };
+        scene.lines((whole.left, whole.top + LINE / 2.0), HPos::Left, above);
+        scene.lines((whole.right, bottom + 1.9 * LINE), HPos::Right, below);
 
         // With a diagonal both axes cover the same values, so that it runs from corner to corner.
         let xs = || self.points().map(|point| point.x);
@@ -104,17 +111,20 @@ impl Plane {
 
         let place = |point: &Point| (x_axis.place(point.x), y_axis.place(point.y));
         for curve in &self.curves {
-            for (from, to) in curve.points.iter().tuple_windows() {
-                if let (Some(from), Some(to)) = (from, to) {
-                    scene.line([place(from), place(to)], curve.series.colour(), 2.0);
+            scene.group(Group::of(&curve.series), |scene| {
+                for (from, to) in curve.points.iter().tuple_windows() {
+                    if let (Some(from), Some(to)) = (from, to) {
+                        scene.line([place(from), place(to)], curve.series.colour(), 2.0);
+                    }
                 }
-            }
-            for point in curve.points.iter().flatten() {
-                if let Some(ends) = point.y_interval.map(<[f64; 2]>::from) {
-                    scene.line(ends.map(|end| (place(point).0, y_axis.place(end))), INK, 1.0);
+                for point in curve.points.iter().flatten() {
+                    if let Some(ends) = point.y_interval.map(<[f64; 2]>::from) {
+                        scene.line(ends.map(|end| (place(point).0, y_axis.place(end))), INK, 1.0);
+                    }
+                    let tip = Group::tip(self.tip(point, &curve.series));
+                    scene.group(tip, |scene| scene.marker(place(point), &curve.series));
                 }
-                scene.marker(place(point), &curve.series);
-            }
+            });
         }
         let mut taken = self.points().map(|point| Area::around(place(point), 12.0, 12.0)).collect_vec();
         let (x, y) = (x_axis.place(1.0), y_axis.place(1.0));
@@ -123,9 +133,20 @@ impl Plane {
             let ((low, high), x) = (point.y_interval?, place(point).0);
             Some(Area { left: x, right: x, top: y_axis.place(high), bottom: y_axis.place(low) })
         }));
-        for (point, name) in self.points().filter_map(|point| Some((point, point.name.as_ref()?))) {
-            name_point(scene, place(point), Label::new(name).shortened(180.0), &plot, &lines, &mut taken);
+        for curve in &self.curves {
+            let named = curve.points.iter().flatten().filter(|point| point.shows_name);
+            for (point, name) in named.filter_map(|point| Some((point, point.name.as_ref()?))) {
+                let draw = |scene: &mut _| name_point(scene, place(point), Label::new(name), &plot, &lines, &mut taken);
+                scene.group(Group::of(&curve.series), draw);
+            }
         }
+    }
+
+    fn tip(&self, point: &Point, series: &Series) -> String {
+        let name = point.name.iter().filter(|name| !series.name.starts_with(*name)).chain([&series.name]).join(", ");
+        let (x, y) = (self.x.0.show(point.x), self.y.0.show(point.y));
+        let interval = point.y_interval.map(|(low, high)| format!(" ({}–{})", self.y.0.show(low), self.y.0.show(high)));
+        format!("{name}. {}: {y}{}; {}: {x}", self.y.1, interval.unwrap_or_default(), self.x.1)
     }
 }
 

@@ -5,9 +5,10 @@ use plotters::style::text_anchor::HPos;
 
 use super::Series;
 use super::axis::{Axis, Scale, reach};
-use super::scene::{Label, Scene};
+use super::scene::{Group, Label, Scene};
 use super::style::{BAND, GAP, INK, LINE, MARGIN, MUTED, PAPER, PART_COLOURS};
 use crate::Unit;
+use crate::document::Entry;
 use crate::stats::Ratio;
 use crate::text::times;
 
@@ -22,16 +23,19 @@ const ROWS_AT_A_GLANCE: usize = 12;
 /// A positive ratio, or the word that says why there is none.
 pub(crate) type Mark = Result<Ratio, String>;
 
+#[derive(PartialEq)]
 pub(crate) struct Panel {
     pub series: Series,
     pub marks: Vec<Mark>,
 }
 
+#[derive(PartialEq)]
 pub(crate) struct Stack {
     pub series: Series,
     pub values: Vec<f64>,
 }
 
+#[derive(PartialEq)]
 pub(crate) struct Stage {
     pub label: String,
     /// Over the first stage.
@@ -44,21 +48,25 @@ pub(crate) struct Stage {
 struct Rows {
     top: f64,
     bottom: f64,
-    height: f64,
+    middles: Vec<f64>,
 }
 
 impl Rows {
     fn draw(scene: &mut Scene, labels: &[Label], height: f64) -> Self {
         let (top, room) = (scene.bottom, after_labels(scene, labels) - MARGIN - 1.5 * GAP);
-        scene.bottom += labels.len() as f64 * height;
-        let rows = Self { top, bottom: scene.bottom, height };
+        let mut middles = Vec::new();
         for (row, label) in labels.iter().enumerate() {
-            let y = rows.middle(row);
+            let lines = label.wrapped(room);
+            let extra = lines.len().saturating_sub(1) as f64 * LINE;
+            let y = scene.bottom + (height + extra) / 2.0;
             if row.is_multiple_of(2) {
-                bar(scene, (MARGIN, scene.width - MARGIN), y, height, BAND);
+                bar(scene, (MARGIN, scene.width - MARGIN), y, height + extra, BAND);
             }
-            scene.text((MARGIN + GAP / 2.0, y), HPos::Left, label.clone().shortened(room));
+            scene.lines((MARGIN + GAP / 2.0, y - extra / 2.0), HPos::Left, lines);
+            scene.bottom += height + extra;
+            middles.push(y);
         }
+        let rows = Self { top, bottom: scene.bottom, middles };
         scene.bottom += LINE + GAP;
         rows
     }
@@ -85,7 +93,7 @@ impl Rows {
     }
 
     fn middle(&self, row: usize) -> f64 {
-        self.top + (row as f64 + 0.5) * self.height
+        self.middles[row]
     }
 
     fn axis_height(&self) -> f64 {
@@ -146,7 +154,12 @@ pub(super) fn ratios(scene: &mut Scene, labels: &[String], panels: &[Panel], mea
             for (row, mark) in panel.marks.iter().enumerate() {
                 let y = rows.middle(row);
                 match mark {
-                    Ok(ratio) => ratio_bar(scene, &axis, ratio, y, &panel.series),
+                    Ok(ratio) => {
+                        let tip =
+                            format!("{}, {}: {}", labels[row].text, panel.series.name, Entry::ratio(*ratio).line());
+                        let group = Group { tip: Some(tip), ..Group::of(&panel.series) };
+                        scene.group(group, |scene| ratio_bar(scene, &axis, ratio, y, &panel.series));
+                    }
                     Err(word) => rows.excuse(scene, &axis, row, word),
                 }
                 if let Ok(ratio) = mark {
@@ -160,14 +173,10 @@ pub(super) fn ratios(scene: &mut Scene, labels: &[String], panels: &[Panel], mea
 fn panel_headings(scene: &mut Scene, panels: &[Panel], starts: impl Iterator<Item = f64>, width: f64) {
     let mut most_lines = 1;
     for (panel, start) in panels.iter().zip(starts) {
-        let (name, room) = (&panel.series.name, width - 2.25 * GAP);
-        let fits = Label::new(name).width() <= room;
-        let lines = Label::new(&if fits { name.clone() } else { name.replace(':', ": ") }).wrapped(room);
+        let lines = Label::new(&panel.series.name).wrapped(width - 2.25 * GAP);
         most_lines = most_lines.max(lines.len());
         scene.marker((start + 5.0, scene.bottom + LINE / 2.0), &panel.series);
-        for (number, line) in lines.into_iter().enumerate() {
-            scene.text((start + 2.0 * GAP, scene.bottom + (number as f64 + 0.5) * LINE), HPos::Left, line);
-        }
+        scene.lines((start + 2.0 * GAP, scene.bottom + LINE / 2.0), HPos::Left, lines);
     }
     scene.bottom += most_lines as f64 * LINE + GAP / 2.0;
 }
@@ -182,19 +191,23 @@ fn ratio_bar(scene: &mut Scene, axis: &Axis, ratio: &Ratio, y: f64, series: &Ser
 }
 
 pub(super) fn stacks(scene: &mut Scene, parts: &[&str], unit: Unit, stacks: &[Stack]) {
-    for ((x, y), colour) in scene.legend(parts.iter().map(|&part| part.into())).into_iter().zip(PART_COLOURS) {
-        bar(scene, (x - 5.0, x + 5.0), y, 10.0, colour);
-    }
+    let colour = |part: usize| PART_COLOURS[part % PART_COLOURS.len()];
+    let names = parts.iter().map(|&part| (part.into(), Group { strategy: None, tip: None })).collect();
+    scene.legend(names, |scene, part, (x, y)| bar(scene, (x - 5.0, x + 5.0), y, 10.0, colour(part)));
     let labels: Vec<_> = stacks.iter().map(|stack| Label::new(&stack.series.name)).collect();
     let totals = stacks.iter().map(|stack| stack.values.iter().sum());
     let (rows, axis) = Rows::with_axis(scene, &labels, Scale::Length(unit), totals);
     for (row, stack) in stacks.iter().enumerate() {
-        let mut total = 0.0;
-        for (&value, colour) in stack.values.iter().zip(PART_COLOURS).filter(|(value, _)| **value > 0.0) {
-            bar(scene, (axis.place(total), axis.place(total + value)), rows.middle(row), 16.0, colour);
-            total += value;
-        }
-        rows.write_value(scene, row, &unit.show(total));
+        scene.group(Group::of(&stack.series), |scene| {
+            let mut total = 0.0;
+            for (part, (&value, name)) in stack.values.iter().zip(parts).enumerate().filter(|(_, (it, _))| **it > 0.0) {
+                let tip = Group::tip(format!("{}, {name}: {}", stack.series.name, unit.show(value)));
+                let ends = (axis.place(total), axis.place(total + value));
+                scene.group(tip, |scene| bar(scene, ends, rows.middle(row), 16.0, colour(part)));
+                total += value;
+            }
+            rows.write_value(scene, row, &unit.show(total));
+        });
     }
     scene.legend_of_series(stacks.iter().map(|stack| &stack.series).filter(|series| series.just_in_time));
 }
@@ -208,7 +221,9 @@ pub(super) fn waterfall(scene: &mut Scene, stages: &[Stage]) {
             (Ok(total), Ok(step)) => {
                 let (before, y) = (total.value / step.value, rows.middle(row));
                 let colour = PART_COLOURS[if row + 1 == stages.len() { 2 } else { 5 }];
-                bar(scene, (axis.place(before), axis.place(total.value)), y, 16.0, colour);
+                let tip = format!("{}: {}; so far {}", stage.label, Entry::ratio(*step).line(), times(total.value));
+                let ends = (axis.place(before), axis.place(total.value));
+                scene.group(Group::tip(tip), |scene| bar(scene, ends, y, 16.0, colour));
                 whisker(scene, &axis, (before * step.bounds().0, before * step.bounds().1), y);
                 rows.write_value(scene, row, &times(step.value));
             }

@@ -1,4 +1,4 @@
-//! A picture as a list of shapes, built from the top down, and its painting by plotters.
+//! A picture as a list of shapes, built from the top down, and its painting as PNG by plotters.
 
 use std::sync::Once;
 
@@ -11,14 +11,15 @@ use unicode_width::UnicodeWidthChar;
 
 use super::Series;
 use super::style::{GAP, INK, LINE, MARGIN, PAPER};
-use crate::text::{NOT_AHEAD_OF_TIME, plain};
+use crate::text::{NOT_AHEAD_OF_TIME, plain, words};
 
 /// Device pixels to a CSS pixel in a PNG.
 const PNG_SCALE: f64 = 2.0;
 /// plotters sets text on a bitmap this much above the middle that it is given.
 const PNG_TEXT_DROP: f64 = 2.5;
+const IN_MEMORY: &str = "painting in memory cannot fail";
 /// What a browser draws. Text is measured in DejaVu Sans, which is wider, so a label that fits here fits there.
-const FAMILY: &str = "Helvetica, Arial, sans-serif";
+pub(super) const FAMILY: &str = "Helvetica, Arial, sans-serif";
 
 pub(super) type Position = (f64, f64);
 
@@ -26,26 +27,43 @@ pub(super) struct Scene {
     pub width: f64,
     /// Where the next thing goes.
     pub bottom: f64,
-    shapes: Vec<Shape>,
+    pub shapes: Vec<Shape>,
 }
 
-enum Shape {
+pub(super) enum Shape {
     Line(Vec<Position>, RGBColor, f64),
     Area(Vec<Position>, RGBColor),
     Text(Position, HPos, Label),
+    Group(Group, Vec<Shape>),
+}
+
+/// What some shapes stand for.
+pub(super) struct Group {
+    pub strategy: Option<String>,
+    pub tip: Option<String>,
+}
+
+impl Group {
+    pub fn of(series: &Series) -> Self {
+        Self { strategy: series.strategy.clone(), tip: None }
+    }
+
+    pub fn tip(text: String) -> Self {
+        Self { strategy: None, tip: Some(text) }
+    }
 }
 
 #[derive(Clone)]
 pub(super) struct Label {
-    text: String,
-    size: f64,
-    style: FontStyle,
-    colour: RGBColor,
+    pub text: String,
+    pub size: f64,
+    pub style: FontStyle,
+    pub colour: RGBColor,
 }
 
 impl Label {
     pub fn new(text: &str) -> Self {
-        Self { text: plain(text), size: 15.0, style: FontStyle::Normal, colour: INK }
+        Self { text: plain(text).replace('`', ""), size: 15.0, style: FontStyle::Normal, colour: INK }
     }
 
     pub fn bold(self) -> Self {
@@ -83,25 +101,29 @@ impl Label {
         f64::from(width) + wide_characters as f64 * self.size / 2.0
     }
 
-    /// Cut in the middle to fit, since long names tend to differ at either end.
-    pub fn shortened(self, room: f64) -> Self {
+    /// Broken into parts that fit, after a sign where there is one, and else anywhere.
+    fn broken(self, room: f64) -> Vec<Self> {
         if self.width() <= room {
-            return self;
+            return vec![self];
         }
-        let characters = self.text.chars().collect_vec();
-        let keeping = |count: usize| {
-            let (start, end) = (&characters[..count.div_ceil(2)], &characters[characters.len() - count / 2..]);
-            self.with_text(start.iter().chain(&['…']).chain(end).collect())
+        let fitting = |part: &str| match self.with_text(part.into()) {
+            whole if whole.width() <= room => vec![whole],
+            _ => part.chars().map(|character| self.with_text(character.into())).collect(),
         };
-        let counts = (1..characters.len().min(room as usize)).collect_vec();
-        keeping(counts.partition_point(|&count| keeping(count).width() <= room))
+        self.joined(self.text.split_inclusive(['_', ':', '+', '=', '/', '-']).flat_map(fitting), "", room)
     }
 
-    /// Broken at spaces into lines that fit.
+    /// Broken into lines that fit.
     pub fn wrapped(&self, room: f64) -> Vec<Self> {
-        let words = self.text.split(' ').map(|word| self.with_text(word.into()).shortened(room));
+        if self.width() <= room {
+            return vec![self.clone()];
+        }
+        self.joined(words(&self.text).flat_map(|word| self.with_text(word).broken(room)), " ", room)
+    }
+
+    fn joined(&self, words: impl Iterator<Item = Self>, separator: &str, room: f64) -> Vec<Self> {
         let lines = words.coalesce(|line, word| {
-            let joined = self.with_text(format!("{} {}", line.text, word.text));
+            let joined = self.with_text(format!("{}{separator}{}", line.text, word.text));
             if joined.width() <= room { Ok(joined) } else { Err((line, word)) }
         });
         lines.collect()
@@ -131,6 +153,21 @@ impl Scene {
         self.shapes.push(Shape::Text(at, anchor, label));
     }
 
+    /// The position is that of the first line.
+    pub fn lines(&mut self, (x, y): Position, anchor: HPos, lines: Vec<Label>) {
+        for (number, line) in lines.into_iter().enumerate() {
+            self.text((x, y + number as f64 * LINE), anchor, line);
+        }
+    }
+
+    /// Makes a group of all that `draw` adds.
+    pub fn group(&mut self, group: Group, draw: impl FnOnce(&mut Self)) {
+        let start = self.shapes.len();
+        draw(self);
+        let shapes = self.shapes.split_off(start);
+        self.shapes.push(Shape::Group(group, shapes));
+    }
+
     pub fn marker(&mut self, (x, y): Position, series: &Series) {
         let corners = |scale: f64| {
             series.outline().iter().map(|(dx, dy)| (x.round() + dx * scale, y.round() + dy * scale)).collect()
@@ -150,52 +187,45 @@ impl Scene {
         self.bottom += 2.0;
     }
 
-    /// Flows the names across the page, and returns the place of each one's symbol.
-    pub fn legend(&mut self, names: impl Iterator<Item = String>) -> Vec<Position> {
-        let mut left = MARGIN;
-        let place = |name: String| {
-            let label = Label::new(&name).shortened(self.room() - 2.0 * GAP);
-            let width = 2.0 * GAP + label.width();
+    /// Flows the names across the page. `symbol` draws what stands before the name of that number.
+    pub fn legend(&mut self, names: Vec<(String, Group)>, symbol: impl Fn(&mut Self, usize, Position)) {
+        let (mut left, mut height) = (MARGIN, 0.0);
+        for (number, (name, group)) in names.into_iter().enumerate() {
+            let lines = Label::new(&name).wrapped(self.room() - 2.0 * GAP);
+            let width = if let [only] = &lines[..] { 2.0 * GAP + only.width() } else { self.room() };
             if left + width > self.width - MARGIN {
                 left = MARGIN;
-                self.bottom += LINE;
+                self.bottom += height;
             }
-            let (x, y) = (left, self.bottom + LINE / 2.0);
-            self.text((x + 2.0 * GAP, y), HPos::Left, label);
+            height = lines.len() as f64 * LINE;
+            let y = self.bottom + LINE / 2.0;
+            self.group(group, |scene| {
+                scene.lines((left + 2.0 * GAP, y), HPos::Left, lines);
+                symbol(scene, number, (left + 5.0, y));
+            });
             left += width + 1.5 * GAP;
-            (x + 5.0, y)
-        };
-        let places: Vec<_> = names.map(place).collect();
-        if !places.is_empty() {
-            self.bottom += LINE + GAP;
         }
-        places
+        if height > 0.0 {
+            self.bottom += height + GAP;
+        }
     }
 
-    pub fn legend_of_series<'a>(&mut self, all: impl Iterator<Item = &'a Series> + Clone) {
+    pub fn legend_of_series<'a>(&mut self, all: impl Iterator<Item = &'a Series>) {
+        let all = all.collect_vec();
         let name =
-            |it: &Series| if it.just_in_time { format!("{} ({NOT_AHEAD_OF_TIME})", it.name) } else { it.name.clone() };
-        for (place, series) in self.legend(all.clone().map(name)).into_iter().zip(all) {
-            self.marker(place, series);
-        }
-    }
-
-    pub fn svg(&self) -> String {
-        let mut svg = String::new();
-        self.paint(SVGBackend::with_string(&mut svg, self.size(1.0)).into_drawing_area(), 1.0, 0.0);
-        // plotters spells out a default and the font on every element, which doubles the file.
-        let font = format!(" font-family=\"{FAMILY}\"");
-        svg.replace(" opacity=\"1\"", "").replace(&font, "").replacen("<svg", &format!("<svg{font}"), 1)
+            |it: &Series| if it.just_in_time { format!("{}, {NOT_AHEAD_OF_TIME}", it.name) } else { it.name.clone() };
+        let names = all.iter().map(|series| (name(series), Group::of(series))).collect();
+        self.legend(names, |scene, number, place| scene.marker(place, all[number]));
     }
 
     pub fn png(&self) -> Vec<u8> {
         let (width, height) = self.size(PNG_SCALE);
         let mut pixels = vec![0; width as usize * height as usize * 3];
-        self.paint(
-            BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area(),
-            PNG_SCALE,
-            PNG_TEXT_DROP,
-        );
+        let area = BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area();
+        area.fill(&PAPER).expect(IN_MEMORY);
+        paint(&area, &self.shapes);
+        area.present().expect(IN_MEMORY);
+        drop(area);
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, width, height);
         encoder.set_color(png::ColorType::Rgb);
@@ -204,24 +234,26 @@ impl Scene {
         file
     }
 
-    fn size(&self, scale: f64) -> (u32, u32) {
+    pub fn size(&self, scale: f64) -> (u32, u32) {
         ((self.width * scale) as u32, (self.bottom * scale) as u32)
     }
+}
 
-    fn paint<Backend: DrawingBackend>(&self, area: DrawingArea<Backend, Shift>, scale: f64, text_drop: f64) {
-        let pixel = |&(x, y): &Position| ((x * scale).round() as i32, (y * scale).round() as i32);
-        let pixels = |points: &[Position]| points.iter().map(pixel).dedup().collect_vec();
-        let paint = |shape: &Shape| match shape {
+fn paint(area: &DrawingArea<BitMapBackend, Shift>, shapes: &[Shape]) {
+    let pixel = |&(x, y): &Position| ((x * PNG_SCALE).round() as i32, (y * PNG_SCALE).round() as i32);
+    let pixels = |points: &[Position]| points.iter().map(pixel).dedup().collect_vec();
+    for shape in shapes {
+        match shape {
             Shape::Line(points, colour, width) => {
-                area.draw(&PathElement::new(pixels(points), colour.stroke_width((width * scale) as u32)))
+                let stroke = colour.stroke_width((width * PNG_SCALE) as u32);
+                area.draw(&PathElement::new(pixels(points), stroke)).expect(IN_MEMORY);
             }
-            Shape::Area(corners, colour) => area.draw(&Polygon::new(pixels(corners), colour)),
-            Shape::Text(at, anchor, label) => {
-                let style = label.font(scale).color(&label.colour).pos(Pos::new(*anchor, VPos::Center));
-                area.draw_text(&label.text, &style, pixel(&(at.0, at.1 + text_drop)))
+            Shape::Area(corners, colour) => area.draw(&Polygon::new(pixels(corners), colour)).expect(IN_MEMORY),
+            Shape::Text((x, y), anchor, label) => {
+                let style = label.font(PNG_SCALE).color(&label.colour).pos(Pos::new(*anchor, VPos::Center));
+                area.draw_text(&label.text, &style, pixel(&(*x, y + PNG_TEXT_DROP))).expect(IN_MEMORY);
             }
-        };
-        let painted = area.fill(&PAPER).and_then(|()| self.shapes.iter().try_for_each(paint));
-        painted.and_then(|()| area.present()).expect("painting in memory cannot fail");
+            Shape::Group(_, shapes) => paint(area, shapes),
+        }
     }
 }

@@ -42,8 +42,11 @@ pub(super) const GAP: f64 = 8.0;
 pub(super) const LINE: f64 = 17.0;
 
 /// A strategy as every chart shows it.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Series {
+    /// Its name in the results.
+    pub strategy: Option<String>,
+    /// What the chart calls it.
     pub name: String,
     /// Decides its colour and its marker. Without one it is a small, pale mark.
     pub index: Option<usize>,
@@ -54,7 +57,7 @@ pub(crate) struct Series {
 impl Series {
     /// For the many points that others are to stand out from.
     pub fn background(name: &str) -> Series {
-        Series { name: name.into(), index: None, just_in_time: false }
+        Series { strategy: None, name: name.into(), index: None, just_in_time: false }
     }
 
     pub(super) fn colour(&self) -> RGBColor {

@@ -48,7 +48,8 @@ impl Listings {
     }
 }
 
-fn packed(value: &impl Serialize) -> String {
+/// Base64 of gzip of JSON.
+pub(crate) fn packed(value: &impl Serialize) -> String {
     let json = serde_json::to_vec(value).expect("listings are plain strings");
     let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
     let bytes = encoder.write_all(&json).and_then(|()| encoder.finish());

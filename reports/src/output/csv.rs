@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::analysis::{Analysis, MAIN_METRICS};
+use crate::document::{Entry, Table};
 use crate::exploration::{Effect, Exploration};
 use crate::stats::Ratio;
 use crate::text::QUICK;
@@ -38,6 +39,24 @@ pub(crate) fn files(analysis: &Analysis) -> Vec<(&'static str, String)> {
     files
 }
 
+/// A table of the report. A column with intervals is followed by two for their ends.
+pub(crate) fn of_table(analysis: &Analysis, shown: &Table) -> String {
+    let rows = shown.rows.iter().chain(&shown.foot);
+    let bounds = |entry: &Entry| entry.ratio.and_then(|ratio| ratio.interval);
+    let has_bounds = |column: usize| rows.clone().any(|row| bounds(&row[column]).is_some());
+    let has_bounds = (0..shown.head.len()).map(has_bounds).collect_vec();
+    let fields = |(column, all): (usize, [String; 3])| all.into_iter().take(if has_bounds[column] { 3 } else { 1 });
+    let head = shown.head.iter().map(|heading| ["", " low", " high"].map(|end| words(heading) + end));
+    let head = head.enumerate().flat_map(fields).chain(["note".into()]).collect();
+    let entry = |entry: &Entry| {
+        let (low, high) = bounds(entry).unzip();
+        [entry.key.map_or_else(|| words(&entry.line()), |key| key.to_string()), optional(low), optional(high)]
+    };
+    let row =
+        |row: &Vec<Entry>| row.iter().map(entry).enumerate().flat_map(fields).chain([note(analysis).into()]).collect();
+    written([head].into_iter().chain(rows.clone().map(row)))
+}
+
 fn results(analysis: &Analysis) -> String {
     let workloads = &analysis.results.workloads;
     let metrics = measured(workloads.iter().flat_map(|workload| &workload.cells));
@@ -47,12 +66,13 @@ fn results(analysis: &Analysis) -> String {
         let cell = workload.cell(strategy);
         for &metric in metrics.iter().filter(|&&metric| has_row(cell, metric)) {
             let ratio = analysis.ratio(workload, strategy, metric);
-            rows.push([name.clone(), measure(strategy, cell, metric, ratio, workload.n)].concat());
+            rows.push([name.clone(), measure(&analysis.name(strategy), cell, metric, ratio, workload.n)].concat());
         }
         if analysis.results.options.quick {
             let (status, n) = (Status::of(cell), workload.n.to_string());
             let value = if status == Status::Ok { "1" } else { "" };
-            let label = [&*words(strategy), QUICK_METRIC, "count", value, "", "", "", status.name(), &n, ""];
+            let label =
+                [&*words(&analysis.name(strategy)), QUICK_METRIC, "count", value, "", "", "", status.name(), &n, ""];
             rows.push([name, label.map(String::from).to_vec()].concat());
         }
     }
@@ -66,7 +86,12 @@ fn summary(analysis: &Analysis) -> String {
     for (group, workloads) in [("all", analysis.averaged.clone())].into_iter().chain(analysis.groups()).chain(kernels) {
         for (strategy, &metric) in analysis.strategies().into_iter().cartesian_product(&metrics) {
             let Some(mean) = analysis.mean_between(&workloads, (strategy, analysis.baseline), metric) else { continue };
-            let mut row = vec![words(group), words(strategy), words(analysis.baseline), metric.name().into()];
+            let mut row = vec![
+                words(group),
+                words(&analysis.name(strategy)),
+                words(&analysis.name(analysis.baseline)),
+                metric.name().into(),
+            ];
             row.extend(ratio_fields(Some(mean.repeated)));
             row.push(mean.count.to_string());
             row.extend([mean.lowest, mean.highest].iter().flat_map(|(ratio, name)| [ratio.to_string(), words(name)]));
@@ -92,7 +117,9 @@ fn sweeps(analysis: &Analysis) -> String {
                 let cell = point.cell(strategy);
                 let ratio = cell.zip(point.cell(baseline)).and_then(|(a, b)| analysis.results.ratio(a, b, metric));
                 let place = vec![words(&sweep.name), point.value.to_string()];
-                rows.push([place, measure(strategy, cell, metric, ratio, point.n), course.clone()].concat());
+                rows.push(
+                    [place, measure(&analysis.name(strategy), cell, metric, ratio, point.n), course.clone()].concat(),
+                );
             }
         }
     }
@@ -103,7 +130,7 @@ fn samples(analysis: &Analysis) -> String {
     let mut rows = Vec::new();
     for program in analysis.results.programs() {
         for cell in program.cells.iter().filter(|cell| cell.status == Status::Ok) {
-            let (name, strategy) = (words(&program.name), words(&cell.strategy));
+            let (name, strategy) = (words(&program.name), words(&analysis.name(&cell.strategy)));
             for (metric, samples) in &cell.samples {
                 let start = [program.kind, &name, &strategy, metric.name(), metric.unit().name()].map(String::from);
                 let row = |(round, value): (u32, &f64)| [&start[..], &[round.to_string(), value.to_string()]].concat();
@@ -120,7 +147,11 @@ fn rebuilds(analysis: &Analysis) -> String {
     let pairs = rebuilds.iter().cartesian_product(metrics).filter(|(it, metric)| has_row(Some(&it.cell), *metric));
     let rows = pairs.map(|(rebuild, metric)| {
         let cell = &rebuild.cell;
-        let place = [words(&cell.strategy), words(rebuild.mode.as_deref().unwrap_or("")), rebuild.units.to_string()];
+        let place = [
+            words(&analysis.name(&cell.strategy)),
+            words(rebuild.mode.as_deref().unwrap_or("")),
+            rebuild.units.to_string(),
+        ];
         let measure = [metric.name(), metric.unit().name(), &optional(cell.value(metric)), cell.status.name()];
         place.into_iter().chain(measure.map(String::from)).collect()
     });
@@ -131,7 +162,7 @@ fn forms(analysis: &Analysis) -> String {
     let mut rows = Vec::new();
     for (form, strategy) in analysis.results.forms().into_iter().cartesian_product(analysis.strategies()) {
         for metric in MAIN_METRICS {
-            let place = [&form.workload.name, &form.reference.name, strategy, metric.name()].map(words);
+            let place = [&form.workload.name, &form.reference.name, &analysis.name(strategy), metric.name()].map(words);
             rows.push([&place[..], &ratio_fields(form.ratio(strategy, metric))].concat());
         }
     }
@@ -174,7 +205,11 @@ fn points(analysis: &Analysis, exploration: Exploration) -> String {
     let mut rows = Vec::new();
     for point in exploration.points() {
         for strategy in [&*point.cell.strategy].into_iter().chain(point.twins) {
-            let mut row = vec![words(strategy), words(&point.cell.strategy), point.is_on_front.to_string()];
+            let mut row = vec![
+                words(&analysis.name(strategy)),
+                words(&analysis.name(&point.cell.strategy)),
+                point.is_on_front.to_string(),
+            ];
             row.extend(MAIN_METRICS.map(|metric| optional(point.cell.value(metric))));
             rows.push(row);
         }
@@ -237,8 +272,12 @@ fn noted_table(analysis: &Analysis, head: &str, mut rows: Vec<Vec<String>>) -> S
 }
 
 fn table(head: &str, rows: Vec<Vec<String>>) -> String {
+    written([head.split(',').map(String::from).collect()].into_iter().chain(rows))
+}
+
+fn written(rows: impl Iterator<Item = Vec<String>>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    for row in [head.split(',').map(String::from).collect()].into_iter().chain(rows) {
+    for row in rows {
         writer.write_record(row).expect("every row has the columns of the head");
     }
     String::from_utf8(writer.into_inner().expect("writing to memory cannot fail")).expect("the fields are text")

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use crate::document::{Block, Entry, Section, TITLE, Table};
-use crate::text::{QUICK, plain};
+use crate::document::{Block, Entry, Section, Table};
+use crate::text::{QUICK, plain, spans};
 
 /// The characters that fit on a line of a table, and those that the space between two columns takes.
 const PAGE_WIDTH: usize = 108;
@@ -26,10 +26,10 @@ const FALLBACK: &str = r"\ifPDFTeX
 \newcommand{\fallback}[2]{\ifcsname u8:\detokenize{#1}\endcsname\else\DeclareUnicodeCharacter{#2}{{[U+#2]}}\fi}
 ";
 
-pub(super) fn render(sections: &[Section], quick: bool) -> String {
-    let mut paragraphs = vec![format!(r"{{\LARGE {TITLE}}}")];
+pub(super) fn render(title: &str, sections: &[Section], quick: bool) -> String {
+    let mut paragraphs = vec![format!(r"{{\LARGE {}}}", escaped(title))];
     for section in sections {
-        paragraphs.push(format!(r"\section*{{{}}}", section.title));
+        paragraphs.extend((!section.title.is_empty()).then(|| format!(r"\section*{{{}}}", section.title)));
         paragraphs.extend(section.blocks.iter().filter_map(|it| block(it, quick)));
     }
     let body = paragraphs.join("\n\n");
@@ -51,6 +51,7 @@ fn block(block: &Block, quick: bool) -> Option<String> {
             let parts = table.fitted(PAGE_WIDTH, COLUMN_GAP);
             parts.iter().map(|(part, widths)| longtable(part, widths, quick)).join("\n\n")
         }
+        Block::Commands(commands) => format!("\\begin{{verbatim}}\n{}\n\\end{{verbatim}}", commands.join("\n")),
         Block::Figure(_) => return None,
     })
 }
@@ -77,6 +78,11 @@ fn longtable(table: &Table, widths: &[usize], quick: bool) -> String {
 }
 
 fn escaped(text: &str) -> String {
+    let span = |(text, is_code)| if is_code { format!(r"\texttt{{{}}}", literal(text)) } else { literal(text) };
+    spans(text).map(span).collect()
+}
+
+fn literal(text: &str) -> String {
     let mut result = String::new();
     for character in plain(text).chars() {
         // TeX would join these to the character before, as it makes a dash of two hyphens.

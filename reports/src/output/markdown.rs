@@ -2,16 +2,16 @@
 
 use itertools::Itertools;
 
-use crate::document::{Block, Entry, Section, TITLE, Table};
-use crate::text::plain;
+use crate::document::{Block, Entry, Section, Table};
+use crate::text::{plain, spans};
 
 /// The folder of the figures.
 pub(super) const FIGURES: &str = "figures/";
 
-pub(super) fn render(sections: &[Section]) -> String {
-    let mut paragraphs = vec![format!("# {TITLE}")];
+pub(super) fn render(title: &str, sections: &[Section]) -> String {
+    let mut paragraphs = vec![format!("# {}", escaped(title))];
     for section in sections {
-        paragraphs.push(format!("## {}", section.title));
+        paragraphs.extend((!section.title.is_empty()).then(|| format!("## {}", section.title)));
         paragraphs.extend(section.blocks.iter().map(block));
     }
     paragraphs.join("\n\n") + "\n"
@@ -28,6 +28,7 @@ pub(crate) fn block(block: &Block) -> String {
             let summary = plain(&table.caption).replace('&', "&amp;").replace('<', "&lt;");
             format!("<details>\n<summary>{summary}</summary>\n\n{}\n\n</details>", grid(table))
         }
+        Block::Commands(commands) => format!("```sh\n{}\n```", commands.join("\n")),
         Block::Figure(figure) => format!("![{}]({FIGURES}{}.svg)", escaped(&figure.title), figure.name),
     }
 }
@@ -51,8 +52,13 @@ fn paragraph(text: &str) -> String {
 }
 
 fn escaped(text: &str) -> String {
+    let span = |(text, is_code)| if is_code { format!("<code>{}</code>", literal(text)) } else { literal(text) };
+    spans(plain(text).trim()).map(span).collect()
+}
+
+fn literal(text: &str) -> String {
     let mut result = String::new();
-    for character in plain(text).trim().chars() {
+    for character in text.chars() {
         match character {
             '<' => result += "&lt;",
             '&' => result += "&amp;",
@@ -61,6 +67,8 @@ fn escaped(text: &str) -> String {
         }
     }
     // GitHub would link an address, and in a comment a person or an issue. A word joiner is not seen, and breaks that.
-    let links = [("@", "@&#8288;"), ("\\#", "\\#&#8288;"), ("://", ":&#8288;//"), ("www.", "www&#8288;.")];
+    let result =
+        ('0'..='9').fold(result, |text, digit| text.replace(&format!("#{digit}"), &format!("#&#8288;{digit}")));
+    let links = [("@", "@&#8288;"), ("://", ":&#8288;//"), ("www.", "www&#8288;.")];
     links.iter().fold(result, |text, (link, broken)| text.replace(link, broken))
 }

@@ -7,34 +7,47 @@ use tabled::settings::object::Columns;
 use tabled::settings::style::HorizontalLine;
 use tabled::settings::themes::Theme;
 use tabled::settings::{Alignment, Padding, Style};
+use textwrap::core::Word;
+use textwrap::wrap_algorithms::wrap_first_fit;
 
 use crate::document::{Block, Entry, Table};
-use crate::text::plain;
+use crate::text::{is_number, plain, words};
 
 const PAGE_WIDTH: usize = 116;
+const LEAST_PAGE_WIDTH: usize = 40;
 const COLUMN_GAP: usize = 2;
 
 pub(crate) fn render(blocks: &[Block]) -> String {
+    render_within(blocks, None)
+}
+
+/// A terminal would break a line that is beyond its `width` anywhere, also in a number.
+pub(crate) fn render_within(blocks: &[Block], width: Option<usize>) -> String {
+    let page = width.unwrap_or(PAGE_WIDTH).clamp(LEAST_PAGE_WIDTH, PAGE_WIDTH);
     let paragraphs = blocks.iter().map(|block| match block {
-        Block::Notice(text) | Block::Heading(text) | Block::Text(text) => wrapped(text, PAGE_WIDTH),
+        Block::Notice(text) | Block::Heading(text) | Block::Text(text) => wrapped(text, page),
         Block::List(items) => {
-            items.iter().map(|item| format!("- {}", wrapped(item, PAGE_WIDTH - 2).replace('\n', "\n  "))).join("\n")
+            items.iter().map(|item| format!("- {}", wrapped(item, page - 2).replace('\n', "\n  "))).join("\n")
         }
+        Block::Commands(commands) => commands.join("\n"),
         Block::Table(table) if !table.rows.is_empty() => {
-            let parts = table.fitted(PAGE_WIDTH + COLUMN_GAP, COLUMN_GAP);
+            let parts = table.fitted(page + COLUMN_GAP, COLUMN_GAP);
             let parts = parts.iter().map(|(part, widths)| grid(part, widths)).join("\n\n");
-            format!("{}\n\n{parts}", wrapped(&table.caption, PAGE_WIDTH))
+            format!("{}\n\n{parts}", wrapped(&table.caption, page))
         }
         Block::Table(_) | Block::Detail(_) | Block::Figure(_) => String::new(),
     });
     paragraphs.filter(|text| !text.is_empty()).map(|text| text + "\n").join("\n")
 }
 
+/// A word that is too long is broken, but never a number.
 fn wrapped(text: &str, width: usize) -> String {
-    textwrap::fill(
-        &plain(text),
-        textwrap::Options::new(width.max(1)).word_splitter(textwrap::WordSplitter::NoHyphenation),
-    )
+    let words = words(&plain(text)).map(|word| word + " ").collect_vec();
+    let whole = words.iter().map(|word| Word::from(word));
+    let parts = whole.flat_map(|it| if is_number(&it) { vec![it] } else { it.break_apart(width.max(1)).collect() });
+    let parts = parts.collect_vec();
+    let line = |parts: &[Word]| parts.iter().flat_map(|it| [it.word, it.whitespace]).join("").trim_end().to_owned();
+    wrap_first_fit(&parts, &[width as f64]).into_iter().map(line).join("\n")
 }
 
 fn grid(table: &Table, widths: &[usize]) -> String {

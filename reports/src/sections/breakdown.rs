@@ -26,8 +26,9 @@ const PHASES: [Metric; 8] = [
     Metric::LateCompileTime,
 ];
 const SECTIONS: [Metric; 4] = [Metric::CodeSize, Metric::MetadataSize, Metric::DataSize, Metric::LateCodeSize];
-const OPERATIONS: [Metric; 5] = [Metric::Bodies, Metric::Boxes, Metric::Casts, Metric::IndirectCalls, Metric::Lookups];
-const MEMORY: [Metric; 5] =
+pub(super) const OPERATIONS: [Metric; 5] =
+    [Metric::Bodies, Metric::Boxes, Metric::Casts, Metric::IndirectCalls, Metric::Lookups];
+pub(super) const MEMORY: [Metric; 5] =
     [Metric::Allocations, Metric::AllocatedBytes, Metric::Collections, Metric::GcTime, Metric::PeakHeap];
 /// How many generic functions each workload of a suite lists.
 const LARGEST_GENERICS: usize = 5;
@@ -52,15 +53,18 @@ pub(super) fn size(analysis: &Analysis) -> Vec<Block> {
 
 pub(super) fn counts(analysis: &Analysis) -> Vec<Block> {
     let mut blocks = Vec::new();
-    for (subject, metrics) in [("Bodies and operations", OPERATIONS), ("Memory", MEMORY)] {
+    for (name, subject, metrics) in [("operations", "Bodies and operations", OPERATIONS), ("memory", "Memory", MEMORY)]
+    {
         let means =
             Averages::of(analysis, &metrics, |strategy, metric| average(analysis, strategy, |cell| cell.value(metric)));
         let caption = format!("{subject}: {}", analysis.scope("arithmetic"));
-        blocks.extend(means.map(|means| Block::Table(means.table(analysis, caption))));
+        blocks.extend(means.map(|means| Block::Table(means.table(analysis, caption).named(name))));
         blocks.extend(details(analysis, &metrics));
     }
-    let text = "Counts are exact, and cover the first call in a process of its own. Bodies are those of generic \
-                functions, before inlining. Collector time is per call, from the timed rounds.";
+    let text = "A body is one compiled copy of a generic function, counted before inlining. A box puts a value on the \
+                heap, and a cast checks an object's type. An indirect call goes through a pointer, as from a vtable, \
+                and a lookup reads what a shared body must know of its types. Counts are exact, and cover the first \
+                iteration in a process of its own. Collector time is per iteration, from the timed rounds.";
     if !blocks.is_empty() {
         blocks.insert(0, Block::Text(text.into()));
     }
@@ -141,12 +145,17 @@ fn composition(analysis: &Analysis, whole: Metric, part: &str, parts: &[Metric])
     }
     let table = averages.table(analysis, format!("{title}: {scope}"));
     let (name, subtitle) = (format!("{}-by-{part}", whole.name()), capitalized(&scope) + ".");
-    vec![analysis.figure(&name, title, subtitle, chart), Block::Detail(table)]
+    vec![analysis.figure(&name, title, subtitle, chart), Block::Detail(table.named(&name))]
 }
 
 /// For each generic function its instances, and its bytes and bodies under each strategy.
 pub(super) fn generics(analysis: &Analysis) -> Option<Table> {
-    let workloads = &analysis.results.workloads;
+    let workloads = &analysis.results.workloads[..];
+    let most = if workloads.len() > 1 { LARGEST_GENERICS } else { usize::MAX };
+    Some(largest_generics(analysis, workloads, most)?.named("generics"))
+}
+
+pub(super) fn largest_generics(analysis: &Analysis, workloads: &[Workload], most: usize) -> Option<Table> {
     let has_census =
         |strategy: &&str| workloads.iter().flat_map(|it| it.cell(strategy)).any(|it| !it.generics.is_empty());
     let strategies = analysis.strategies().into_iter().filter(has_census).collect_vec();
@@ -154,9 +163,11 @@ pub(super) fn generics(analysis: &Analysis) -> Option<Table> {
     let is_suite = workloads.len() > 1;
     let mut caption = "Bytes of code for each generic function, with its number of bodies".to_owned();
     if is_suite {
-        caption += &format!(": the {LARGEST_GENERICS} largest of each workload");
+        caption += &format!(": the {most} largest of each workload");
+    } else if census(&workloads[0], &strategies).count() > most {
+        caption += &format!(": the {most} largest");
     }
-    let (first_column, most) = if is_suite { (0, LARGEST_GENERICS) } else { (1, usize::MAX) };
+    let first_column = usize::from(!is_suite);
     let words = &["workload", "generic"][first_column..];
     let head = ["instances".into()].into_iter().chain(strategies.iter().map(|strategy| analysis.starred(strategy)));
     let mut table = Table::new(caption, words, head);

@@ -140,9 +140,9 @@ pub(super) const SCATTER: &str = "Ratios on logarithmic axes, one point for each
 pub(super) fn scatter(predictions: &[Prediction], series: Series, [x, y]: [String; 2]) -> Option<Plane> {
     let ranked = predictions.iter().sorted_by(|a, b| b.error().total_cmp(&a.error()));
     let points = ranked.enumerate().flat_map(|(rank, Prediction { workload, real, predicted })| {
-        let name = (rank < NAMED).then(|| workload.name.clone());
+        let (name, shows_name) = (Some(workload.name.clone()), rank < NAMED);
         // The gap after each point keeps a line from joining them.
-        [Some(Point { x: real.value, y: predicted.value, y_interval: None, name }), None]
+        [Some(Point { x: real.value, y: predicted.value, y_interval: None, name, shows_name }), None]
     });
     let curves = vec![Curve { series, points: points.collect() }];
     (!predictions.is_empty()).then_some(Plane { x: (Scale::Ratio, x), y: (Scale::Ratio, y), curves, diagonal: true })

@@ -18,7 +18,7 @@ const COSTS: [(Metric, &str); 7] = [
     (Metric::PeakHeap, "peak heap"),
 ];
 
-const SAMPLES: &str = "A debug build has opt=off. Its time, the rebuilds and the first result have one sample each, so \
+const SAMPLES: &str = "A debug build has opt=off, and a leaf is a source file without generics. The build's time, the rebuilds and the first result have one sample each, so \
     a small difference means nothing. A rebuild includes linking. What is compiled while the program runs counts \
     towards its first result, and not towards its rebuilds or the compiler's memory.";
 
@@ -40,9 +40,9 @@ pub(super) fn brief(analysis: &Analysis) -> Vec<Block> {
     if workloads.is_empty() {
         return Vec::new();
     }
-    let mut blocks = vec![Block::Table(table(analysis, &workloads))];
+    let mut blocks = vec![Block::Table(table(analysis, &workloads).named("builder-costs"))];
     let is_built_whole = |name: &&str| workloads.iter().flat_map(|it| it.cell(name)).any(rebuilds_whole);
-    let whole = listed(analysis.strategies().into_iter().filter(is_built_whole));
+    let whole = listed(analysis.strategies().into_iter().filter(is_built_whole).map(|it| analysis.name(it)));
     if !whole.is_empty() {
         blocks.push(Block::Text(format!(
             "There is no separate compilation under {whole}, so a rebuild there is the whole build."
@@ -67,7 +67,8 @@ fn table(analysis: &Analysis, workloads: &[&Workload]) -> Table {
         [only] => format!("for {}", only.name),
         _ => format!("as geometric means over {}", counted(workloads.len(), "workload")),
     };
-    let caption = format!("What else a builder pays under {baseline}, and the others' ratios to it, {scope}");
+    let caption =
+        format!("What else a builder pays under {}, and the others' ratios to it, {scope}", analysis.name(baseline));
     let head = [baseline].into_iter().chain(rivals.iter().copied()).map(|strategy| analysis.starred(strategy));
     let mut table = Table::new(caption, &["cost"], head);
     for (metric, label) in COSTS {

@@ -19,12 +19,16 @@ pub(super) fn front(analysis: &Analysis, exploration: Exploration) -> Vec<Block>
     let mut blocks = vec![Block::Text(overview(exploration, &points))];
     if !front.is_empty() {
         let caption = "The Pareto front: no point beats these in run time, compile time and size together";
-        blocks.extend([figure(analysis, &points, &front), Block::Table(table(analysis, caption, &front))]);
+        blocks.extend([
+            figure(analysis, &points, &front),
+            Block::Table(table(analysis, caption, &front).named("pareto-front")),
+        ]);
         blocks.push(Block::Text(format!(
             "The last column counts the points that give that code. Points whose times differ by less than their intervals may change places in another run. The size and \
-             compile time of a point that is {NOT_AHEAD_OF_TIME} include what one call compiles."
+             compile time of a point that is {NOT_AHEAD_OF_TIME} include what one iteration compiles."
         )));
-        blocks.push(Block::Detail(table(analysis, "Every measured point", &points.iter().collect_vec())));
+        blocks
+            .push(Block::Detail(table(analysis, "Every measured point", &points.iter().collect_vec()).named("points")));
         blocks.push(Block::Detail(twins(&points)));
     }
     blocks
@@ -45,7 +49,8 @@ fn overview(exploration: Exploration, points: &[Measured]) -> String {
 
 fn table(analysis: &Analysis, caption: &str, points: &[&Measured]) -> Table {
     let head = MAIN_METRICS.map(Metric::label).into_iter().chain(["points"]);
-    let mut table = Table::new(format!("{caption}. Ratios are to {}", analysis.baseline), &["option"], head);
+    let mut table =
+        Table::new(format!("{caption}. Ratios are to {}", analysis.name(analysis.baseline)), &["option"], head);
     for Measured { cell, twins, .. } in points {
         let entry = |metric| match analysis.ratio(&analysis.results.workloads[0], &cell.strategy, metric) {
             Some(ratio) if cell.strategy != analysis.baseline => Entry::ratio(ratio),
@@ -70,16 +75,23 @@ fn figure(analysis: &Analysis, points: &[Measured], front: &[&Measured]) -> Bloc
     let rest = Series::background("beaten by another point");
     let numbered = front.iter().enumerate().map(|(index, point)| {
         let strategy = &point.cell.strategy;
-        Series { name: format!("{}: {strategy}", index + 1), index: Some(index), ..analysis.series(strategy) }
+        let series = analysis.series(strategy);
+        Series { name: format!("{}: {}", index + 1, series.name), index: Some(index), ..series }
     });
     let legend = numbered.chain([rest.clone()]).collect_vec();
     let plane = |across: Metric| {
         let curve = |point: &Measured, series: &Series| {
             let [x, y] = [across, Metric::RunTime].map(|metric| point.cell.value(metric).filter(|&value| value > 0.0));
-            let name = series.index.map(|index| (index + 1).to_string());
+            let name = Some(series.index.map_or_else(|| point.cell.strategy.clone(), |index| (index + 1).to_string()));
             Curve {
                 series: series.clone(),
-                points: vec![x.zip(y).map(|(x, y)| Point { x, y, y_interval: None, name })],
+                points: vec![x.zip(y).map(|(x, y)| Point {
+                    x,
+                    y,
+                    y_interval: None,
+                    name,
+                    shows_name: point.is_on_front,
+                })],
             }
         };
         let beaten = points.iter().filter(|point| !point.is_on_front).map(|point| curve(point, &rest));
@@ -108,5 +120,9 @@ pub(super) fn effects(exploration: Exploration) -> Vec<Block> {
         });
         table.push(&[&contrast.coordinate, &contrast.from, &contrast.to], entries.chain([Entry::count(pairs as f64)]));
     }
-    if table.rows.is_empty() { Vec::new() } else { vec![Block::Table(table), Block::Text(EFFECTS.into())] }
+    if table.rows.is_empty() {
+        Vec::new()
+    } else {
+        vec![Block::Table(table.named("coordinates")), Block::Text(EFFECTS.into())]
+    }
 }

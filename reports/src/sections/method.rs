@@ -3,6 +3,7 @@
 use crate::analysis::Analysis;
 use crate::document::{Block, Entry, Table};
 use crate::text::{NOT_AHEAD_OF_TIME, capitalized, number, plain, sentence};
+use crate::vocabulary::TERMS;
 use crate::{Metric, Provenance, Unit};
 
 const DESIGN: &str = "Each workload is one program in the small language Gen. It goes through one front end, one \
@@ -12,7 +13,7 @@ const DESIGN: &str = "Each workload is one program in the small language Gen. It
 const MEASURING: [&str; 5] = [
     "A round starts a fresh process for each strategy, with the order and padding of its functions shuffled. After \
      warm-up they run one at a time on one core, in a seeded order and then in reverse.",
-    "Run time is CPU time: the total over a round's calls, divided by them. No collection is forced and no outlier \
+    "Run time is CPU time: the total over a round's iterations, divided by them. No collection is forced and no outlier \
      is dropped, so the collector's work is included. A process that collects too rarely for a round is charged \
      its mean share.",
     "A ratio is the geometric mean of the rounds' ratios, with a 95% t-interval on their logarithms. The intervals \
@@ -49,13 +50,13 @@ const DEPARTURES: [&str; 7] = [
 
 /// What an abridged run leaves out, without and with `--quick`.
 const ABRIDGED: [&str; 2] = [
-    "one turn in a round and three samples of compile time; debug builds and rebuilds were timed side by side",
+    "one timed batch of iterations in a round and three samples of compile time; debug builds and rebuilds were timed side by side",
     "one worker for all rounds and one sample of compile time, taken side by side; no linking or listings",
 ];
 
 pub(super) fn method(analysis: &Analysis) -> Vec<Block> {
     let list = |items: &[&str]| Block::List(items.iter().map(|&item| item.into()).collect());
-    let mut strategies = Table::of_words("The strategies", &["strategy", "what it does"]);
+    let mut strategies = Table::of_words("The strategies", &["strategy", "what it does"]).named("strategies");
     for strategy in &analysis.results.strategies {
         let remark = match (strategy.just_in_time, &strategy.peer) {
             (false, _) => String::new(),
@@ -65,12 +66,14 @@ pub(super) fn method(analysis: &Analysis) -> Vec<Block> {
                 )
             }
             (true, None) => {
-                format!(" It is {NOT_AHEAD_OF_TIME}: its compile time and size include what one call compiles.")
+                format!(" It is {NOT_AHEAD_OF_TIME}: its compile time and size include what one iteration compiles.")
             }
         };
-        strategies.push(&[&strategy.name, (capitalized(&sentence(&strategy.summary)) + &remark).trim_start()], []);
+        let summary = capitalized(&sentence(&strategy.summary)) + &remark;
+        strategies.push(&[&analysis.name(&strategy.name), summary.trim_start()], []);
     }
-    let mut workloads = Table::new("The workloads", &["workload", "group", "what it shows"], ["n", "rounds"]);
+    let mut workloads =
+        Table::new("The workloads", &["workload", "group", "what it shows"], ["n", "rounds"]).named("workloads");
     for workload in &analysis.results.workloads {
         let rounds = workload.cells.iter().map(|cell| cell.rounds(Metric::RunTime).len()).max().unwrap_or(0);
         let numbers = [workload.n as f64, rounds as f64].map(Entry::count);
@@ -80,7 +83,9 @@ pub(super) fn method(analysis: &Analysis) -> Vec<Block> {
     let mut blocks = vec![Block::Text(DESIGN.into()), list(&MEASURING)];
     blocks.extend([Block::Heading("Threats to validity".into()), list(&THREATS)]);
     blocks.extend([Block::Heading("Departures from the real systems".into()), list(&DEPARTURES)]);
-    blocks.extend(tables.map(if analysis.results.exploration().is_some() { Block::Detail } else { Block::Table }));
+    let mut terms = Table::of_words("The terms of this report", &["term", "meaning"]).named("terms");
+    TERMS.iter().for_each(|(term, meaning)| terms.push(&[term, meaning], []));
+    blocks.extend(tables.chain([terms]).map(Block::Detail));
     blocks
 }
 
@@ -91,11 +96,23 @@ pub(super) fn this_run(analysis: &Analysis) -> Vec<Block> {
     facts.extend([("Seed", options.seed.to_string()), ("Least rounds", options.rounds.to_string())]);
     facts.extend(options.abridged.then(|| ("Abridged", ABRIDGED[usize::from(options.quick)].into())));
     facts.extend(options.precision.map(|precision| ("Precision", number(precision * 100.0) + "%")));
-    let mut table = Table::of_words("Versions, machine and options", &["what", "value"]);
+    let mut table = Table::of_words("Versions, machine and options", &["what", "value"]).named("provenance");
     facts.iter().for_each(|(name, value)| table.push(&[name, value], []));
-    let text = "The file results.json holds the sources, the options and every raw sample. From it alone, the command \
-                “monobox reproduce results.json” measures again and says which claims held.";
-    vec![Block::Table(table), Block::Text(text.into())]
+    let text = "The file results.json holds the sources, the options and every raw sample. From it alone, monobox \
+                measures again and says which claims held, or makes any figure of this report. Install it from a \
+                checkout of its repository:";
+    // The commit comes from a file, and goes into a command.
+    let commit = provenance.commit.as_ref().filter(|it| !it.is_empty() && it.chars().all(|c| c.is_ascii_hexdigit()));
+    let commands = [
+        "cargo install --locked --path harness",
+        "monobox reproduce results.json",
+        "monobox report results.json --format svg,png",
+    ];
+    let mut blocks =
+        vec![Block::Table(table), Block::Text(text.into()), Block::Commands(commands.map(Into::into).into())];
+    blocks
+        .extend(commit.map(|it| Block::Text(format!("To check sizes and counts too, first run `git checkout {it}`."))));
+    blocks
 }
 
 impl Provenance {

@@ -6,6 +6,7 @@ mod costs;
 mod exploration;
 mod forms;
 mod method;
+mod overview;
 mod peers;
 mod problems;
 mod ratios;
@@ -14,6 +15,12 @@ mod spread;
 mod summary;
 mod sweeps;
 mod waterfall;
+pub(crate) mod workload;
+
+pub(crate) use overview::overview;
+pub(crate) use ratios::key;
+
+use std::collections::HashSet;
 
 use crate::analysis::Analysis;
 use crate::chart::{Chart, Figure, Mark, Series};
@@ -35,6 +42,7 @@ pub(crate) fn report(analysis: &Analysis) -> Vec<Section> {
         ],
         None => vec![
             ("summary", "Summary", summary::blocks(analysis)),
+            ("behind-the-means", "Behind the means", summary::behind(analysis)),
             ("run-time", "Run time", ratios::blocks(analysis, Metric::RunTime)),
             ("compile-time", "Compile time", breakdown::compile_time(analysis)),
             ("size", "Size", breakdown::size(analysis)),
@@ -55,10 +63,21 @@ pub(crate) fn report(analysis: &Analysis) -> Vec<Section> {
         ("reproduction", "This run", method::this_run(analysis)),
     ];
     let filled = findings.into_iter().chain(background).filter(|(.., blocks)| !blocks.is_empty());
-    filled.map(|(id, title, blocks)| Section { id, title, blocks }).collect()
+    filled.map(|(id, title, blocks)| Section { id, title, blocks: with_names(id, blocks) }).collect()
 }
 
-/// The short form, for a terminal.
+/// A table without a name of its own gets its section's, and a number.
+fn with_names(section: &str, mut blocks: Vec<Block>) -> Vec<Block> {
+    let mut taken = HashSet::from([String::new()]);
+    let tables = blocks.iter_mut().filter_map(|block| match block {
+        Block::Table(table) | Block::Detail(table) => (!taken.insert(table.name.clone())).then_some(table),
+        _ => None,
+    });
+    (1..).zip(tables).for_each(|(number, table)| table.name = format!("{section}-table-{number}"));
+    blocks
+}
+
+/// The main tables, for a terminal.
 pub(crate) fn brief(analysis: &Analysis) -> Vec<Block> {
     if let Some(space) = analysis.results.exploration() {
         let findings = [exploration::effects(space), exploration::front(analysis, space)];
@@ -83,7 +102,7 @@ pub(crate) fn brief(analysis: &Analysis) -> Vec<Block> {
     details.extend(calibration::brief(analysis));
     details.extend(problems::blocks(analysis));
     // A terminal shows what comes last, and for a suite that should be its means.
-    let forms = forms::blocks(analysis);
+    let forms = forms::brief(analysis);
     let parts = match is_suite {
         true if analysis.results.measured_together().len() == 1 => [details, main, forms],
         true => [forms, details, main],
@@ -105,14 +124,17 @@ pub(crate) fn brief_calibration(analysis: &Analysis) -> Vec<Block> {
 impl Analysis<'_> {
     fn series(&self, strategy: &str) -> Series {
         let index = self.all_strategies.get_index_of(strategy);
-        Series { name: strategy.into(), index, just_in_time: self.is_just_in_time(strategy) }
+        let name = self.name_with_language(strategy);
+        Series { strategy: Some(strategy.into()), name, index, just_in_time: self.is_just_in_time(strategy) }
     }
 
     fn figure(&self, name: &str, title: String, subtitle: String, chart: Chart) -> Block {
+        let named_baseline = Some(self.baseline).filter(|it| title.ends_with(&self.name_with_language(it)));
         Block::Figure(Figure {
             name: name.replace('_', "-"),
             title,
             subtitle,
+            footnote: self.checks(chart.strategies().into_iter().chain(named_baseline)),
             quick: self.results.options.quick,
             chart,
         })
@@ -130,11 +152,6 @@ impl Analysis<'_> {
     /// Whether any workload has the metric under this strategy.
     fn has(&self, strategy: &str, metric: Metric) -> bool {
         self.results.workloads.iter().flat_map(|workload| workload.cell(strategy)).any(|it| it.value(metric).is_some())
-    }
-
-    /// A strategy's name in a table. A star marks one that is not ahead-of-time.
-    fn starred(&self, strategy: &str) -> String {
-        if self.is_just_in_time(strategy) { format!("{strategy}*") } else { strategy.into() }
     }
 }
 

@@ -46,7 +46,7 @@ pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
     for program in results.programs() {
         let absent = program.cells.iter().filter(|cell| cell.status != Status::Ok);
         for cell in absent {
-            gaps.push(&[&program.name, &cell.strategy, cell.status.name(), &cell.reason], []);
+            gaps.push(&[&program.name, &analysis.name(&cell.strategy), cell.status.name(), &cell.reason], []);
         }
         if !program.unmeasured.is_empty() {
             let which = if program.cells.is_empty() { "all".into() } else { program.unmeasured.join(", ") };
@@ -54,7 +54,7 @@ pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
         }
         for warning in program.cells.iter().flat_map(|cell| &cell.warnings).unique() {
             let cells = program.cells.iter().filter(|cell| cell.warnings.contains(warning));
-            let strategies = cells.map(|cell| &cell.strategy).collect_vec();
+            let strategies = cells.map(|cell| analysis.name(&cell.strategy)).collect_vec();
             let is_general = strategies.len() > 1 && strategies.len() == program.cells.len();
             let which = if is_general { "all".into() } else { cut_list(strategies) };
             warned.entry(warning).or_default().push(format!("{} ({which})", program.name));
@@ -63,15 +63,15 @@ pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
     let of_cells = warned.iter().map(|(warning, cells)| format!("{} In {}.", sentence(warning), listed(cells)));
     let warnings = results.warnings.iter().map(|warning| sentence(warning)).chain(of_cells);
     let warnings = warnings.map(|warning| format!("Warning: {warning}")).collect_vec();
-    let gaps = (!gaps.rows.is_empty()).then_some(Block::Table(gaps));
+    let gaps = (!gaps.rows.is_empty()).then_some(Block::Table(gaps.named("gaps")));
     gaps.into_iter().chain((!warnings.is_empty()).then_some(Block::List(warnings))).collect()
 }
 
 /// An exploration has a hundred strategies.
-fn cut_list(strategies: Vec<&String>) -> String {
+fn cut_list(strategies: Vec<String>) -> String {
     const MOST: usize = 10;
     let rest = (strategies.len() > MOST).then(|| format!("{} more", strategies.len() - MOST));
-    strategies.into_iter().take(MOST).chain(&rest).join(", ")
+    strategies.into_iter().take(MOST).chain(rest).join(", ")
 }
 
 pub(super) fn features(analysis: &Analysis) -> Vec<Block> {
@@ -80,11 +80,11 @@ pub(super) fn features(analysis: &Analysis) -> Vec<Block> {
     let strategies =
         strategies.sorted_by_key(|it| analysis.all_strategies.get_index_of(it.as_str()).unwrap_or(usize::MAX));
     let head = ["strategy"].into_iter().chain(features.iter().map(|feature| &*feature.name)).collect_vec();
-    let mut table = Table::of_words("What each strategy can compile", &head);
+    let mut table = Table::of_words("What each strategy can compile", &head).named("accepted-features");
     for strategy in strategies {
         let answers =
             features.iter().map(|feature| if feature.refused_by.contains(strategy) { "refused" } else { "yes" });
-        table.push(&[strategy.as_str()].into_iter().chain(answers).collect_vec(), []);
+        table.push(&[&*analysis.name(strategy)].into_iter().chain(answers).collect_vec(), []);
     }
     Vec::from_iter((!table.rows.is_empty()).then_some(Block::Table(table)))
 }

@@ -17,19 +17,25 @@ const WORK: [Metric; 6] = [
     Metric::ObjectBytes,
 ];
 
+const MEANING: &str = "A unit is a source file, and a leaf is one without generics. The mode after -T decides which \
+    unit's object file holds an instance; under auto the prelinker, a step before linking, assigns each to one.";
+
 pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
     let rebuilds = &analysis.results.rebuilds;
     if rebuilds.is_empty() {
         return Vec::new();
     }
     let units = listed(rebuilds.iter().map(|rebuild| rebuild.units).unique());
-    let table = |subject: &str, metrics: &[Metric]| {
+    let table = |name: &str, subject: &str, metrics: &[Metric]| {
         let caption = format!("{subject} a project of {units} units, compiled separately");
-        let mut table = Table::new(caption, &["strategy"], metrics.iter().map(|metric| metric.label()));
+        let mut table = Table::new(caption, &["strategy"], metrics.iter().map(|metric| metric.label())).named(name);
         for rebuild in rebuilds {
-            table.push(&[&rebuild.name()], metrics.iter().map(|&metric| Entry::value(Some(&rebuild.cell), metric)));
+            let strategy = &rebuild.cell.strategy;
+            let name = rebuild.name().replacen(strategy, &analysis.name(strategy), 1);
+            table.push(&[&name], metrics.iter().map(|&metric| Entry::value(Some(&rebuild.cell), metric)));
         }
         Block::Table(table)
     };
-    vec![table("Time to build, rebuild and run", &TIMES), table("Work done for", &WORK)]
+    let times = table("rebuild-times", "Time to build, rebuild and run", &TIMES);
+    vec![times, table("rebuild-work", "Work done for", &WORK), Block::Text(MEANING.into())]
 }

@@ -42,9 +42,9 @@ fn plain(value: f64) -> Entry {
 
 /// One table for a single rival, and else one for each cost.
 pub(super) fn ranges(analysis: &Analysis) -> Vec<Block> {
-    let (costs, baseline) = (costs(analysis), analysis.baseline);
-    let table = |caption: String, first_column, rows: Vec<(String, Option<Mean>)>| {
-        let mut table = Table::new(caption, &[first_column], ["mean", "median", "lowest", "highest"]);
+    let (costs, baseline) = (costs(analysis), analysis.name(analysis.baseline));
+    let table = |name: &str, caption: String, first_column, rows: Vec<(String, Option<Mean>)>| {
+        let mut table = Table::new(caption, &[first_column], ["mean", "median", "lowest", "highest"]).named(name);
         for (label, mean) in rows {
             let Some(mean) = mean else { continue };
             let [lowest, highest] = [mean.lowest, mean.highest].map(|(value, name)| plain(value).noted(name));
@@ -55,13 +55,16 @@ pub(super) fn ranges(analysis: &Analysis) -> Vec<Block> {
     match analysis.rivals()[..] {
         [rival] => {
             let rows = costs.iter().map(|cost| (cost.label.clone(), cost.mean(analysis, rival))).collect();
-            Vec::from_iter(table(format!("{rival} relative to {baseline}: the spread of each mean"), "cost", rows))
+            let caption = format!("{} relative to {baseline}: the spread of each mean", analysis.name(rival));
+            Vec::from_iter(table("spread", caption, "cost", rows))
         }
         ref rivals => {
             let of_cost = |cost: &Cost| {
                 let rows = rivals.iter().map(|rival| (analysis.starred(rival), cost.mean(analysis, rival))).collect();
                 let subject = capitalized(cost.metric.label());
-                table(format!("{subject} relative to {baseline}, over {}", cost.tier.counted()), "strategy", rows)
+                let caption =
+                    format!("{subject} relative to {baseline}, over {}: median and range", cost.tier.counted());
+                table(&format!("{}-spread", cost.label.replace(' ', "-")), caption, "strategy", rows)
             };
             costs.iter().filter_map(of_cost).collect()
         }
@@ -76,7 +79,8 @@ pub(super) fn decisive(analysis: &Analysis) -> Vec<Block> {
     let lines = means.iter().filter_map(|(rival, cost, mean)| {
         let others = listed(mean.decisive().iter().map(|it| format!("{} without {}", times(it.value), it.name)));
         let value = times(mean.ratio.value);
-        (!others.is_empty()).then(|| format!("Under {rival}, {} is {value}, but {others}.", cost.label))
+        (!others.is_empty())
+            .then(|| format!("Under {}, {} is {value}, but {others}.", analysis.name(rival), cost.label))
     });
     let lines = lines.collect_vec();
     let effect = format!("across 1 or by over {}%", number(DECISIVE_SHIFT * 100.0));
@@ -89,16 +93,20 @@ pub(super) fn decisive(analysis: &Analysis) -> Vec<Block> {
 
 /// One table for a single rival, and else one for each metric.
 pub(super) fn by_group(analysis: &Analysis) -> Vec<Block> {
-    let table = |subject: &str, columns: Vec<_>| {
-        groups(analysis, format!("{subject} relative to {}, by group", analysis.baseline), &columns).map(Block::Table)
+    let table = |name: &str, subject: &str, columns: Vec<_>| {
+        let caption = format!("{subject} relative to {}, by group", analysis.name(analysis.baseline));
+        Some(Block::Table(groups(analysis, caption, &columns)?.named(name)))
     };
     match analysis.rivals()[..] {
         [rival] => {
-            Vec::from_iter(table(rival, MEAN_METRICS.map(|metric| (metric.label().into(), rival, metric)).into()))
+            let columns = MEAN_METRICS.map(|metric| (metric.label().into(), rival, metric));
+            Vec::from_iter(table("by-group", &analysis.name(rival), columns.into()))
         }
         ref rivals => {
             let columns = |metric| rivals.iter().map(|&rival| (analysis.starred(rival), rival, metric)).collect();
-            MEAN_METRICS.into_iter().filter_map(|metric| table(&capitalized(metric.label()), columns(metric))).collect()
+            let of_metric =
+                |it: Metric| table(&format!("{}-by-group", it.name()), &capitalized(it.label()), columns(it));
+            MEAN_METRICS.into_iter().filter_map(of_metric).collect()
         }
     }
 }

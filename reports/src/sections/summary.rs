@@ -1,37 +1,70 @@
-//! The first screen: the answer in sentences, size against speed, and the means.
+//! The first screen, with the strategies and their means, and what stands behind those.
 
 use itertools::Itertools;
 
 use super::{problems, ratios, spread, sweeps};
 use crate::Metric;
-use crate::analysis::{Analysis, ERASED, MONO};
+use crate::analysis::Analysis;
 use crate::chart::{Chart, Curve, Plane, Point, Scale};
-use crate::document::{Block, Table};
+use crate::document::{Block, Entry, Table};
 use crate::means::Mean;
-use crate::text::{capitalized, interval, listed, times};
+use crate::naming::NOT_CHECKED;
+use crate::text::{capitalized, interval, listed, ratio_value, sentence, times};
 use crate::tiers::Tier;
+use crate::vocabulary::{language_of, named};
 
-const THE_TWO: &str = "The strategy mono compiles a generic once for each type, as C++ and Rust do. The strategy \
-    erased compiles it once for all types and boxes the values, as Java does.";
+const OPENING: &str = "A strategy is a way of implementing generics. All compile the same programs, the workloads, \
+    with one optimizer and one collector.";
+const TWO_TIERS: &str = " An application is a workload of thousands of lines, and a kernel a small one.";
+const MODELS: &str = "Each strategy models its language's mechanism, and is not that language. Its typical error is \
+    the factor by which its run-time ratios miss the real toolchain's, or for mono its times those of the fastest C++ \
+    or Rust compiler. “Not checked” says that this run has no such comparison.";
+/// With more strategies, the peers have a table of their own, and stay out of the figure.
+const AT_A_GLANCE: usize = 10;
 const NO_MEAN: &str =
     "There is no mean, since no workload but a control, a feature or a stress test ran under every strategy.";
 
 pub(super) fn blocks(analysis: &Analysis) -> Vec<Block> {
     let mut blocks = problems::notices(analysis);
-    if [MONO, ERASED].iter().all(|name| analysis.results.strategy(name).is_some()) {
-        blocks.push(Block::Text(THE_TWO.into()));
-    }
-    blocks.extend(answer(analysis));
-    blocks.extend(sweeps::cost_per_type(analysis).map(Block::Text));
+    let (ours, peers) = ours_and_peers(analysis);
+    blocks.push(Block::Text(OPENING.to_owned() + if analysis.tiers.len() > 1 { TWO_TIERS } else { "" }));
+    blocks.extend(ours.first().map(|_| Block::Table(headline(analysis, &ours))));
     if has_means(analysis) {
-        blocks.extend([size_against_speed(analysis), Block::Table(means(analysis))]);
-        blocks.extend(meaning_of_means(analysis));
-        blocks.extend(ratios::key(analysis));
-        blocks.extend(spread::ranges(analysis));
-        blocks.extend(spread::decisive(analysis));
-        blocks.extend(spread::by_group(analysis));
+        blocks.extend(ratios::key(analysis).map(Block::Text));
+    } else {
+        blocks.extend(answer(analysis));
+        blocks.extend(sweeps::cost_per_type(analysis).map(Block::Text));
+    }
+    if ours.iter().any(|strategy| language_of(strategy).is_some()) {
+        blocks.push(Block::Text(MODELS.into()));
+    }
+    if has_means(analysis) && !peers.is_empty() {
+        let mut table = means(analysis, &peers).named("peer-means");
+        table.caption = format!("The peers: real toolchains, on translations of the workloads. {}", table.caption);
+        blocks.push(Block::Table(table));
     }
     blocks
+}
+
+pub(super) fn behind(analysis: &Analysis) -> Vec<Block> {
+    if !has_means(analysis) {
+        return Vec::new();
+    }
+    let mut blocks = vec![size_against_speed(analysis)];
+    blocks.extend(meaning_of_means(analysis));
+    blocks.extend(answer(analysis));
+    blocks.extend(sweeps::cost_per_type(analysis).map(Block::Text));
+    blocks.extend(spread::ranges(analysis).into_iter().map(Block::folded));
+    blocks.extend(spread::by_group(analysis).into_iter().map(Block::folded));
+    blocks.extend(spread::decisive(analysis));
+    blocks
+}
+
+/// The strategies of the first table, and the peers that do not fit in it.
+pub(super) fn ours_and_peers<'a>(analysis: &Analysis<'a>) -> (Vec<&'a str>, Vec<&'a str>) {
+    let all = analysis.strategies();
+    all.iter()
+        .partition(|&&name| all.len() <= AT_A_GLANCE || name == analysis.baseline || !analysis.results.is_peer(name))
 }
 
 pub(super) fn brief(analysis: &Analysis) -> Vec<Block> {
@@ -40,20 +73,20 @@ pub(super) fn brief(analysis: &Analysis) -> Vec<Block> {
         blocks.extend(spread::by_group(analysis));
         blocks.extend(spread::ranges(analysis));
         blocks.extend(spread::decisive(analysis));
-        blocks.push(Block::Table(means(analysis)));
+        blocks.push(Block::Table(means(analysis, &analysis.rivals())));
         blocks.extend(meaning_of_means(analysis));
     }
-    blocks.extend(ratios::key(analysis));
+    blocks.extend(ratios::key(analysis).map(Block::Text));
     blocks.extend(answer(analysis));
     blocks
 }
 
-fn has_means(analysis: &Analysis) -> bool {
+pub(super) fn has_means(analysis: &Analysis) -> bool {
     !analysis.averaged.is_empty() && !analysis.rivals().is_empty()
 }
 
 /// What the figures are over, and a sentence for each strategy.
-fn answer(analysis: &Analysis) -> Vec<Block> {
+pub(super) fn answer(analysis: &Analysis) -> Vec<Block> {
     match &analysis.results.workloads[..] {
         [] => Vec::new(),
         _ if analysis.rivals().is_empty() => Vec::new(),
@@ -83,7 +116,7 @@ fn sentences<'a>(
             listed(costs.filter_map(|metric| Some(format!("{} is {}", metric.label(), cost(leading, metric)?))));
         let apart =
             kernels.and_then(|it| Some(format!(" On {}, run time is {}.", it.described(), cost(it, Metric::RunTime)?)));
-        (!costs.is_empty()).then(|| format!("Under {rival}, {costs}.{}", apart.unwrap_or_default()))
+        (!costs.is_empty()).then(|| format!("Under {}, {costs}.{}", analysis.name(rival), apart.unwrap_or_default()))
     };
     let rivals = analysis.strategies().into_iter().filter(|&name| name != baseline);
     let sentences = rivals.filter_map(sentence).collect_vec();
@@ -91,15 +124,15 @@ fn sentences<'a>(
         return Vec::new();
     }
     let intervals = if leading.workloads.len() > 1 { "over workloads" } else { "for noise" };
-    let mut opening = format!("On {}, relative to {baseline}", leading.described());
+    let mut opening = format!("On {}, relative to {}", leading.described(), analysis.name(baseline));
     if baseline != analysis.baseline {
-        opening += &format!(" since {} refuses it", analysis.baseline);
+        opening += &format!(" since {} refuses it", analysis.name(analysis.baseline));
     }
     vec![Block::Text(format!("{opening}, with 95% intervals {intervals}:")), Block::List(sentences)]
 }
 
 fn in_words(mean: &Mean) -> String {
-    let value = times(mean.ratio.value);
+    let value = ratio_value(&mean.ratio);
     match interval(&mean.ratio) {
         Some(interval) if mean.count == 1 && mean.ratio.is_undetected() => {
             format!("{value} ({interval}, no detectable difference)")
@@ -121,25 +154,27 @@ fn meaning_of_means(analysis: &Analysis) -> Option<Block> {
     (all > 1).then(|| {
         Block::Text(format!(
             "Means are geometric. They take in the {averaged} of {all} workloads that every strategy ran and that are no \
-             control, feature or stress test.{tiers} The forms of a task count as one workload. A mean's interval is \
-             over workloads: it says how far the mean might move with others of their kind."
+             control (without generics), feature (there to be refused) or stress test.{tiers} The forms of a task, \
+             which write it in different ways, count as one workload. A mean's interval is over workloads: it says \
+             how far the mean might move with others of their kind."
         ))
     })
 }
 
 fn size_against_speed(analysis: &Analysis) -> Block {
-    let baseline = analysis.baseline;
+    let baseline = analysis.name(analysis.baseline);
     let curve = |strategy: &str| {
         let [size, time] = [Metric::BinarySize, Metric::RunTime].map(|metric| analysis.mean(strategy, metric));
         let point = size.zip(time).map(|(size, time)| Point {
             x: size.ratio.value,
             y: time.ratio.value,
             y_interval: time.ratio.interval,
-            name: Some(strategy.into()),
+            name: Some(analysis.name_with_language(strategy)),
+            shows_name: true,
         });
         Curve { series: analysis.series(strategy), points: vec![point] }
     };
-    let curves = analysis.strategies().into_iter().map(curve).collect_vec();
+    let curves = ours_and_peers(analysis).0.into_iter().map(curve).collect_vec();
     let legend = curves.iter().map(|curve| curve.series.clone()).collect();
     let axis = |metric: Metric| (Scale::Ratio, format!("{} relative to {baseline}", metric.label()));
     let plane = Plane { x: axis(Metric::BinarySize), y: axis(Metric::RunTime), curves, diagonal: false };
@@ -156,14 +191,53 @@ fn size_against_speed(analysis: &Analysis) -> Block {
     )
 }
 
-fn means(analysis: &Analysis) -> Table {
-    let costs = spread::costs(analysis);
-    let mut caption = format!("Ratios to {}: {}", analysis.baseline, analysis.scope("geometric"));
+pub(super) fn means(analysis: &Analysis, strategies: &[&str]) -> Table {
+    let mut costs = spread::costs(analysis);
+    costs.retain(|cost| cost.metric != Metric::BackEndTime);
+    let mut caption = format!("Ratios to {}: {}", analysis.name(analysis.baseline), analysis.scope("geometric"));
     caption.extend(analysis.tiers.get(1).map(|kernels| format!(", and apart over {}", kernels.counted())));
     let mut table = Table::new(caption, &["strategy"], costs.iter().map(|cost| &cost.label));
-    for strategy in analysis.rivals() {
-        let entries = costs.iter().map(|cost| ratios::mean_entry(analysis, cost.tier, strategy, cost.metric));
-        table.push(&[&analysis.starred(strategy)], entries);
+    for &strategy in strategies {
+        let entry = |cost: &spread::Cost| match cost.tier.workloads[..] {
+            _ if strategy != analysis.baseline => ratios::mean_entry(analysis, cost.tier, strategy, cost.metric),
+            [only] => Entry::number(times(1.0), 1.0).noted(Entry::value(only.cell(strategy), cost.metric).text),
+            _ => Entry::number(times(1.0), 1.0).noted("baseline"),
+        };
+        table.push(&[&analysis.starred(strategy)], costs.iter().map(entry));
     }
     table
+}
+
+/// The means, with each strategy's language and idea.
+fn headline(analysis: &Analysis, strategies: &[&str]) -> Table {
+    let mut table = means(analysis, strategies).named("means");
+    if !has_means(analysis) {
+        table.caption = "The strategies".into();
+        table.head.truncate(1);
+        table.rows.iter_mut().for_each(|row| row.truncate(1));
+    }
+    table.head.splice(1..1, ["modelled on".into(), "how it works".into()]);
+    table.word_columns = 3;
+    for (row, strategy) in table.rows.iter_mut().zip(strategies) {
+        row.splice(1..1, [model(analysis, strategy), Entry::words(idea(analysis, strategy))]);
+    }
+    table
+}
+
+fn model(analysis: &Analysis, strategy: &str) -> Entry {
+    let Some(language) = language_of(strategy) else { return Entry::default() };
+    let error = analysis.typical_error(strategy).map(|error| format!("typical error {}", times(error)));
+    Entry::words(language).noted(error.unwrap_or(NOT_CHECKED.into()))
+}
+
+fn idea(analysis: &Analysis, strategy: &str) -> String {
+    if let Some(named) = named(strategy) {
+        return named.idea.into();
+    }
+    let summary = analysis.results.strategy(strategy).map_or("", |it| &it.summary);
+    // A variant's summary is its strategy's, and then what it changes.
+    match (strategy.split_once(':'), summary.split_once(". ")) {
+        (Some((base, _)), Some((_, changes))) => format!("A variant of {}. {}", analysis.name(base), sentence(changes)),
+        _ => capitalized(&sentence(summary)),
+    }
 }

@@ -83,10 +83,11 @@ fn quick_run_is_labelled_in_every_output() {
 
 #[test]
 fn every_figure_with_reified_marks_it_as_not_ahead_of_time() {
-    let figures =
-        texts(&awkward()).filter(|(path, text)| path.ends_with(".svg") && text.contains("reified")).collect::<Vec<_>>();
+    let figures = texts(&awkward())
+        .filter(|(path, text)| path.ends_with(".svg") && text.contains("data-strategy=\"reified\""))
+        .collect::<Vec<_>>();
     assert!(figures.len() > 5);
-    figures.iter().for_each(|(_, svg)| assert_holds(svg, "reified (not ahead-of-time)"));
+    figures.iter().for_each(|(_, svg)| assert_holds(svg, "reified (.NET), not ahead-of-time"));
 }
 
 #[test]

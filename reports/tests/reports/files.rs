@@ -30,7 +30,7 @@ fn schema_is_current() {
 fn stored_sample_of_version_1_still_reads() {
     let text = include_str!("../sample.json");
     let sample = parse(text).unwrap();
-    assert_holds(&shown(sample.terminal()), "sums 4.60 µs ≈1.11× (0.70–1.77) 1.29 ms ≈1.13× (0.93–1.38) 269 B 2.00×");
+    assert_holds(&shown(sample.terminal()), "sums 4.60 µs† ≈1.11×† (0.70–1.77) 1.29 ms ≈1.13× (0.93–1.38) 269 B 2.00×");
     assert_eq!(serde_json::to_value(sample).unwrap(), serde_json::from_str::<Value>(text).unwrap());
 }
 

@@ -10,4 +10,5 @@ mod forms;
 mod headline;
 mod merging;
 mod numbers;
+mod presenting;
 mod scripted;

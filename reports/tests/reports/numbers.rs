@@ -63,14 +63,14 @@ fn terminal_gives_means_without_controls_and_gaps() {
 
         Ratios to mono: geometric means over 3 workloads
 
-        strategy              run time          compile time  compile time without the front end        binary size
-        ───────────────────────────────────────────────────────────────────────────────────────────────────────────
-        erased    ≈2.00× (0.0639–62.6)  ≈2.00× (0.0639–62.6)                                 n/a  0.50× (0.50–0.50)
+        strategy              run time          compile time        binary size
+        ───────────────────────────────────────────────────────────────────────
+        erased    ≈2.00× (0.0639–62.6)  ≈2.00× (0.0639–62.6)  0.50× (0.50–0.50)
 
-        Means are geometric. They take in the 3 of 6 workloads that every strategy ran and that are no control, feature or
-        stress test. None of them is an application, and the size and compile time of a small program say little of a large
-        one's. The forms of a task count as one workload. A mean's interval is over workloads: it says how far the mean
-        might move with others of their kind.
+        Means are geometric. They take in the 3 of 6 workloads that every strategy ran and that are no control (without
+        generics), feature (there to be refused) or stress test. None of them is an application, and the size and compile
+        time of a small program say little of a large one's. The forms of a task, which write it in different ways, count as
+        one workload. A mean's interval is over workloads: it says how far the mean might move with others of their kind.
 
         A ratio below 1 is faster or smaller than mono. A range is a 95% interval, and ≈ marks one that holds 1: no
         detectable difference. A workload's interval covers noise, and a mean's is over workloads.
@@ -121,10 +121,7 @@ fn another_baseline_inverts_the_ratios() {
 fn compile_ratio_is_also_given_without_the_front_end() {
     let mut all = two(vec![pair("a", "", 2.0)]);
     all.workloads[0].cells.iter_mut().for_each(|cell| drop(cell.samples.insert(Metric::FrontEndTime, vec![750.0; 3])));
-    assert_holds(
-        &exported(&all, Format::Markdown, "report.md"),
-        "| erased | 2.00× (2.00–2.00) | 2.00× (2.00–2.00) | 5.00× ",
-    );
+    assert_holds(&exported(&all, Format::Markdown, "report.md"), "| a | 250 ns | 5.00× (5.00–5.00) |");
 }
 
 #[test]
@@ -146,7 +143,7 @@ fn sweep_gives_its_slope_and_crossing() {
     all.sweeps.push(Sweep { name: "types".into(), unit: "type".into(), points, ..Default::default() });
     let text = shown(all.terminal());
     assert_holds(&text, "mono 0 ns 0 ns 100 B (R² 1.00) erased 0 ns 0 ns 10 B (R² 1.00)");
-    assert_holds(&text, "erased crosses mono in binary size near 5 types.");
+    assert_holds(&text, "erased No detectable difference. No detectable difference. From 6 types on, mono is larger.");
     assert_holds(
         &exported(&all, Format::Markdown, "report.md"),
         "100 B of binary and 0 ns of compile time under mono, against 10 B and 0 ns",
@@ -193,4 +190,56 @@ fn waterfall_steps_multiply_to_the_total() {
     let text = shown(all.terminal());
     assert_holds(&text, "boxes x 30 ns 3.00× 3.00× casts erased 60 ns 2.00× 6.00×");
     assert_holds(&text, "The order of the steps matters");
+}
+
+#[test]
+fn sweep_says_each_change_of_place_with_its_direction() {
+    let finding = |sizes: &[(u64, u64)]| {
+        let point = |&(types, size): &(u64, u64)| {
+            let cells = vec![cell("mono", &[1.0], size), cell("erased", &[1.0], 100)];
+            SweepPoint { value: types as f64, cells, ..Default::default() }
+        };
+        let points = sizes.iter().map(point).collect();
+        let sweeps = vec![Sweep { name: "types".into(), unit: "type".into(), points, ..Default::default() }];
+        shown(Results { sweeps, ..two(vec![]) }.terminal())
+    };
+    assert_holds(&finding(&[(1, 99), (12, 150)]), "From 2 types on, mono is larger.");
+    assert_holds(&finding(&[(1, 200), (4, 50), (9, 200)]), "From 4 types on, mono is smaller; from 6 on, larger.");
+    assert_holds(&finding(&[(1, 50), (4, 60)]), "Throughout, mono is smaller.");
+    assert_holds(&finding(&[(1, 150), (4, 100)]), "At 1 type, mono is larger;");
+}
+
+#[test]
+fn a_printed_interval_holds_1_just_where_it_is_marked() {
+    let entry = |times: [f64; 4]| {
+        let cells = vec![cell("mono", &[1000.0; 4], 1), cell("erased", &times, 1)];
+        shown(two(vec![workload("a", "", cells)]).terminal())
+    };
+    assert_holds(&entry([1002.0, 1003.0, 1003.0, 1004.0]), " 1.003× (1.002–1.004)");
+    assert_holds(&entry([998.0, 997.0, 997.0, 996.0]), " 0.997× (0.996–0.998)");
+    assert_holds(&entry([998.0, 1003.0, 1003.0, 1004.0]), " ≈1.00× (1.00–1.01)");
+}
+
+#[test]
+fn a_noisy_cell_is_marked_where_it_stands() {
+    let mut all = two(vec![pair("calm", "", 2.0), pair("warned", "", 3.0), pair("wide", "", 1.0)]);
+    all.workloads[1].cells[1].warnings.push("the machine was busy".into());
+    all.workloads[2].cells[1] = cell("erased", &[3000.0, 4000.0, 5000.0], 1);
+    let text = shown(all.terminal());
+    ["calm 1.00 µs 2.00× (", "warned 1.00 µs 3.00×† (", "wide 1.00 µs 3.91×† (", "A † marks"]
+        .iter()
+        .for_each(|part| assert_holds(&text, part));
+}
+
+#[test]
+fn a_workload_that_only_a_peer_lacks_stays_in_our_means() {
+    let with = |name, ratio, peer| {
+        let mut workload = pair(name, "", ratio);
+        workload.cells.push(peer);
+        workload
+    };
+    let workloads = vec![with("a", 2.0, cell("g++", &[500.0; 3], 1)), with("b", 8.0, Cell::refused("g++", ""))];
+    let text = shown(results(&["mono", "erased", "g++"], workloads).terminal());
+    assert_holds(&text, "Under erased, run time is 4.00×");
+    assert_holds(&text, "g++ 0.50× (0.50–0.50, 1 of 2)");
 }

@@ -77,10 +77,11 @@ pub fn everything(strategies: &[&str], names: &[impl AsRef<str>]) -> Results {
     let groups = ["containers", "numerics", "algorithms", "controls"].into_iter().cycle();
     let workloads = names.iter().zip(groups).map(|(name, group)| {
         let cells = noisy_cells(&mut random, strategies, 1.0);
-        Workload { listings: Some(listings(name.as_ref())), ..workload(name.as_ref(), group, cells) }
+        let sources = vec![Source { path: "main.gen".into(), text: format!("// {}", name.as_ref()), imports: vec![] }];
+        Workload { listings: Some(listings(name.as_ref())), sources, ..workload(name.as_ref(), group, cells) }
     });
     let mut all = results(strategies, workloads.collect());
-    all.workloads[1].cells[1] = Cell::refused(strategies[1], AWKWARD[0]);
+    all.workloads[1].cells[1] = Cell::refused(strategies[1], format!("no `specialize` in {}", AWKWARD[0]));
     all.workloads[2].cells[1] = Cell::failed(strategies[1], "wrong checksum");
     all.workloads[0].cells[0].warnings.push("too noisy; close other programs".into());
 
@@ -124,6 +125,8 @@ fn noisy_cells(random: &mut ChaCha8Rng, strategies: &[&str], types: f64) -> Vec<
             bodies: 3,
             bytes: code / 2,
         });
+        let row = |function: &str, samples| ProfileRow { function: function.into(), samples, ..Default::default() };
+        cell.profile = Some(Profile::new([row("identity", 75), row("{collector}", 25)]));
         cell
     };
     strategies.iter().enumerate().map(cell).collect()
@@ -140,12 +143,14 @@ fn listings(workload: &str) -> Listings {
         body("mono", "  return v0", "  call unbox\n  ret"),
         body(
             "erased",
-            "  v1: ref = box v0 {@i64}\n  cast v1 {@i64}\n  v2: ref = call_indirect v3(v1)",
+            "  v1: ref = box v0 {@i64}\n  cast v1 {@i64}\n  v4: i64 = unbox v1 {@i64}\n  cast v2 {@i64}\n  v2: ref = call_indirect v3(v1)",
             "  call rax ; indirect call\n  ret",
         ),
     ];
     let source = format!("// {workload}\nfn identity<T>(x: T) -> T {{ x }}");
-    Listings::pack(&[ListedFunction { name: "identity".into(), source, bodies }])
+    let alike = ["mono", "erased"].map(|strategy| body(strategy, "  return", "  ret")).into();
+    let alike = ListedFunction { name: "alike".into(), source: "fn alike() {}".into(), bodies: alike };
+    Listings::pack(&[alike, ListedFunction { name: "identity".into(), source, bodies }])
 }
 
 /// The text of one file of an export.
