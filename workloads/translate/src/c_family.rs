@@ -1,4 +1,4 @@
-//! What C++ and Java share beyond a dialect's defaults: `match` as tests or a `switch`, and quoted bytes.
+//! What the languages without patterns share beyond a dialect's defaults: `match` as tests or a `switch`, and quoted bytes.
 
 use monobox_lang::tree::BinaryOp;
 use monobox_lang::types::{Prim, Ty};
@@ -13,6 +13,11 @@ pub trait Tagged: Dialect {
     fn variant_field(&self, subject: &Code, ty: Ty, variant: u32, field: usize) -> Code;
     /// The value of the subject's `tag` for a variant.
     fn tag(&self, ty: Ty, variant: u32) -> String;
+
+    /// An arm of a `switch`.
+    fn arm(&self, label: String, body: Vec<Line>, reaches_end: bool) -> Line {
+        Line::block(label, body.into_iter().chain(reaches_end.then(|| Line::from("break;"))).collect())
+    }
 }
 
 /// From this many arms on, a `switch` is better than a test for each.
@@ -32,8 +37,8 @@ pub fn select(dialect: &impl Tagged, Match { subject, ty, cases, breaks }: Match
     if last + 1 >= SWITCH_ARMS && !breaks {
         let arms = tested.map(|(variant, case)| {
             let label = variant.map_or("default:".into(), |variant| format!("case {}:", dialect.tag(ty, variant)));
-            let end = case.reaches_end.then(|| Line::from("break;"));
-            Line::block(label, bound_body(case).into_iter().chain(end).collect())
+            let reaches_end = case.reaches_end;
+            dialect.arm(label, bound_body(case), reaches_end)
         });
         return vec![Line::block(dialect.guard("switch", &subject.member("tag")), arms.collect())];
     }

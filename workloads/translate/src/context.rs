@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use monobox_lang::reach;
 use monobox_lang::tree::{
-    AdtId, AdtKind, AdtOrigin, Field, FnId, Impl, ImplId, Instance, Method, Program, Span, TraitId, TraitMethod,
+    AdtId, AdtKind, AdtOrigin, Body, Field, FnId, Impl, ImplId, Instance, Method, Program, Span, TraitId, TraitMethod,
     TypeParam,
 };
 use monobox_lang::types::{Head, Prim, Ty, Types, Tys};
@@ -16,10 +16,14 @@ use crate::subset::Subset;
 use crate::{Form, Language, Reason, Refusal, limits};
 
 pub struct Context<'a> {
+    /// The program as it was written.
+    pub source: &'a Program,
     pub program: &'a Program,
     pub language: Language,
     /// If it is expanded, `program` is the expansion.
     pub form: Form,
+    /// Whether the support code follows in the same file.
+    pub has_support: bool,
     pub subset: Subset,
     pub names: Names,
     /// The trait's method that each member of a trait impl implements.
@@ -47,7 +51,13 @@ pub struct ObjectMethod<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(program: &'a Program, language: Language, form: Form) -> Result<Context<'a>, Refusal> {
+    pub fn new(
+        source: &'a Program,
+        program: &'a Program,
+        language: Language,
+        form: Form,
+        has_support: bool,
+    ) -> Result<Context<'a>, Refusal> {
         let subset = limits::admit(program, language)?;
         let names = Names::new(program, &subset, language.target().reserved);
         let implemented = program.traits.iter_enumerated().flat_map(|(of, it)| {
@@ -55,7 +65,17 @@ impl<'a> Context<'a> {
             members.map(move |(&member, index)| (member, (of, index)))
         });
         let implemented = implemented.collect();
-        Ok(Context { program, language, form, subset, names, implemented, types: RefCell::new(program.types.clone()) })
+        Ok(Context {
+            source,
+            program,
+            language,
+            form,
+            has_support,
+            subset,
+            names,
+            implemented,
+            types: RefCell::new(program.types.clone()),
+        })
     }
 
     /// What a method runs, where the constructor of its `Self` is known.
@@ -110,6 +130,11 @@ impl<'a> Context<'a> {
 
     pub fn apply(&self, head: Head, args: &[Ty]) -> Ty {
         self.types.borrow_mut().apply(head, args)
+    }
+
+    /// The positions of the parameters that `ty` names.
+    pub fn params_in(&self, ty: Ty) -> Vec<u32> {
+        self.types.borrow().params_in(ty).collect()
     }
 
     /// An item's first `count` parameters, as types.
@@ -187,6 +212,10 @@ impl<'a> Context<'a> {
             ([field], []) => Some(Optional { some: 0, payload: field.ty }),
             _ => None,
         }
+    }
+
+    pub fn body(&self, id: FnId) -> &'a Body {
+        self.program.functions[id].body.as_ref().expect("a whole program has every body")
     }
 
     pub fn owner(&self, id: FnId) -> Option<&'a Impl> {

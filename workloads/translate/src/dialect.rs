@@ -2,7 +2,7 @@
 //!
 //! The defaults are the forms of C and the languages that follow it.
 
-use monobox_lang::tree::{BinaryOp, Builtin, Instance, Method, StaticId, UnaryOp};
+use monobox_lang::tree::{BinaryOp, Builtin, Instance, Method, NumberMethod, StaticId, UnaryOp};
 use monobox_lang::types::{Head, Prim, Ty, Tys};
 
 use crate::code::{Binding, Code};
@@ -59,6 +59,8 @@ pub trait Dialect {
     const NAMES_LOOPS: bool = false;
     /// What the name of a label starts with.
     const LABEL_PREFIX: &'static str = "";
+    /// Whether `choose` can be spelled.
+    const HAS_CONDITIONAL: bool = true;
     /// What ends a simple statement. The statements that a dialect spells have their end already.
     const END: &'static str = ";";
     /// The head of a loop that only a jump ends.
@@ -75,6 +77,16 @@ pub trait Dialect {
     /// `head` is that of the left operand's type.
     fn binary(&self, op: BinaryOp, head: Head, left: &Code, right: &Code) -> Code;
     fn cast(&self, from: Prim, to: Prim, operand: &Code) -> Code;
+    /// An operator on a type parameter with the bound `Number`, if it is no call of that trait's method.
+    fn number_operator(&self, _: NumberMethod, _: Ty, _: &[Code]) -> Option<Code> {
+        None
+    }
+
+    /// The same for a cast from or to such a parameter.
+    fn number_cast(&self, _from: Ty, _to: Ty, _: &Code) -> Option<Code> {
+        None
+    }
+
     /// `of` is the type of the array that is made, or else of the first argument. `panic` is spelled as a statement
     /// that is known not to end.
     fn builtin(&self, builtin: Builtin, of: Ty, args: &[Code]) -> Code;

@@ -12,6 +12,7 @@ mod cpp;
 mod csharp;
 mod dialect;
 mod expand;
+mod go;
 mod input;
 mod java;
 mod limits;
@@ -33,17 +34,19 @@ use crate::target::Target;
 pub enum Language {
     Cpp,
     CSharp,
+    Go,
     Java,
     Rust,
 }
 
 impl Language {
-    pub const ALL: [Language; 4] = [Language::Cpp, Language::CSharp, Language::Java, Language::Rust];
+    pub const ALL: [Language; 5] = [Language::Cpp, Language::CSharp, Language::Go, Language::Java, Language::Rust];
 
     fn target(self) -> &'static Target {
         match self {
             Language::Cpp => &cpp::TARGET,
             Language::CSharp => &csharp::TARGET,
+            Language::Go => &go::TARGET,
             Language::Java => &java::TARGET,
             Language::Rust => &rust::TARGET,
         }
@@ -103,18 +106,20 @@ pub enum Reason {
         "static evidence (static-evidence): a `dyn` calls this method, so nothing can pass it a factory for its impl"
     )]
     StaticEvidence,
+    #[error("an instantiation cycle: its compiler rejects one even where the program has few instances")]
+    InstantiationCycle,
     #[error("what passes a limit of its toolchain: more than {limit} {what}")]
     Limit { limit: usize, what: &'static str },
 }
 
 /// The text of [`Language::file_name`]: what the program's entry points reach, and then the support code.
 pub fn translate(program: &Program, language: Language, form: Form) -> Result<String, Refusal> {
-    Ok(program_part(program, language, form)? + language.target().support)
+    Ok(program_part(program, language, form, true)? + language.target().support)
 }
 
 /// A translation to compile against a build of [`support_library`], so that its time and size are its own.
 pub fn translate_without_support(program: &Program, language: Language, form: Form) -> Result<String, Refusal> {
-    Ok(program_part(program, language, form)? + language.target().import_support)
+    Ok(program_part(program, language, form, false)? + language.target().import_support)
 }
 
 /// The support code as a source file of its own, such as a C++ unit, the Java class `Rt` or the Rust crate `rt`.
@@ -122,12 +127,12 @@ pub fn support_library(language: Language) -> String {
     [language.target().library_head, language.target().support].concat()
 }
 
-fn program_part(program: &Program, language: Language, form: Form) -> Result<String, Refusal> {
-    let write = |program| (language.target().translate)(Context::new(program, language, form)?);
+fn program_part(source: &Program, language: Language, form: Form, has_support: bool) -> Result<String, Refusal> {
+    let write = |program| (language.target().translate)(Context::new(source, program, language, form, has_support)?);
     match form {
-        Form::Generic => write(program),
+        Form::Generic => write(source),
         Form::Expanded => {
-            write(&expand(program).map_err(|(span, reason)| Refusal::new(program, language, span, reason))?)
+            write(&expand(source).map_err(|(span, reason)| Refusal::new(source, language, span, reason))?)
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::target::{Generics, Target};
 use crate::{Language, Reason, Refusal};
 
 /// A type is written out in full wherever it stands, so one that doubles again and again cannot be.
-const TYPE_PARTS: usize = 4096;
+pub const TYPE_PARTS: usize = 4096;
 const TYPE_DEPTH: usize = 100;
 const VALUE_BYTES: usize = 64 << 10;
 

@@ -17,6 +17,11 @@ pub enum Line {
         then: Vec<Line>,
         otherwise: Vec<Line>,
     },
+    /// `head` a level further out, and the body without braces.
+    Label {
+        head: String,
+        body: Vec<Line>,
+    },
 }
 
 impl Line {
@@ -26,6 +31,20 @@ impl Line {
 
     pub fn blank() -> Line {
         Line::Text(String::new())
+    }
+
+    /// Its own text, without that of the lines within it.
+    pub fn head(&self) -> &str {
+        let (Line::Text(head) | Line::Block { head, .. } | Line::If { head, .. } | Line::Label { head, .. }) = self;
+        head
+    }
+
+    pub fn bodies(&mut self) -> Vec<&mut Vec<Line>> {
+        match self {
+            Line::Text(_) => Vec::new(),
+            Line::Block { body, .. } | Line::Label { body, .. } => vec![body],
+            Line::If { then, otherwise, .. } => vec![then, otherwise],
+        }
     }
 }
 
@@ -74,7 +93,7 @@ pub fn extent(lines: &[Line]) -> Extent {
         |a: Extent, b: Extent| Extent { nesting: a.nesting.max(b.nesting), recursion: a.recursion.max(b.recursion) };
     let of_line = |line: &Line| match line {
         Line::Text(_) => Extent::default(),
-        Line::Block { body, .. } => inside(body, 1),
+        Line::Block { body, .. } | Line::Label { body, .. } => inside(body, 1),
         Line::If { then, otherwise, .. } => {
             larger(inside(then, 1), inside(otherwise, usize::from(!matches!(otherwise[..], [Line::If { .. }]))))
         }
@@ -83,14 +102,19 @@ pub fn extent(lines: &[Line]) -> Extent {
 }
 
 pub fn render(lines: &[Line]) -> String {
+    render_indented(lines, "    ")
+}
+
+/// `step` is one level of indentation.
+pub fn render_indented(lines: &[Line], step: &str) -> String {
     let mut text = String::new();
-    write_lines(&mut text, lines, 0).expect("a string takes any text");
+    write_lines(&mut text, lines, step, 0).expect("a string takes any text");
     text
 }
 
-fn write_lines(out: &mut String, lines: &[Line], level: usize) -> std::fmt::Result {
-    let indent = "    ".repeat(level);
-    let inner = |out: &mut String, body: &[Line]| deep(|| write_lines(out, body, level + 1));
+fn write_lines(out: &mut String, lines: &[Line], step: &str, level: usize) -> std::fmt::Result {
+    let indent = step.repeat(level);
+    let inner = |out: &mut String, body: &[Line]| deep(|| write_lines(out, body, step, level + 1));
     for line in lines {
         match line {
             Line::Text(text) if text.is_empty() => out.push('\n'),
@@ -100,6 +124,10 @@ fn write_lines(out: &mut String, lines: &[Line], level: usize) -> std::fmt::Resu
                 writeln!(out, "{indent}{head}{}{{", if head.is_empty() { "" } else { " " })?;
                 inner(out, body)?;
                 writeln!(out, "{indent}}}{after}")?;
+            }
+            Line::Label { head, body } => {
+                writeln!(out, "{}{head}", step.repeat(level - 1))?;
+                deep(|| write_lines(out, body, step, level))?;
             }
             Line::If { .. } => {
                 let (mut rest, mut joint) = (std::slice::from_ref(line), "");

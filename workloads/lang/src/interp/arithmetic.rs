@@ -1,6 +1,5 @@
 //! Gen's operators, casts and printing on primitives, each given as its bits at the type's width, zero-extended.
 
-use super::{Flow, panic};
 use crate::tree::{BinaryOp, UnaryOp};
 use crate::types::Prim;
 
@@ -34,11 +33,12 @@ pub fn unary(op: UnaryOp, prim: Prim, bits: u64) -> u64 {
     }
 }
 
-pub fn binary(op: BinaryOp, prim: Prim, left: u64, right: u64) -> Flow<u64> {
+/// `None` for a division by zero.
+pub fn binary(op: BinaryOp, prim: Prim, left: u64, right: u64) -> Option<u64> {
     use BinaryOp::*;
     if prim.is_float() {
         let (a, b) = (float(prim, left), float(prim, right));
-        return Ok(match op {
+        return Some(match op {
             Add => round(prim, a + b),
             Sub => round(prim, a - b),
             Mul => round(prim, a * b),
@@ -51,7 +51,7 @@ pub fn binary(op: BinaryOp, prim: Prim, left: u64, right: u64) -> Flow<u64> {
         Add => a + b,
         Sub => a - b,
         Mul => a.wrapping_mul(b),
-        Div | Rem if b == 0 => return Err(panic("division by zero")),
+        Div | Rem if b == 0 => return None,
         Div => a / b,
         Rem => a % b,
         BitAnd => a & b,
@@ -59,9 +59,9 @@ pub fn binary(op: BinaryOp, prim: Prim, left: u64, right: u64) -> Flow<u64> {
         BitXor => a ^ b,
         Shl => a << count,
         Shr => a >> count,
-        _ => return Ok(compare(op, a, b)),
+        _ => return Some(compare(op, a, b)),
     };
-    Ok(wrap(prim, exact))
+    Some(wrap(prim, exact))
 }
 
 pub fn compare<T: PartialOrd>(op: BinaryOp, a: T, b: T) -> u64 {

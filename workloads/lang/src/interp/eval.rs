@@ -5,7 +5,7 @@
 
 use super::calls::{Frame, RoutineId};
 use super::value::{Tag, Value};
-use super::{Exit, Flow, Interpreter, arithmetic};
+use super::{Exit, Flow, Interpreter, arithmetic, panic};
 use crate::tree::{AdtId, AdtKind, Arm, BinaryOp, ExprId, ExprKind, LocalId};
 use crate::types::{Head, Prim};
 
@@ -154,7 +154,9 @@ impl<'a> Interpreter<'a> {
         let right = self.eval(frame, right)?;
         match left {
             Value::Bits(left) => match self.types.as_prim(frame.body[id].ty) {
-                Some(prim) => arithmetic::binary(op, prim, left, right.bits()).map(Value::Bits),
+                Some(prim) => arithmetic::binary(op, prim, left, right.bits())
+                    .map(Value::Bits)
+                    .ok_or_else(|| panic("division by zero")),
                 // Two variants of an enum.
                 None => Ok(Value::Bits(arithmetic::compare(op, left, right.bits()))),
             },

@@ -3,7 +3,7 @@
 //! It walks the typed tree and shares no code with the compiler. Values carry no types; each running function knows its
 //! type arguments, which is all that traits, `specialize` and generic statics need.
 
-mod arithmetic;
+pub mod arithmetic;
 mod builtins;
 mod calls;
 mod eval;

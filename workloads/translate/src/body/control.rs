@@ -117,6 +117,7 @@ impl<D: Dialect> Writer<'_, D> {
     /// Whether this is a `match`, a labeled block or a chain of `else if`, which no conditional expression is tried for.
     fn needs_statements(&self, id: ExprId) -> bool {
         match self.body.exprs[id].kind {
+            ExprKind::If { .. } if !D::HAS_CONDITIONAL => true,
             ExprKind::If { otherwise: Some(next), .. } => matches!(self.body.exprs[next].kind, ExprKind::If { .. }),
             ExprKind::Match(..) | ExprKind::Labeled(..) => true,
             _ => false,

@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 use monobox_lang::deep;
-use monobox_lang::tree::{BinaryOp, Builtin, Closure, ExprId, ExprKind, Instance, Method};
+use monobox_lang::tree::{
+    BinaryOp, Builtin, Closure, ExprId, ExprKind, FnOrigin, Instance, Method, NumberMethod, TraitOrigin,
+};
 use monobox_lang::types::{Head, Ty};
 
 use super::control::Sink;
@@ -90,12 +92,20 @@ impl<D: Dialect> Writer<'_, D> {
 
     fn call(&mut self, callee: &Instance, args: &[Value], ty: Ty) -> Value {
         let function = &self.cx.program.functions[callee.function];
+        if function.origin == FnOrigin::Conversion
+            && let Some(code) = self.dialect.number_cast(args[0].ty, ty, &args[0].code)
+        {
+            return Value::of(code, ty, Effects::NONE, args);
+        }
         let code = self.dialect.call(callee, &self.arguments(args, function.params.iter().copied()));
         let call = self.called(code, ty, args, self.cx.is_void(callee.function));
         self.leaving(call, function.result)
     }
 
     fn call_trait(&mut self, method: &Method, args: &[Value], ty: Ty) -> Value {
+        if let Some(value) = self.number_operation(method, args, ty) {
+            return value;
+        }
         let (head, signature) = (self.cx.head(method.self_ty()), self.cx.method(method.of, method.index));
         let is_looked_up = head == Head::Fn || matches!(head, Head::Dyn(_)) && signature.in_object;
         if let Some(callee) = self.cx.callee(method, self.generics).filter(|_| !is_looked_up) {
@@ -109,6 +119,21 @@ impl<D: Dialect> Writer<'_, D> {
         };
         let call = self.called(code, ty, args, self.cx.is_unit(signature.result));
         self.leaving(call, signature.result)
+    }
+
+    /// A method of `Number`, where the language has an operator or a cast for it.
+    fn number_operation(&self, method: &Method, args: &[Value], ty: Ty) -> Option<Value> {
+        if self.cx.program.traits[method.of].origin != TraitOrigin::Number {
+            return None;
+        }
+        let (operation, codes) = (NumberMethod::ALL[method.index as usize], args.iter().map(|arg| arg.code.clone()));
+        let code = match operation {
+            NumberMethod::To(_) | NumberMethod::From(_) => self.dialect.number_cast(args[0].ty, ty, &args[0].code)?,
+            NumberMethod::IsFloat | NumberMethod::IsSigned => return None,
+            _ => self.dialect.number_operator(operation, method.self_ty(), &codes.collect_vec())?,
+        };
+        let divides = operation == NumberMethod::Binary(BinaryOp::Div);
+        Some(Value::of(code, ty, if divides { Effects::CHECKS_DIVISOR } else { Effects::NONE }, args))
     }
 
     fn arguments(&self, args: &[Value], declared: impl Iterator<Item = Ty>) -> Vec<Code> {

@@ -88,9 +88,9 @@ impl Case {
             (Reason::Limit { limit: 254, .. }, Language::Java) => return self.name == "frame_at_the_probe_size",
             (Reason::PolymorphicRecursion, _) if form == Form::Expanded => "polymorphic-recursion",
             _ if form == Form::Expanded => return false,
-            (Reason::Specialize, Language::Java | Language::Rust) => "specialize",
-            (Reason::GenericStatic, Language::Java | Language::Rust) => "generic-static",
-            (Reason::PolymorphicRecursion, Language::Cpp | Language::Rust) => "polymorphic-recursion",
+            (Reason::Specialize, Language::Go | Language::Java | Language::Rust) => "specialize",
+            (Reason::GenericStatic, Language::Go | Language::Java | Language::Rust) => "generic-static",
+            (Reason::PolymorphicRecursion, Language::Cpp | Language::Go | Language::Rust) => "polymorphic-recursion",
             (Reason::StaticEvidence, Language::Java) => "static-evidence",
             _ => return false,
         };

@@ -6,6 +6,7 @@ mod cases;
 mod contract;
 mod csharp;
 mod expansion;
+mod go;
 mod refusals;
 mod shapes;
 mod toolchains;
@@ -37,6 +38,10 @@ fn main() -> ExitCode {
         trials.push(Trial::test(format!("shapes::large::{language}"), move || shapes::check_large(language)));
         if language == Language::CSharp {
             trials.extend(csharp::trials(&quick, &suite));
+            continue;
+        }
+        if language == Language::Go {
+            trials.extend(go::trials(&quick, &suite));
             continue;
         }
         let is_missing = !is_installed(language);

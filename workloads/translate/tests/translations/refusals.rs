@@ -19,23 +19,26 @@ fn features() {
     check(
         "fn f<T>() {} specialize fn f<u8>() {} fn main() { f::<u8>(); }",
         expect![[r#"
-        main.gen:1:14: the translation to Java refuses `specialize`: the language cannot replace one instance of a generic function
-        main.gen:1:14: the translation to Rust refuses `specialize`: the language cannot replace one instance of a generic function
-    "#]],
+            main.gen:1:14: the translation to Go refuses `specialize`: the language cannot replace one instance of a generic function
+            main.gen:1:14: the translation to Java refuses `specialize`: the language cannot replace one instance of a generic function
+            main.gen:1:14: the translation to Rust refuses `specialize`: the language cannot replace one instance of a generic function
+        "#]],
     );
     check(
         "struct S<T> {} impl<T> S<T> { static n: i64 = 0; } fn main() { S::<u8>::n = 1; }",
         expect![[r#"
-        main.gen:1:38: the translation to Java refuses a generic static (generic-static): the language has no static for each instance
-        main.gen:1:38: the translation to Rust refuses a generic static (generic-static): the language has no static for each instance
-    "#]],
+            main.gen:1:38: the translation to Go refuses a generic static (generic-static): the language has no static for each instance
+            main.gen:1:38: the translation to Java refuses a generic static (generic-static): the language has no static for each instance
+            main.gen:1:38: the translation to Rust refuses a generic static (generic-static): the language has no static for each instance
+        "#]],
     );
     check(
         "struct S<T> {} fn f<T>() { f::<S<T>>(); } fn main() { f::<u8>(); }",
         expect![[r#"
-        main.gen:1:16: the translation to C++ refuses polymorphic recursion (polymorphic-recursion): there would be instances without end
-        main.gen:1:16: the translation to Rust refuses polymorphic recursion (polymorphic-recursion): there would be instances without end
-    "#]],
+            main.gen:1:16: the translation to C++ refuses polymorphic recursion (polymorphic-recursion): there would be instances without end
+            main.gen:1:16: the translation to Go refuses polymorphic recursion (polymorphic-recursion): there would be instances without end
+            main.gen:1:16: the translation to Rust refuses polymorphic recursion (polymorphic-recursion): there would be instances without end
+        "#]],
     );
 }
 
@@ -63,6 +66,7 @@ fn factories() {
         ),
         expect![[r#"
             main.gen:4:13: the translation to C# refuses what passes a limit of its toolchain: more than 4096 policies in one call
+            main.gen:4:13: the translation to Go refuses what passes a limit of its toolchain: more than 4096 operations types in one call
             main.gen:4:13: the translation to Java refuses what passes a limit of its toolchain: more than 4096 factories in one call
         "#]],
     );
@@ -82,6 +86,7 @@ fn types_that_double() {
         expect![[r#"
             main.gen:1:32: the translation to C++ refuses what passes a limit of its toolchain: more than 4096 parts in one type
             main.gen:1:32: the translation to C# refuses what passes a limit of its toolchain: more than 4096 parts in one type
+            main.gen:1:32: the translation to Go refuses what passes a limit of its toolchain: more than 4096 parts in one type
             main.gen:1:32: the translation to Java refuses what passes a limit of its toolchain: more than 4096 parts in one type
             main.gen:1:32: the translation to Rust refuses what passes a limit of its toolchain: more than 4096 parts in one type
         "#]],
@@ -92,6 +97,7 @@ fn types_that_double() {
         expect![[r#"
             main.gen:1:22: the translation to C++ refuses what passes a limit of its toolchain: more than 65536 bytes in one value
             main.gen:1:385: the translation to C# refuses what passes a limit of its toolchain: more than 65535 bytes in one value
+            main.gen:1:22: the translation to Go refuses what passes a limit of its toolchain: more than 65536 bytes in one value
             main.gen:1:22: the translation to Rust refuses what passes a limit of its toolchain: more than 65536 bytes in one value
         "#]],
     );

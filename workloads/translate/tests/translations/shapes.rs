@@ -22,6 +22,11 @@ pub fn check(language: Language) -> Result<(), Failed> {
             "max<I64>(max<I64>(new I64(a), new I64(2L)), new I64(3L)).Value",
             "I64.less(a, 4L)",
         ],
+        Language::Go => &[
+            "func max[T Ord[T]](x T, y T) T {",
+            "func (self I64) less(other I64) Bool {",
+            "max[I64](max[I64](a, 2), 3)",
+        ],
         Language::Java => &[
             "static <T extends Ord<T>> T max(T x, T y) {",
             "static final class I64 implements Ord<I64> {",
@@ -57,6 +62,12 @@ pub fn check_costs(language: Language) -> Result<(), Failed> {
             "static abstract Self zero();",
             "f.call(T.zero())",
             "sealed class Square : Shape {",
+        ],
+        Language::Go => &[
+            "func from_zero[T Zero[T], F Fn1[T, T]](f F) T {",
+            "f.call((*new(T)).zero())",
+            "func same[T any](x T) T {",
+            "ShapeObject(&Square{side: 2})",
         ],
         Language::Java => &[
             "static <T, F extends Fn.Of1<T, T>> T from_zero(F f, ZeroFactory<T> T$Zero) {",

@@ -15,6 +15,7 @@ pub fn compiler(language: Language) -> &'static str {
     match language {
         Language::Cpp => "g++",
         Language::CSharp => "dotnet",
+        Language::Go => "go",
         Language::Java => "javac",
         Language::Rust => "rustc",
     }
@@ -76,6 +77,7 @@ impl Builder {
                     .map(|_| Executable(java.map(PathBuf::from).into())));
             }
             (Language::CSharp, _) => unreachable!("`csharp` builds these"),
+            (Language::Go, _) => unreachable!("`go` builds these"),
             (Language::Cpp, false) => ["-std=c++20", "-O0"],
             (Language::Cpp, true) => ["-std=c++20", "-O2"],
             (Language::Rust, false) => ["--edition=2021", "-Cstrip=debuginfo"],
