@@ -13,6 +13,7 @@ pub mod hush;
 mod measure;
 mod os;
 mod peers;
+mod profile;
 mod separate;
 pub mod session;
 pub mod source;

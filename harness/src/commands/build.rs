@@ -33,6 +33,9 @@ pub struct Args {
     /// Write the object file, and do not link
     #[arg(short = 'c')]
     object_only: bool,
+    /// For perf and gdb: name functions as `emit` does, and add a table for unwinding; the code stays the same
+    #[arg(short = 'g', conflicts_with = "incremental")]
+    for_tools: bool,
     #[command(flatten)]
     output: OutputArgs,
     /// Compile unit by unit into this folder, and only the units that an edit affects
@@ -51,6 +54,9 @@ pub fn run(args: Args) -> Outcome {
     let loaded = args.source.load()?;
     loaded.check_output(&args.output.path)?;
     let mut compilation = Compilation::for_target(&loaded.program, &args.strategy.chosen, args.target.processor)?;
+    if args.for_tools {
+        compilation.describe_for_tools();
+    }
     write_build(&compilation.compile(Threads::All, None)?, !args.object_only, &args.output.path)
 }
 

@@ -16,6 +16,7 @@ mod guard;
 mod link;
 mod list;
 mod new;
+mod profile;
 mod repeatability;
 mod report;
 mod reproduce;
@@ -36,6 +37,7 @@ Examples:
   monobox new mine                 Write a workload, mine.gen
   monobox bench mine.gen -s all    Measure it under all eight strategies
   monobox explain mine.gen         See which of erasure's choices its overhead comes from
+  monobox profile mine.gen         See which functions its time goes to
   monobox explore mine.gen         Find the best way to implement its generics
   monobox list                     The workloads, the strategies and their options";
 
@@ -58,6 +60,7 @@ enum Command {
     List(list::Args),
     Bench(bench::Args),
     Explain(explain::Args),
+    Profile(profile::Args),
     Explore(explore::Args),
     Calibrate(calibrate::Args),
     Census(census::Args),
@@ -86,6 +89,7 @@ impl Cli {
             Command::List(args) => list::run(args),
             Command::Bench(args) => bench::run(args),
             Command::Explain(args) => explain::run(args),
+            Command::Profile(args) => profile::run(args),
             Command::Explore(args) => explore::run(args),
             Command::Calibrate(args) => calibrate::run(args),
             Command::Census(args) => census::run(args),

@@ -52,7 +52,7 @@ pub struct Effort {
     pub lead_in_ns: f64,
     /// Whether a worker is watched until it collects, so that its rounds pay for the collector however rarely it runs.
     pub waits_for_collections: bool,
-    /// How many of the strategies get listings for the explorer.
+    /// How many of the strategies get listings for the explorer. If none does, none gets a profile either.
     pub listed_strategies: usize,
     /// Whether to look for faults of the workload and the machine.
     pub warns: bool,

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use monobox_reports::{Cell, GenericUse, Metric};
+use monobox_reports::{Cell, GenericUse, Metric, Profile};
 use serde::{Deserialize, Serialize};
 
 use super::toolchain::{Rejection, Runtime};
@@ -42,6 +42,7 @@ pub struct Figures {
     pub samples: Vec<(Metric, f64)>,
     pub exact: Vec<(Metric, u64)>,
     pub generics: Vec<GenericUse>,
+    pub profile: Option<Profile>,
     pub warnings: Vec<String>,
     /// What the program gave, if it was run for these figures.
     pub checksum: Option<i64>,
@@ -64,6 +65,7 @@ impl Figures {
         self.samples.into_iter().for_each(|(metric, value)| cell.push(metric, value));
         cell.exact.extend(self.exact);
         cell.generics.extend(self.generics);
+        cell.profile = self.profile.or(cell.profile.take());
         self.warnings.into_iter().for_each(|text| super::warning::add(cell, text));
     }
 }

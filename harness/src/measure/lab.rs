@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use monobox_lang::tree::Program;
+use monobox_pipeline::Strategy;
 use monobox_reports::{Cell, Listings, Source, Status};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -20,13 +21,15 @@ use tempfile::TempDir;
 use super::checksum::Reference;
 use super::contestant::Contestant;
 use super::effort::Effort;
-use super::entrant::Entrant;
+use super::entrant::{Entrant, Worker};
 use super::guard::Guard;
 use super::ours::Ours;
 use super::peer::Peer;
 use super::process::Process;
+use super::profile::Entered;
 use super::sampler::{Field, Sampled, Sampler};
 use super::scratch::Scratch;
+use super::toolchain::Rejection;
 use super::worker::Task;
 use super::{listings, peer};
 use crate::{bundle, files};
@@ -50,6 +53,7 @@ pub struct Subject<'a> {
     pub(super) n: i64,
     /// Whether a survey counts each generic function's bodies and bytes.
     pub takes_census: bool,
+    pub takes_profile: bool,
     /// As [`Effort::times_surveys`].
     pub(super) times_surveys: bool,
     /// The layouts of the executables that serve as workers. If there are none, each worker compiles in memory.
@@ -69,13 +73,19 @@ impl Lab {
     }
 
     pub fn subject(&self, sources: &[Source], n: i64) -> Result<Subject<'_>> {
-        let program = bundle::check(sources)?;
-        program.bench.with_context(|| format!("{} has no #[bench] function", sources[0].path))?;
+        let subject = self.any_subject(sources, n)?;
+        subject.program.bench.with_context(|| format!("{} has no #[bench] function", sources[0].path))?;
+        Ok(subject)
+    }
+
+    /// The same for a program that may have only `main`.
+    pub fn any_subject(&self, sources: &[Source], n: i64) -> Result<Subject<'_>> {
         let subject = Subject {
             lab: self,
-            program,
+            program: bundle::check(sources)?,
             n,
             takes_census: true,
+            takes_profile: false,
             times_surveys: false,
             layout_seeds: Vec::new(),
             folder: files::scratch_folder()?,
@@ -112,6 +122,11 @@ impl Lab {
 /// A new, empty folder, for one step of an entrant.
 pub(super) fn scratch() -> Result<TempDir, String> {
     files::scratch_folder().map_err(|error| format!("{error:#}"))
+}
+
+fn read_reply<Reply: DeserializeOwned>(path: &Path) -> Result<Reply, String> {
+    let read = || anyhow::Ok(serde_json::from_str(&files::read_text(path)?)?);
+    read().map_err(|error| format!("{error:#}"))
 }
 
 fn without_folders(word: &str) -> &str {
@@ -205,7 +220,26 @@ impl Subject<'_> {
         let bodies = (good.take(most).collect_vec().into_par_iter())
             .filter_map(|((_, strategy), _)| self.ask(&Task::List { strategy: strategy.to_string() }).ok())
             .flat_map_iter(|(bodies, _): (Vec<_>, _)| bodies);
-        listings::pack(&self.program, bodies.collect())
+        let room = if self.is_large() { Listings::APPLICATION_ROOM } else { Listings::KERNEL_ROOM };
+        listings::pack(&self.program, bodies.collect(), cells, room)
+    }
+
+    /// A worker that has made one call, and before it a profile if there is a time to sample for.
+    pub fn enter(
+        &self,
+        strategy: &Strategy,
+        sampling: Option<Duration>,
+    ) -> Result<(Box<dyn Worker>, Entered), Rejection> {
+        let folder = scratch().map_err(Rejection::Failed)?;
+        let reply = folder.path().join("reply.json");
+        let mut command = self.worker(&Task::Race { strategy: strategy.to_string(), sampling }, self.n);
+        command.arg("--output").arg(&reply);
+        let mut worker = self.lab.start(command).map_err(Rejection::Failed)?;
+        match (worker.call(1), read_reply(&reply)) {
+            (_, Ok(Err(rejection))) => Err(rejection),
+            (Err(why), _) | (_, Err(why)) => Err(Rejection::Failed(why)),
+            (Ok(_), Ok(Ok(entered))) => Ok((Box::new(worker), entered)),
+        }
     }
 
     /// The command of a worker of ours that does `task` on this program.
@@ -217,7 +251,7 @@ impl Subject<'_> {
     }
 
     /// Has a fresh worker do `task`. Gives its reply, and the last line that the program printed.
-    pub(super) fn ask<Reply: DeserializeOwned>(&self, task: &Task) -> Result<(Reply, String), String> {
+    pub fn ask<Reply: DeserializeOwned>(&self, task: &Task) -> Result<(Reply, String), String> {
         let folder = scratch()?;
         let reply = folder.path().join("reply.json");
         let mut command = self.worker(task, self.n);
@@ -225,8 +259,7 @@ impl Subject<'_> {
         let mut worker = self.lab.start(command)?;
         worker.send("go");
         let printed = worker.finish()?;
-        let read = || anyhow::Ok(serde_json::from_str(&files::read_text(&reply)?)?);
-        Ok((read().map_err(|error| format!("{error:#}"))?, printed))
+        Ok((read_reply(&reply)?, printed))
     }
 
     fn sources_file(&self) -> PathBuf {

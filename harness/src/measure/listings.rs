@@ -5,10 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use monobox_lang::tree::{FnId, Program};
 use monobox_pipeline::{self as pipeline, Stage, Strategy};
-use monobox_reports::{ListedBody, ListedFunction, Listings};
-
-/// A function with hundreds of instances would otherwise take the room of all others.
-const BODIES_PER_FUNCTION: usize = 6;
+use monobox_reports::{Cell, ListedBody, ListedFunction, Listings};
 
 /// The optimized bodies under one strategy, each with the function that it comes from.
 pub fn bodies(program: &Program, strategy: &Strategy) -> Result<Vec<(FnId, ListedBody)>, pipeline::Error> {
@@ -19,20 +16,37 @@ pub fn bodies(program: &Program, strategy: &Strategy) -> Result<Vec<(FnId, Liste
         let (function, asm) = (listed.source?, assembly.remove(&listed.name)?);
         let count = *listed_so_far.entry(function).and_modify(|count| *count += 1).or_insert(1);
         let body = ListedBody { strategy: strategy.to_string(), name: listed.name, ir: listed.text, asm };
-        (count <= BODIES_PER_FUNCTION).then_some((function, body))
+        (count <= Listings::MOST_BODIES).then_some((function, body))
     });
     Ok(bodies.collect())
 }
 
-/// What fits is kept, so the workload's own functions come first, and generic ones before others.
-pub fn pack(program: &Program, bodies: Vec<(FnId, ListedBody)>) -> Listings {
-    let rank =
-        |id: FnId| (program.functions[id].span.unit != program.root, program.functions[id].generics.is_empty(), id);
-    let functions = bodies.into_iter().into_group_map().into_iter().sorted_by_key(|&(id, _)| rank(id));
-    let listed = functions.map(|(id, bodies)| ListedFunction {
-        name: program.function_name(id),
-        source: program.source(program.functions[id].span).to_owned(),
-        bodies,
+/// What fits in so many bytes is kept. The hottest functions come first, then the workload's own, and generic ones
+/// before others. A hot one that was inlined everywhere is listed for its source.
+pub fn pack(program: &Program, bodies: Vec<(FnId, ListedBody)>, cells: &[Cell], room: usize) -> Listings {
+    let heat = heat(cells);
+    let name_of = pipeline::function_names(program);
+    let mut bodies = bodies.into_iter().into_group_map();
+    let functions = program.functions.iter_enumerated().filter_map(|(id, function)| {
+        let (name, bodies) = (name_of(id), bodies.remove(&id).unwrap_or_default());
+        let heat = heat.get(name.as_str()).copied().unwrap_or(0.0);
+        let rank = (-heat, function.span.unit != program.root, function.generics.is_empty());
+        let source = program.source(function.span).to_owned();
+        (heat > 0.0 || !bodies.is_empty()).then_some((rank, ListedFunction { name, source, bodies }))
     });
-    Listings::pack(&listed.collect_vec())
+    let ranked = functions.sorted_by(|a, b| a.0.partial_cmp(&b.0).expect("a share is a number"));
+    Listings::pack(ranked.map(|(_, function)| function).collect(), room)
+}
+
+/// Each function's shares of the time, summed over the strategies. One that holds the code of a hotter one is almost
+/// as hot as that, so that it follows it.
+fn heat(cells: &[Cell]) -> HashMap<&str, f64> {
+    let shares = || cells.iter().flat_map(|cell| &cell.profile).flat_map(|profile| profile.time_shares());
+    let mut heat = shares().map(|(row, share)| (row.function.as_str(), share)).into_grouping_map().sum();
+    let held = shares().filter_map(|(row, share)| Some(((row.inlined_into.as_deref()?, &row.function), share)));
+    for ((holder, _), share) in held.into_grouping_map().sum() {
+        let own = heat.entry(holder).or_default();
+        *own = own.max(share.next_down());
+    }
+    heat
 }

@@ -21,6 +21,7 @@ mod listings;
 mod ours;
 mod peer;
 pub mod process;
+pub mod profile;
 mod rebuild;
 mod same_code;
 pub mod sampler;

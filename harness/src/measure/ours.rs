@@ -40,10 +40,15 @@ impl<'a> Ours<'a> {
     }
 
     fn survey_task(&self) -> Task {
-        let Subject { takes_census, times_surveys, layout_seeds, .. } = self.subject;
+        let Subject { takes_census, takes_profile, times_surveys, layout_seeds, .. } = self.subject;
         let seeds = layout_seeds.iter().enumerate().filter(|_| self.is_ahead_of_time);
         let layouts = seeds.map(|(index, &seed)| (seed, self.subject.linked_worker(&self.strategy, index))).collect();
-        let survey = Survey { takes_census: *takes_census, is_timed: *times_surveys && self.is_ahead_of_time, layouts };
+        let survey = Survey {
+            takes_census: *takes_census,
+            takes_profile: *takes_profile,
+            is_timed: *times_surveys && self.is_ahead_of_time,
+            layouts,
+        };
         Task::Survey { strategy: self.strategy.clone(), survey }
     }
 

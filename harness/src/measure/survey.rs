@@ -10,12 +10,16 @@ use monobox_reports::{GenericUse, Metric};
 use serde::{Deserialize, Serialize};
 
 use super::entrant::Figures;
-use super::{build_time, clock};
+use super::{build_time, clock, profile};
 use crate::files;
+
+/// The CPU time for which a stored profile is sampled.
+const SAMPLING: Duration = Duration::from_millis(30);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Survey {
     pub takes_census: bool,
+    pub takes_profile: bool,
     /// Whether it also gives the sizes, and a sample of compile time. This and `layouts` are for ahead-of-time code.
     pub is_timed: bool,
     /// Executables to link, each with the seed of its layout. A machine without a linker gets none.
@@ -24,7 +28,8 @@ pub struct Survey {
 
 impl Survey {
     pub fn perform(&self, program: &Program, strategy: &Strategy, n: i64, front_end: Duration) -> Result<Figures> {
-        let (compilation, choosing) = clock::time(|| Compilation::new(program, strategy));
+        let begin = if self.takes_profile { Compilation::for_profile } else { Compilation::new };
+        let (compilation, choosing) = clock::time(|| begin(program, strategy));
         let mut compilation = compilation?;
         let mut figures = Figures::default();
         if self.is_timed {
@@ -47,8 +52,14 @@ impl Survey {
             bytes: generic.bytes,
         }));
         // A checksum that misses `expect` is the sampler's to report, so the exit code is not looked at.
-        let options = RunOptions { count: true, ..RunOptions::default() };
-        figures.exact.extend(counts(&compilation.run(Action::Bench { n }, &options)?));
+        let outcome = if self.takes_profile {
+            let (outcome, profile) = profile::take(&mut compilation, Some(n), SAMPLING)?;
+            figures.profile = profile.map(|profile| profile.abridged());
+            outcome
+        } else {
+            compilation.run(Action::Bench { n }, &RunOptions { count: true, ..RunOptions::default() })?
+        };
+        figures.exact.extend(counts(&outcome));
         Ok(figures)
     }
 }

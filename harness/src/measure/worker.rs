@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use monobox_lang::interp::{Interpreter, Stop};
 use monobox_lang::tree::Program;
-use monobox_pipeline::{self as pipeline, Action, Compiled, RunOptions, Strategy, Threads};
+use monobox_pipeline::{self as pipeline, Action, Compilation, Compiled, RunOptions, Strategy, Threads};
 use monobox_reports::Source;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +15,7 @@ use super::build_time::time_build;
 use super::checksum::Reference;
 use super::survey::Survey;
 use super::toolchain::Rejection;
-use super::{clock, edits, listings, same_code};
+use super::{clock, edits, listings, profile, same_code};
 use crate::{Outcome, bundle, files};
 
 /// The interpreter takes about a second for this many.
@@ -34,6 +35,12 @@ pub enum Task {
     TimeEdits { strategy: String, executable: PathBuf },
     /// Acts as `EXE --serve N`.
     Serve { strategy: String, layout_seed: u64 },
+    /// The same, after it has replied with [`Entered`](profile::Entered) or a [`Rejection`].
+    Race { strategy: String, sampling: Option<Duration> },
+    /// Replies with the whole profile, or a [`Rejection`].
+    Profile { strategy: String, sampling: Duration },
+    /// Replies with the generic functions that ran.
+    Specializable { strategy: String },
     /// Replies with a hash that is equal where the code is.
     Fingerprint { strategy: String },
     /// Replies with the explorer's listings.
@@ -65,6 +72,19 @@ impl Task {
                 let options = RunOptions { layout_seed: Some(*layout_seed), ..RunOptions::default() };
                 Ok(pipeline::run(program, &parse(strategy)?, Action::Serve { n }, &options)?.exit_code.into())
             }
+            Task::Race { strategy, sampling } => race(program, &parse(strategy)?, n, *sampling, output),
+            Task::Profile { strategy, sampling } => {
+                wait_for_guard()?;
+                let strategy = parse(strategy)?;
+                let compilation = Compilation::for_profile(program, &strategy).map_err(Into::into);
+                let profile =
+                    compilation.and_then(|mut it| profile::whole(&mut it, program.bench.map(|_| n), *sampling));
+                reply(output, profile.map_err(rejection))
+            }
+            Task::Specializable { strategy } => {
+                wait_for_guard()?;
+                reply(output, pipeline::specializable(program, &parse(strategy)?, n)?)
+            }
             Task::Fingerprint { strategy } => {
                 wait_for_guard()?;
                 reply(output, same_code::fingerprint(program, &parse(strategy)?, n)?)
@@ -83,6 +103,16 @@ fn wait_for_guard() -> Result<()> {
 fn reply(output: &Path, reply: impl Serialize) -> Outcome {
     files::write(output, serde_json::to_vec(&reply)?)?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn race(program: &Program, strategy: &Strategy, n: i64, sampling: Option<Duration>, output: &Path) -> Outcome {
+    match profile::enter(program, strategy, n, sampling) {
+        Ok((compilation, entered)) => {
+            reply(output, Ok::<_, Rejection>(entered))?;
+            Ok(compilation.run(Action::Serve { n }, &RunOptions::default())?.exit_code.into())
+        }
+        Err(error) => reply(output, Err::<(), _>(rejection(error))),
+    }
 }
 
 /// Writes the executable, or unless `links` the object.

@@ -5,7 +5,7 @@ use monobox_reports::Options;
 use crate::measure::effort::{ABRIDGED_ROUNDS, QUICK_ROUNDS, ROUNDS};
 
 const SEED: u64 = 1;
-const TIMEOUT_SECONDS: f64 = 60.0;
+pub const TIMEOUT_SECONDS: f64 = 60.0;
 const TIME_LIMIT_SECONDS: f64 = 60.0;
 
 #[derive(clap::Args, Default)]
@@ -67,7 +67,7 @@ impl SamplingArgs {
     }
 }
 
-fn seconds(text: &str) -> Result<f64, &'static str> {
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds > 0.0).ok_or("expected seconds above 0")
 }
 

@@ -202,7 +202,10 @@ impl Session {
         let workloads = indices.iter().map(|&index| &self.results.workloads[index]);
         let mut subjects: Vec<_> = workloads.clone().map(|it| self.lab.subject(&it.sources, it.n)).try_collect()?;
         let effort = if subjects.iter().any(Subject::is_large) { effort.for_large_program() } else { effort };
-        subjects.iter_mut().for_each(|subject| subject.plan_surveys(&effort, seed.0));
+        for subject in &mut subjects {
+            subject.plan_surveys(&effort, seed.0);
+            subject.takes_profile = effort.listed_strategies > 0;
+        }
         let lineups = subjects.iter().zip(workloads).map(|(subject, it)| subject.lineup(&contestants, it.checksum));
         let mut sampled = self.lab.measure(&lineups.collect::<Result<Vec<_>>>()?, seed, effort)?;
         for (&index, subject, sampled) in izip!(indices, &subjects, &mut sampled) {

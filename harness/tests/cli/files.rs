@@ -7,7 +7,7 @@ use std::process::Command;
 use crate::support::{Folder, Ran, SUMS};
 
 /// Every command that reads a program, without the file.
-const READERS: [&str; 9] = [
+const READERS: [&str; 10] = [
     "check",
     "run",
     "build -o out",
@@ -16,6 +16,7 @@ const READERS: [&str; 9] = [
     "translate --to cpp -o out",
     "bench",
     "explain",
+    "profile",
     "sweep n",
 ];
 

@@ -5,11 +5,9 @@ use std::io::Write;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-/// Keeps the report of 40 workloads under 5 MB.
-const PACKED_BYTES_PER_WORKLOAD: usize = 80_000;
 
 /// A Gen function, and the bodies that the strategies made of it.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -37,14 +35,44 @@ pub struct Listings {
 }
 
 impl Listings {
-    /// Packs the functions that fit a workload's share of the report. Earlier ones are preferred.
-    pub fn pack(functions: &[ListedFunction]) -> Self {
-        let mut room = PACKED_BYTES_PER_WORKLOAD;
-        let (kept, omitted): (Vec<_>, Vec<_>) = functions
-            .iter()
-            .partition(|function| room.checked_sub(packed(function).len()).map(|left| room = left).is_some());
-        let omitted = omitted.iter().map(|function| function.name.clone()).collect();
+    /// The packed bytes of a workload's listings. They keep the report of the whole suite under 5 MB.
+    pub const KERNEL_ROOM: usize = 28_000;
+    pub const APPLICATION_ROOM: usize = 100_000;
+    /// Of one function under one strategy. One with hundreds of instances would otherwise take the room of all others.
+    pub const MOST_BODIES: usize = 6;
+
+    /// Packs the functions that fit in so many bytes. Earlier ones are preferred.
+    pub fn pack(functions: Vec<ListedFunction>, mut room: usize) -> Self {
+        let (mut kept, mut omitted) = (Vec::new(), Vec::new());
+        for mut function in functions {
+            let size = function.shrink(room / 3, kept.is_empty().then_some(room));
+            if size <= room {
+                room -= size;
+                kept.push(function);
+            } else {
+                omitted.push(function.name);
+            }
+        }
         Self { packed: packed(&kept), omitted }
+    }
+}
+
+impl ListedFunction {
+    /// Keeps fewer of each strategy's bodies until it has the wanted size, but at least one. For the sake of `limit` it
+    /// then leaves out the last strategies. Gives its packed size.
+    fn shrink(&mut self, wanted: usize, limit: Option<usize>) -> usize {
+        let mut size = packed(self).len();
+        for most in [Listings::MOST_BODIES / 2, 1] {
+            if size > wanted {
+                let by_strategy = self.bodies.chunk_by(|a, b| a.strategy == b.strategy);
+                self.bodies = by_strategy.flat_map(|bodies| bodies.iter().take(most)).cloned().collect_vec();
+                size = packed(self).len();
+            }
+        }
+        while limit.is_some_and(|limit| size > limit) && self.bodies.pop().is_some() {
+            size = packed(self).len();
+        }
+        size
     }
 }
 

@@ -23,6 +23,9 @@ pub struct ProfileRow {
     /// As in the listings. A name in braces is no function of the source: `{collector}`, a helper of the runtime such
     /// as `{runtime copy}`, or `{other}` for the rows that were left out.
     pub function: String,
+    /// The function whose bodies hold most of its samples, if that is another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inlined_into: Option<String>,
     /// How often a timer found the program in its own code, not in what it calls.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub samples: u64,

@@ -252,12 +252,12 @@ fn ratio_fields(ratio: Option<Ratio>) -> [String; 3] {
     [ratio.map(|ratio| ratio.value), low, high].map(optional)
 }
 
-fn optional(number: Option<impl ToString>) -> String {
+pub(crate) fn optional(number: Option<impl ToString>) -> String {
     number.map(|number| number.to_string()).unwrap_or_default()
 }
 
 /// Text that a spreadsheet will not take for a formula.
-fn words(text: &str) -> String {
+pub(crate) fn words(text: &str) -> String {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.into() }
 }
 
@@ -271,7 +271,7 @@ fn noted_table(analysis: &Analysis, head: &str, mut rows: Vec<Vec<String>>) -> S
     table(&format!("{head},note"), rows)
 }
 
-fn table(head: &str, rows: Vec<Vec<String>>) -> String {
+pub(crate) fn table(head: &str, rows: Vec<Vec<String>>) -> String {
     written([head.split(',').map(String::from).collect()].into_iter().chain(rows))
 }
 

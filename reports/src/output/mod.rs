@@ -1,6 +1,6 @@
 //! The formats. Each one writes the same sections, and escapes their text in its own way.
 
-mod csv;
+pub(crate) mod csv;
 mod excerpt;
 mod html;
 mod latex;

@@ -149,7 +149,7 @@ fn listings_keep_to_their_share_of_the_report() {
         let digits = (0..500).map(|line| (index * 500 + line).wrapping_mul(0x9E37_79B9_7F4A_7C15).to_string());
         ListedFunction { name: index.to_string(), source: digits.collect(), bodies: vec![] }
     };
-    let listings = Listings::pack(&(0..30).map(function).collect::<Vec<_>>());
+    let listings = Listings::pack((0..30).map(function).collect(), 80_000);
     assert!((50_000..=80_000).contains(&listings.packed.len()), "{}", listings.packed.len());
     assert_eq!(listings.omitted.last().unwrap(), "29");
     assert!(!listings.omitted.contains(&"0".into()));

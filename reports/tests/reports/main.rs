@@ -11,4 +11,5 @@ mod headline;
 mod merging;
 mod numbers;
 mod presenting;
+mod profiling;
 mod scripted;

@@ -150,7 +150,7 @@ fn listings(workload: &str) -> Listings {
     let source = format!("// {workload}\nfn identity<T>(x: T) -> T {{ x }}");
     let alike = ["mono", "erased"].map(|strategy| body(strategy, "  return", "  ret")).into();
     let alike = ListedFunction { name: "alike".into(), source: "fn alike() {}".into(), bodies: alike };
-    Listings::pack(&[alike, ListedFunction { name: "identity".into(), source, bodies }])
+    Listings::pack(vec![alike, ListedFunction { name: "identity".into(), source, bodies }], Listings::KERNEL_ROOM)
 }
 
 /// The text of one file of an export.

@@ -5,10 +5,11 @@ use cranelift_codegen::ir::{ExternalName, UserExternalName};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::{CodegenError, CompileError, CompiledCode, Context, FinalizedRelocTarget};
 use cranelift_frontend::FunctionBuilderContext;
-use monobox_ir::{DataId, FuncId, Function, Symbol};
+use monobox_ir::{DataId, FuncId, Function, Source, Symbol};
 use monobox_runtime::Helper;
 use monobox_runtime::frames::{self, Check, Range, Site};
 
+use crate::origins::{self, Stretch};
 use crate::target::{RelocationKind, Target};
 use crate::translate::{RootSlots, failed_check, translate};
 use crate::{Limit, Options};
@@ -21,6 +22,13 @@ pub enum Referent {
 }
 
 impl Referent {
+    pub fn name(self, source: &dyn Source) -> String {
+        match self {
+            Referent::Symbol(symbol) => source.name(symbol),
+            Referent::Helper(helper) => helper.symbol().into(),
+        }
+    }
+
     pub fn clif_name(self) -> UserExternalName {
         match self {
             Referent::Symbol(Symbol::Func(function)) => UserExternalName::new(0, function.raw()),
@@ -54,6 +62,8 @@ pub struct Code {
     pub relocations: Vec<Relocation>,
     /// Empty if the frame never holds a reference, and no check is a trap.
     pub stack_map: Vec<u8>,
+    /// Empty unless the options ask for them.
+    pub origins: Vec<Stretch>,
 }
 
 impl Code {
@@ -139,8 +149,14 @@ impl Generator {
         Generator { context: Context::new(), scratch: FunctionBuilderContext::new() }
     }
 
-    pub fn generate(&mut self, body: &Function, isa: &dyn TargetIsa, options: &Options) -> Result<Generated, Failure> {
-        let mut generated = self.generate_unrewritten(body, isa, options)?;
+    pub fn generate(
+        &mut self,
+        function: FuncId,
+        body: &Function,
+        isa: &dyn TargetIsa,
+        options: &Options,
+    ) -> Result<Generated, Failure> {
+        let mut generated = self.generate_unrewritten(function, body, isa, options)?;
         options.target.rewrite(&mut generated, self.compiled(), options.rewriting);
         Ok(generated)
     }
@@ -148,21 +164,24 @@ impl Generator {
     /// The code as Cranelift makes it.
     pub fn generate_unrewritten(
         &mut self,
+        function: FuncId,
         body: &Function,
         isa: &dyn TargetIsa,
         options: &Options,
     ) -> Result<Generated, Failure> {
         self.context.clear();
-        let slots = translate(body, &mut self.context.func, &mut self.scratch, isa, options).map_err(|limit| {
-            // It still holds the unfinished function.
-            self.scratch = FunctionBuilderContext::new();
-            Failure::Limit(limit)
-        })?;
+        let slots =
+            translate(function, body, &mut self.context.func, &mut self.scratch, isa, options).map_err(|limit| {
+                // It still holds the unfinished function.
+                self.scratch = FunctionBuilderContext::new();
+                Failure::Limit(limit)
+            })?;
         self.context.compile(isa, &mut ControlPlane::default())?;
         let compiled = self.compiled();
         let code = Code {
             bytes: compiled.code_buffer().to_vec(),
             relocations: self.relocations(options.target)?,
+            origins: if options.origins { origins::stretches(compiled, function) } else { Vec::new() },
             ..Code::default()
         };
         Ok(Generated { code, roots: find_roots(compiled, &slots), traps: find_traps(compiled, options.target) })

@@ -1,5 +1,7 @@
 //! Writes a module as an ELF object. Code refers to everything by distance, so it links into any executable.
 
+use cranelift_codegen::gimli::write::Address;
+use itertools::Itertools;
 use monobox_ir::{Data, DataKind, Entry, FuncId, Symbol, Word};
 use monobox_runtime::abi::{FRAMES_SECTION, PROGRAM_SYMBOL};
 use object::write::{self, Comdat, SectionId, SymbolId, SymbolSection};
@@ -13,7 +15,7 @@ use crate::code::{Code, Referent};
 use crate::fold::Folding;
 use crate::module::{Placement, addresses, entry_functions, plain_bytes, program};
 use crate::target::{FUNCTION_ALIGNMENT, Target};
-use crate::{Error, Module};
+use crate::{Error, Module, unwind};
 
 /// What an object holds besides its module.
 #[derive(Clone, Debug, Default)]
@@ -26,6 +28,8 @@ pub struct ObjectPlan {
     pub required_markers: Vec<String>,
     /// The name and contents of a section that is for tools, and is left out of an executable.
     pub note: Option<(&'static str, Vec<u8>)>,
+    /// Whether it has a table by which tools unwind the stack. No size counts that.
+    pub has_unwind_table: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -74,8 +78,11 @@ impl Module {
         let mut functions = folding.kept_functions(self);
         let mut placement = Placement::new(&self.options);
         placement.shuffle(&mut functions);
-        for (function, code) in functions {
+        for (function, code) in &functions {
             writer.function(*function, code, linkage(*function), &placement.gap())?;
+        }
+        if plan.has_unwind_table {
+            writer.unwind_table(&functions)?;
         }
         for &(function, _) in &self.functions {
             let kept = folding.kept(function);
@@ -217,6 +224,18 @@ impl Writer {
             self.sizes.metadata += 4 + code.stack_map.len() as u64;
         }
         group.map(|group| self.object.add_comdat(group));
+        Ok(())
+    }
+
+    fn unwind_table(&mut self, functions: &[&(FuncId, Code)]) -> write::Result<()> {
+        let addresses = (0..).map(|symbol| Address::Symbol { symbol, addend: 0 });
+        let table = unwind::Table::new(self.target, addresses.zip(functions.iter().map(|(_, code)| &code.bytes[..])));
+        let section = self.section((unwind::SECTION, SectionKind::ReadOnlyData), None);
+        self.object.append_section_data(section, table.bytes(), 8);
+        for (relocation, (function, _)) in table.relocations.iter().zip_eq(functions) {
+            let symbol = self.symbol(Symbol::Func(*function));
+            self.relocate((section, relocation.offset as u64), self.target.elf().distance, symbol, 0)?;
+        }
         Ok(())
     }
 

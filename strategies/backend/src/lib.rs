@@ -9,15 +9,19 @@ mod fold;
 mod jit;
 mod listing;
 mod module;
+mod origins;
 mod rewriting;
 mod target;
 mod translate;
+mod unwind;
 
 pub use elf::{Link, Linkage, Object, ObjectPlan, Sizes};
-pub use jit::{ChildTimes, Counters, Loading, run};
+pub use jit::{Child, ChildTimes, CodeUsage, Counters, Loading, Usage, profile, run};
 pub use listing::{Listing, list};
 pub use module::{Module, compile, roots};
-pub use monobox_runtime::{Action, Clock, HeapOptions, Outcome, Stats, USAGE};
+pub use monobox_runtime::abi::Counts;
+pub use monobox_runtime::{Action, Activity, Clock, HeapOptions, Outcome, Stats, USAGE};
+pub use origins::Tally;
 pub use rewriting::{Rewrite, Rewriting};
 pub use target::{PeerFlags, RelocationKind, TARGETS, Target, host, target_named};
 
@@ -37,6 +41,10 @@ pub struct Options {
     pub fold: bool,
     /// Puts in the counters behind [`Stats`].
     pub count: bool,
+    /// Notes which function each stretch of code came from. It changes no byte.
+    pub origins: bool,
+    /// With `count` and `origins`, each origin has counters here too.
+    pub tally: Option<Tally>,
     /// Runs Cranelift's verifier.
     pub verify: bool,
     /// Shuffles the order of functions and the padding between them.
@@ -71,6 +79,8 @@ pub enum Error {
     Load(#[from] Box<cranelift_module::ModuleError>),
     #[error("cannot write the object: {0}")]
     Write(#[from] object::write::Error),
+    #[error("cannot set the timer that takes a profile: {0}")]
+    Timer(std::io::Error),
     #[error("a process can run only one program")]
     SecondRun,
 }

@@ -27,13 +27,11 @@ pub fn list(source: &mut dyn Source, roots: &[Symbol], options: &Options) -> Res
     let mut generator = Generator::new();
     let mut bodies = FxHashMap::default();
     let functions = reach(source, roots, |function, body| drop(bodies.insert(function, body))).functions;
-    let name_of = |referent| match referent {
-        Referent::Symbol(symbol) => source.name(symbol),
-        Referent::Helper(helper) => helper.symbol().into(),
-    };
+    let name_of = |referent: Referent| referent.name(source);
     let listings = functions.into_iter().rev().map(|function| {
         let body = &bodies[&function];
-        let mut generated = name_failure(generator.generate_unrewritten(body, &*isa, options), function, source)?;
+        let mut generated =
+            name_failure(generator.generate_unrewritten(function, body, &*isa, options), function, source)?;
         let name = source.name(Symbol::Func(function));
         let (target, compiled) = (options.target, generator.compiled());
         let description = target.rewrite_and_describe(&mut generated, compiled, options.rewriting, &name_of);

@@ -83,7 +83,7 @@ pub(crate) fn program(entry: Entry, heap: HeapOptions, [setup, main, bench, make
 pub fn compile(source: &mut dyn Source, roots: &[Symbol], options: &Options) -> Result<Module, Error> {
     let isa = target::isa(options)?;
     let generate = |generator: &mut Generator, (function, body): (FuncId, Function)| {
-        (function, generator.generate(&body, &*isa, options).map(Generated::into_code))
+        (function, generator.generate(function, &body, &*isa, options).map(Generated::into_code))
     };
     let start = Clock::Cpu.nanoseconds();
     let mut codegen_ns = 0;

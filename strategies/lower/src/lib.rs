@@ -18,7 +18,7 @@ mod lookup;
 mod repr;
 mod space;
 
-pub use analysis::{Instances, Plan, Ranking};
+pub use analysis::{Instances, Plan, Ranking, exact_name};
 pub use context::{Code, Datum, Placement, Refusal, Scope, UnitScope};
 pub use engine::Engine;
 pub use space::{

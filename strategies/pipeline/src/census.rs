@@ -47,7 +47,10 @@ fn count(program: &Program, strategy: &Strategy, middle: &mut Middle) -> Result<
     for function in middle.engine().lowered().filter_map(|code| code.generic_body()) {
         generics.entry(function).or_default().bodies += 1;
     }
-    for (function, bytes) in middle.module(&backend_options(strategy))?.function_sizes() {
+    let module = middle.module(&backend_options(strategy))?;
+    let sizes = module.function_sizes();
+    middle.keep(module);
+    for (function, bytes) in sizes {
         if let Some(generic) =
             middle.engine().code_of(function).instance().and_then(|body| generics.get_mut(&body.function))
         {
@@ -63,7 +66,7 @@ fn count(program: &Program, strategy: &Strategy, middle: &mut Middle) -> Result<
     Ok(Census { bodies: generics.iter().map(|generic| generic.bodies).sum(), generics })
 }
 
-fn instances_by_function(program: &Program) -> Result<BTreeMap<FnId, u64>, Refusal> {
+pub(crate) fn instances_by_function(program: &Program) -> Result<BTreeMap<FnId, u64>, Refusal> {
     let instances = reach::instances(program, &mut program.types.clone(), reach::entry_points(program).map(plain));
     let mut counts = BTreeMap::new();
     for instance in instances.map_err(|cause| Refusal::unbounded(cause, program))? {

@@ -58,6 +58,19 @@ impl<'p> Compilation<'p> {
         Ok(Compilation { program, strategy, middle: Middle::for_target(program, strategy, target)?, target })
     }
 
+    /// Its code notes where each instruction came from, so that [`Compilation::profile`] need not compile it again.
+    pub fn for_profile(program: &'p Program, strategy: &'p Strategy) -> Result<Self, Error> {
+        let options = backend::Options { origins: true, ..options_for(strategy, backend::host()) };
+        let mut middle = Middle::with_options(program, strategy, &options)?;
+        middle.keeps_origins = true;
+        Ok(Compilation { program, strategy, middle, target: options.target })
+    }
+
+    /// Its objects name their functions as listings do, and have a table for unwinding. The code stays the same.
+    pub fn describe_for_tools(&mut self) {
+        self.middle.is_for_tools = true;
+    }
+
     /// `layout_seed` is as in [`RunOptions`](crate::RunOptions). A further call only writes the object again.
     pub fn compile(&mut self, threads: Threads, layout_seed: Option<u64>) -> Result<Compiled, Error> {
         let Compilation { program, strategy, middle, target } = self;

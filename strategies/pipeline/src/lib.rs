@@ -8,6 +8,7 @@ mod image;
 mod limits;
 mod listing;
 mod middle;
+mod profile;
 mod run;
 pub mod separate;
 
@@ -17,12 +18,13 @@ pub use flat::with_flat_ir;
 pub use image::read_image;
 pub use listing::{Listed, Stage, listing, listing_for};
 pub use monobox_backend::{
-    Action, CRANELIFT_VERSION, Clock, PeerFlags, Sizes, Stats, TARGETS, Target, USAGE, host, target_named,
+    Action, CRANELIFT_VERSION, Child, Clock, PeerFlags, Sizes, Stats, TARGETS, Target, USAGE, host, target_named,
 };
 pub use monobox_lower::{
     Boxing, COORDINATES, Choice, Compile, Definition, Exact, Feature, LookupKind, OPTIONS, Point, Refusal, STRATEGIES,
     Setting, Share, Step, Strategy, Units, UnknownStrategy,
 };
+pub use profile::{Charge, Specializable, function_names, specializable};
 pub use run::{Outcome, RunOptions, run};
 
 #[derive(Debug, thiserror::Error)]
@@ -42,6 +44,8 @@ pub enum Error {
     Endless { strategy: Strategy, cause: Refusal },
     #[error("cannot start the training run: {0}")]
     Training(std::io::Error),
+    #[error("cannot start the run that is sampled: {0}")]
+    Sampling(std::io::Error),
     #[error("{0}")]
     Image(String),
     #[error("`{strategy}` refuses separate compilation: it needs the whole program; use one of {able}")]

@@ -28,6 +28,10 @@ pub struct Middle<'p> {
     pub codegen_time: Duration,
     /// The whole program, if it was compiled to be measured. It need not be compiled again.
     kept: Option<backend::Module>,
+    /// Whether every module notes the origins of its code.
+    pub keeps_origins: bool,
+    /// Whether an object has what tools read: Gen's names for its functions, and a table for unwinding.
+    pub is_for_tools: bool,
 }
 
 enum Stages<'p> {
@@ -50,9 +54,14 @@ impl<'p> Middle<'p> {
 
     /// The IR is the same for every target, but for what is chosen by the size of its code.
     pub fn for_target(program: &'p Program, strategy: &Strategy, target: &'static dyn Target) -> Result<Self, Error> {
+        Middle::with_options(program, strategy, &options_for(strategy, target))
+    }
+
+    /// What is compiled in order to choose has these options, and is kept for a request with the same.
+    pub fn with_options(program: &'p Program, strategy: &Strategy, options: &backend::Options) -> Result<Self, Error> {
         check_function_sizes(program, strategy)?;
         match strategy.point().exact {
-            Exact::Hot => guided::choose(program, strategy, target),
+            Exact::Hot => guided::choose(program, strategy, options),
             _ => Middle::checked(Engine::new(program, strategy), strategy),
         }
     }
@@ -78,8 +87,18 @@ impl<'p> Middle<'p> {
         } else {
             Stages::Lowered(Box::new(engine))
         };
-        let (choice_times, optimize_time, codegen_time, kept) = Default::default();
-        Middle { strategy: strategy.clone(), stages, entry, choice_times, optimize_time, codegen_time, kept }
+        let (choice_times, optimize_time, codegen_time, kept, keeps_origins, is_for_tools) = Default::default();
+        Middle {
+            strategy: strategy.clone(),
+            stages,
+            entry,
+            choice_times,
+            optimize_time,
+            codegen_time,
+            kept,
+            keeps_origins,
+            is_for_tools,
+        }
     }
 
     /// What the backend compiles.
@@ -116,6 +135,7 @@ impl<'p> Middle<'p> {
     }
 
     pub fn module(&mut self, options: &backend::Options) -> Result<backend::Module, Error> {
+        let options = &backend::Options { origins: options.origins || self.keeps_origins, ..options.clone() };
         // The number of threads changes no byte, and the layout only where they go.
         let code =
             |options: &backend::Options| backend::Options { parallel: false, layout_seed: None, ..options.clone() };
@@ -137,7 +157,7 @@ impl<'p> Middle<'p> {
     }
 
     pub fn write_object(&mut self, module: &backend::Module) -> Result<backend::Object, Error> {
-        let plan = ObjectPlan { entry: Some(self.entry), ..ObjectPlan::default() };
+        let plan = ObjectPlan { entry: Some(self.entry), has_unwind_table: self.is_for_tools, ..ObjectPlan::default() };
         let program = self.engine().program;
         self.write_part(module, &plan, Mangler::new(program, Some(program.root)))
     }
@@ -148,14 +168,15 @@ impl<'p> Middle<'p> {
         plan: &ObjectPlan,
         mut mangler: Mangler,
     ) -> Result<backend::Object, Error> {
-        let engine = self.engine();
+        let (is_for_tools, engine) = (self.is_for_tools, self.engine());
         let mut link = |symbol| {
             let linkage = match engine.placement(symbol) {
                 Placement::Private => Linkage::Local,
                 Placement::Shared => Linkage::Comdat,
                 Placement::Unique | Placement::Imported => Linkage::Global,
             };
-            Link { name: mangler.symbol(engine, symbol), linkage }
+            let is_plain = is_for_tools && linkage == Linkage::Local && matches!(symbol, Symbol::Func(_));
+            Link { name: if is_plain { engine.name(symbol) } else { mangler.symbol(engine, symbol) }, linkage }
         };
         Ok(module.write_object(plan, &mut link)?)
     }

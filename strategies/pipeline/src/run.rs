@@ -30,22 +30,30 @@ pub fn run(program: &Program, strategy: &Strategy, action: Action, options: &Run
 
 impl Compilation<'_> {
     /// As [`run`].
-    pub fn run(self, action: Action, options: &RunOptions) -> Result<Outcome, Error> {
-        let Compilation { strategy, mut middle, .. } = self;
-        let mut backend = backend_options(strategy);
+    pub fn run(mut self, action: Action, options: &RunOptions) -> Result<Outcome, Error> {
+        let mut backend = backend_options(self.strategy);
         (backend.count, backend.heap.stress, backend.layout_seed) =
             (options.count, options.gc_stress, options.layout_seed);
-        backend.parallel = strategy.is_ahead_of_time();
-        let loading =
-            if strategy.is_ahead_of_time() { Loading::Eager(middle.module(&backend)?) } else { Loading::Lazy };
-        let entry = middle.entry;
-        let backend::Outcome { exit_code, stats } = backend::run(middle.source(), entry, loading, action, &backend)?;
-        let bodies = options.count.then(|| {
-            if strategy.is_ahead_of_time() {
-                middle.engine().lower_everything();
+        let (entry, loading) = (self.middle.entry, self.loading(&backend)?);
+        let outcome = backend::run(self.middle.source(), entry, loading, action, &backend)?;
+        Ok(self.outcome(outcome, options.count))
+    }
+
+    /// Compiles what is compiled ahead of time.
+    pub(crate) fn loading(&mut self, options: &backend::Options) -> Result<Loading, Error> {
+        Ok(match self.strategy.is_ahead_of_time() {
+            true => Loading::Eager(self.middle.module(&backend::Options { parallel: true, ..options.clone() })?),
+            false => Loading::Lazy,
+        })
+    }
+
+    pub(crate) fn outcome(&mut self, backend::Outcome { exit_code, stats }: backend::Outcome, counts: bool) -> Outcome {
+        let bodies = counts.then(|| {
+            if self.strategy.is_ahead_of_time() {
+                self.middle.engine().lower_everything();
             }
-            middle.engine().lowered().filter_map(|code| code.generic_body()).count() as u64
+            self.middle.engine().lowered().filter_map(|code| code.generic_body()).count() as u64
         });
-        Ok(Outcome { exit_code, stats, bodies })
+        Outcome { exit_code, stats, bodies }
     }
 }

@@ -20,6 +20,8 @@ pub struct Shared {
     /// What `opaque` passes its value through.
     pub opaque: usize,
     pub counts: Counts,
+    /// The latest [`Activity`](crate::Activity).
+    pub activity: u8,
     /// The frame pointer of the helper that compiled code called last.
     pub(crate) last_frame: usize,
     /// Where the stack of the runtime's caller ended when compiled code was entered.

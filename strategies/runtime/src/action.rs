@@ -13,6 +13,8 @@ pub enum Action {
     Bench { n: i64 },
     /// Prints the checksum, and then the mean wall time of a call in the last half.
     Repeat { n: i64, repeats: u64 },
+    /// Calls the bench function until that has taken so much CPU time, and at least once.
+    Busy { n: i64, nanoseconds: u64 },
     /// Reads a number of calls on each line of input, and answers with the checksum and the times.
     Serve { n: i64 },
 }

@@ -1,13 +1,14 @@
 //! Runs a program: sets up its stacks and heap, and calls it as an [`Action`] says.
 
 use core::ffi::c_int;
+use core::sync::atomic::Ordering::Relaxed;
 
 use crate::abi::{Counts, Program, shared};
 use crate::action::{self, Action};
 use crate::memory::{Global, SIDE_STACK_TOP, SIGNAL_STACK, STACK_TOP, write};
 use crate::output::{self, Decimal, Mode, complain};
 use crate::platform::{self, Clock, STDIN, STDOUT};
-use crate::{frames, heap};
+use crate::{Activity, IS_MEASURED, frames, heap};
 
 /// Room for 100,000 frames of over 2 KB each. Only what is touched takes memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -89,11 +90,20 @@ unsafe fn call(function: usize, argument: i64) -> i64 {
     platform::call_on_stack(argument as usize, function, STACK_TOP, &raw mut (*shared()).host_stack) as i64
 }
 
+unsafe fn call_measured(function: usize, argument: i64) -> i64 {
+    let _driving = Activity::Driver.begin();
+    IS_MEASURED.store(1, Relaxed);
+    let result = call(function, argument);
+    IS_MEASURED.store(0, Relaxed);
+    result
+}
+
 /// Asks the resolver, on the stack that the compiler came from: the program's may be nearly full.
 pub(crate) unsafe fn resolve(word: usize) -> usize {
     unsafe extern "C" fn ask(word: usize) -> usize {
         (*(*RESOLVER.get() as *mut Resolver))(word).unwrap_or_else(|| output::out_of_memory())
     }
+    let _compiling = Activity::Compiler.begin();
     platform::call_on_stack(word, ask as *const () as usize, (*shared()).host_stack, &mut 0)
 }
 
@@ -107,7 +117,7 @@ unsafe fn fail<T>(exit_code: u8, message: &[&[u8]]) -> Result<T, u8> {
 unsafe fn perform(program: &Program, action: Action) -> Result<(), u8> {
     match action {
         Action::Default if program.main != 0 => {
-            call(program.main, 0);
+            call_measured(program.main, 0);
             Ok(())
         }
         _ if program.bench == 0 => fail(2, &[b"error: the program has no `#[bench]` function to call"]),
@@ -129,6 +139,18 @@ unsafe fn perform(program: &Program, action: Action) -> Result<(), u8> {
             output::print(&Decimal::unsigned(mean));
             check(program, n, checksum)
         }
+        Action::Busy { n, nanoseconds } => {
+            make_input(program, n);
+            let mut calls = Calls { program, n, checksum: None };
+            let (start, mut made) = (Clock::Cpu.nanoseconds(), 0);
+            while made == 0 || Clock::Cpu.nanoseconds() - start < nanoseconds {
+                // Reading the clock can take longer than a call.
+                let batch = 1 + made / 8;
+                calls.make(batch)?;
+                made += batch;
+            }
+            Ok(())
+        }
         Action::Serve { n } => serve(program, n),
     }
 }
@@ -146,7 +168,7 @@ unsafe fn make_input(program: &Program, n: i64) {
 }
 
 unsafe fn call_bench(program: &Program, n: i64) -> i64 {
-    call(program.bench, if program.make_input == 0 { n } else { (*shared()).input as i64 })
+    call_measured(program.bench, if program.make_input == 0 { n } else { (*shared()).input as i64 })
 }
 
 unsafe fn check(program: &Program, n: i64, checksum: i64) -> Result<(), u8> {

@@ -10,6 +10,7 @@
 
 pub mod abi;
 mod action;
+mod activity;
 mod calls;
 pub mod descriptor;
 mod driver;
@@ -26,6 +27,7 @@ mod standalone;
 mod table;
 
 pub use action::{Action, USAGE};
+pub use activity::{Activity, IS_MEASURED};
 pub use calls::Helper;
 pub use driver::{Outcome, Stats, run};
 pub use heap::HeapOptions;

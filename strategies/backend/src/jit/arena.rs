@@ -30,6 +30,10 @@ impl Arena {
         let middle = start as usize + code_bytes;
         Ok(Arena { code: start as usize..middle, data: middle..middle + DATA_BYTES })
     }
+
+    pub fn free_code(&self) -> std::ops::Range<usize> {
+        self.code.clone()
+    }
 }
 
 impl JITMemoryProvider for Arena {

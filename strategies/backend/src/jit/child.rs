@@ -1,7 +1,8 @@
-//! Runs a program in a child process, for the sake of what it counts. A process can run only one program, and a Gen
+//! Runs a program in a child process, for the sake of what it counts or samples. A process can run only one program, and a Gen
 //! panic ends it.
 
 use std::fs::File;
+use std::io::{PipeReader, Read, Write};
 use std::os::fd::AsRawFd;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
@@ -11,6 +12,42 @@ use monobox_ir::{Entry, Source};
 
 use super::{Loading, run};
 use crate::{Action, Options};
+
+/// A copy of this process that does some work, with its output discarded. It ends when this thread does.
+pub struct Child {
+    id: libc::pid_t,
+    reply: PipeReader,
+}
+
+impl Child {
+    /// The child has only this thread, so `work` must wait for no other.
+    pub fn start(work: impl FnOnce() -> Option<Vec<u8>>) -> io::Result<Child> {
+        let nowhere = File::options().write(true).open("/dev/null")?;
+        let (reply, mut writer) = io::pipe()?;
+        // SAFETY: the child waits for no other thread, and ends with `_exit` before it could return.
+        match unsafe { libc::fork() } {
+            // SAFETY: these change only the child, whose descriptors are valid.
+            0 => unsafe {
+                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+                libc::dup2(nowhere.as_raw_fd(), libc::STDOUT_FILENO);
+                libc::dup2(nowhere.as_raw_fd(), libc::STDERR_FILENO);
+                if let Ok(Some(bytes)) = catch_unwind(AssertUnwindSafe(work)) {
+                    let _ = writer.write_all(&bytes);
+                }
+                libc::_exit(0)
+            },
+            ..0 => Err(io::Error::last_os_error()),
+            id => Ok(Child { id, reply }),
+        }
+    }
+
+    /// Waits for it. Gives what the work gave, which is nothing if it did not return, and its CPU time.
+    pub fn finish(mut self) -> io::Result<(Vec<u8>, Duration)> {
+        let mut bytes = Vec::new();
+        self.reply.read_to_end(&mut bytes)?;
+        Ok((bytes, wait_for(self.id)?))
+    }
+}
 
 /// Words that a child process writes and its parent reads. They start as zero.
 pub struct Counters {
@@ -55,29 +92,15 @@ impl Counters {
         action: Action,
         options: &Options,
     ) -> io::Result<ChildTimes> {
-        let nowhere = File::options().write(true).open("/dev/null")?;
         // SAFETY: the last word of the mapping.
         let compile_ns = unsafe { self.start.add(self.count) };
-        // SAFETY: the child has one thread, waits for no other, and ends with `_exit` before it could return.
-        let child = unsafe { libc::fork() };
-        if child == 0 {
-            // SAFETY: these change only the child, whose descriptors and mapping are valid.
-            unsafe {
-                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
-                libc::dup2(nowhere.as_raw_fd(), libc::STDOUT_FILENO);
-                libc::dup2(nowhere.as_raw_fd(), libc::STDERR_FILENO);
-                if let Ok(Ok(outcome)) =
-                    catch_unwind(AssertUnwindSafe(|| run(source, entry, Loading::Lazy, action, options)))
-                {
-                    *compile_ns = outcome.stats.late_compile_ns;
-                }
-                libc::_exit(0);
-            }
-        }
-        if child < 0 {
-            return Err(io::Error::last_os_error());
-        }
-        let total = wait_for(child)?;
+        let child = Child::start(|| {
+            let outcome = run(source, entry, Loading::Lazy, action, options).ok()?;
+            // SAFETY: the mapping is the child's too.
+            unsafe { *compile_ns = outcome.stats.late_compile_ns };
+            None
+        })?;
+        let (_, total) = child.finish()?;
         // SAFETY: the child has ended.
         Ok(ChildTimes { total, compiling: Duration::from_nanos(unsafe { *compile_ns }) })
     }

@@ -4,15 +4,22 @@
 //! relocated here too, by the routine that patches it: `cranelift-jit` would leave room for a veneer for every call.
 
 use std::ffi::c_char;
+use std::mem::offset_of;
+use std::ops::Range;
+use std::slice;
 
 use cranelift_codegen::ir::Signature;
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{self as cl, DataDescription, Module, ModuleError, default_libcall_names};
-use monobox_ir::{DataId, FuncId, Symbol};
-use monobox_runtime::{Helper, frames};
+use monobox_ir::{DataId, FuncId, Source, Symbol};
+use monobox_runtime::abi::Shared;
+use monobox_runtime::{Activity, Helper, frames};
 use rustc_hash::FxHashMap;
 
 use super::arena::Arena;
+use super::sampling;
+use super::tools::{Named, Tools};
+use super::usage::{Place, places_in};
 use crate::code::{Code, Referent, Relocation};
 use crate::target::{self, FUNCTION_ALIGNMENT, Target};
 use crate::{Error, Options};
@@ -25,10 +32,23 @@ pub struct Image {
     /// What a reference to each function or helper is bound to when it is loaded.
     functions: FxHashMap<Referent, cl::FuncId>,
     data: FxHashMap<DataId, cl::DataId>,
-    /// The code that has been loaded since the last [`Image::finish`], with its size and relocations.
-    unfinished: Vec<(cl::FuncId, usize, Vec<Relocation>)>,
+    /// The code that has been loaded since the last [`Image::finish`].
+    unfinished: Vec<Loaded>,
     /// Those whose functions have no address yet.
     stack_maps: Vec<(cl::FuncId, Vec<u8>)>,
+    tools: Option<Tools>,
+    /// Where code can lie.
+    pub code_range: Range<usize>,
+    /// All the finished code, in order, if origins are noted.
+    pub places: Option<Vec<Place>>,
+}
+
+struct Loaded {
+    id: cl::FuncId,
+    referent: Referent,
+    size: usize,
+    relocations: Vec<Relocation>,
+    places: Vec<(u32, Place)>,
 }
 
 impl Image {
@@ -37,13 +57,18 @@ impl Image {
         assert!(target.is_host(), "only the host's code runs in memory");
         let arena = Arena::new(target.call_reach()).map_err(|err| Box::new(ModuleError::Allocation { err }))?;
         let mut builder = JITBuilder::with_isa(target::isa(options)?, default_libcall_names());
+        let code_range = arena.free_code();
         builder.memory_provider(Box::new(arena));
         let (functions, data, unfinished, stack_maps) = Default::default();
-        let mut image = Image { target, jit: JITModule::new(builder), functions, data, unfinished, stack_maps };
+        let (jit, tools, places) = (JITModule::new(builder), Tools::in_use(target), options.origins.then(Vec::new));
+        let mut image = Image { target, jit, functions, data, unfinished, stack_maps, tools, code_range, places };
         // The runtime may be further away than a call reaches.
         for &helper in Helper::ALL {
-            let thunk = image.function_id(Referent::Helper(helper))?;
-            image.define(thunk, 16, &Code { bytes: target.far_jump(helper.address()), ..Code::default() })?;
+            // A stub passes its word to `call_lazy` in a register that the store may change.
+            let is_noted = options.origins && helper != Helper::CallLazy;
+            let note = || target.store_shared_byte(offset_of!(Shared, activity), Activity::Helper(helper).byte());
+            let bytes = [is_noted.then(note).unwrap_or_default(), target.far_jump(helper.address())].concat();
+            image.define(Referent::Helper(helper), 16, &Code { bytes, ..Code::default() })?;
         }
         Ok(image)
     }
@@ -97,15 +122,15 @@ impl Image {
     }
 
     pub fn load_function(&mut self, function: FuncId, code: &Code) -> Result<()> {
-        let id = self.function_id(Referent::Symbol(Symbol::Func(function)))?;
-        self.define(id, FUNCTION_ALIGNMENT, code)?;
+        let id = self.define(Referent::Symbol(Symbol::Func(function)), FUNCTION_ALIGNMENT, code)?;
         if !code.stack_map.is_empty() {
             self.stack_maps.push((id, code.stack_map.clone()));
         }
         Ok(())
     }
 
-    fn define(&mut self, id: cl::FuncId, alignment: u64, code: &Code) -> Result<()> {
+    fn define(&mut self, referent: Referent, alignment: u64, code: &Code) -> Result<cl::FuncId> {
+        let id = self.function_id(referent)?;
         for symbol in code.symbols() {
             match symbol {
                 Symbol::Data(data) => _ = self.data_id(data)?,
@@ -113,8 +138,15 @@ impl Image {
             }
         }
         self.jit.define_function_bytes(id, alignment, &code.bytes, &[])?;
-        self.unfinished.push((id, code.bytes.len(), code.relocations.clone()));
-        Ok(())
+        let places = if self.places.is_some() { places_in(referent, code) } else { Vec::new() };
+        self.unfinished.push(Loaded {
+            id,
+            referent,
+            size: code.bytes.len(),
+            relocations: code.relocations.clone(),
+            places,
+        });
+        Ok(id)
     }
 
     pub fn load_data(
@@ -142,12 +174,24 @@ impl Image {
     }
 
     /// Relocates what was loaded, and tells the collector of its frames. All that it refers to must be loaded.
-    pub fn finish(&mut self) -> Result<()> {
+    pub fn finish(&mut self, source: &dyn Source) -> Result<()> {
         self.jit.finalize_definitions()?;
-        for (id, size, relocations) in std::mem::take(&mut self.unfinished) {
+        let mut named = Vec::new();
+        for Loaded { id, referent, size, relocations, places } in std::mem::take(&mut self.unfinished) {
+            let start = self.jit.get_finalized_function(id);
             // SAFETY: the code was loaded there, and has not run.
-            unsafe { self.link(self.jit.get_finalized_function(id) as usize, size, &relocations) };
+            unsafe { self.link(start as usize, size, &relocations) };
+            for (offset, place) in places {
+                // SAFETY: only the thread that runs the program loads code.
+                unsafe { sampling::add_place(start as usize + offset as usize) };
+                self.places.get_or_insert_default().push(place);
+            }
+            if self.tools.is_some() {
+                // SAFETY: nothing patches the code before this returns.
+                named.push(Named { name: referent.name(source), code: unsafe { slice::from_raw_parts(start, size) } });
+            }
         }
+        self.tools.iter_mut().for_each(|tools| tools.announce(&named));
         for (id, map) in self.stack_maps.drain(..) {
             // SAFETY: `frames::encode` wrote the map, it is leaked, and only `run` makes an image, once in a process.
             unsafe { frames::register(self.jit.get_finalized_function(id) as usize, map.leak().as_ptr()) };

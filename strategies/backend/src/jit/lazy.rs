@@ -49,7 +49,7 @@ pub struct LazyLoader<'a> {
     options: &'a Options,
     isa: OwnedTargetIsa,
     generator: Generator,
-    image: Image,
+    pub image: Image,
     placement: Placement,
     compiled: FxHashSet<FuncId>,
     /// For each function that is not compiled yet, the places to patch when it is.
@@ -122,7 +122,7 @@ impl<'a> LazyLoader<'a> {
             }
             self.image.load_data(id, bytes, outright.into_iter())?;
         }
-        Ok(self.image.finish()?)
+        Ok(self.image.finish(self.source)?)
     }
 
     fn note_site(&mut self, site: Site, target: Symbol) {
@@ -136,7 +136,7 @@ impl<'a> LazyLoader<'a> {
     fn compile(&mut self, function: FuncId) -> Result<usize, Error> {
         let symbol = Symbol::Func(function);
         let body = self.source.body(function).ok_or_else(|| Error::Undefined(self.source.name(symbol)))?;
-        let generated = self.generator.generate(&body, &*self.isa, self.options);
+        let generated = self.generator.generate(function, &body, &*self.isa, self.options);
         let code = name_failure(generated, function, self.source)?.into_code();
         self.bytes += code.size() + code.stack_map.len() as u64;
         self.compiled.insert(function);

@@ -5,15 +5,20 @@ mod arena;
 mod child;
 mod image;
 mod lazy;
+mod sampling;
+mod tools;
+mod usage;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use monobox_ir::{Entry, Source, Symbol};
 use monobox_runtime::Clock;
 
-pub use self::child::{ChildTimes, Counters};
+pub use self::child::{Child, ChildTimes, Counters};
 use self::image::Image;
 use self::lazy::LazyLoader;
+use self::sampling::Timer;
+pub use self::usage::{CodeUsage, Usage};
 use crate::fold::Folding;
 use crate::module::{Placement, addresses, entry_functions, plain_bytes, program};
 use crate::{Action, Error, Module, Options, Outcome};
@@ -34,10 +39,35 @@ pub fn run(
     action: Action,
     options: &Options,
 ) -> Result<Outcome, Error> {
+    Ok(run_sampled_if(false, source, entry, loading, action, options)?.0)
+}
+
+/// As [`run`], of code with [origins](Options::origins). If it has a [tally](Options::tally), this gives the counts.
+/// Otherwise it samples the run, for which the process must have only one thread.
+pub fn profile(
+    source: &mut dyn Source,
+    entry: Entry,
+    loading: Loading,
+    action: Action,
+    options: &Options,
+) -> Result<(Outcome, Usage), Error> {
+    run_sampled_if(options.tally.is_none(), source, entry, loading, action, options)
+}
+
+fn run_sampled_if(
+    is_sampled: bool,
+    source: &mut dyn Source,
+    entry: Entry,
+    loading: Loading,
+    action: Action,
+    options: &Options,
+) -> Result<(Outcome, Usage), Error> {
     static HAS_RUN: AtomicBool = AtomicBool::new(false);
     if HAS_RUN.swap(true, Ordering::Relaxed) {
         return Err(Error::SecondRun);
     }
+    // SAFETY: `profile` asks for one thread, and the program runs next.
+    let timer_for = |image: &Image| is_sampled.then(|| unsafe { Timer::start(image.code_range.clone()) }).transpose();
     let start = |functions, resolver: &mut dyn FnMut(usize) -> Option<usize>| {
         // SAFETY: this crate compiled the code and registered its stack maps, and nothing has run before.
         unsafe { monobox_runtime::run(&program(entry, options.heap, functions), action, resolver) }
@@ -46,10 +76,13 @@ pub fn run(
         if let Some(&symbol) = module.imported().first() {
             return Err(Error::Undefined(source.name(symbol)));
         }
-        let image = load(&module)?;
-        return Ok(start(entry_addresses(entry, |symbol| Ok(image.address(symbol)))?, &mut |_| None));
+        let image = load(&module, source, options)?;
+        let timer = timer_for(&image).map_err(Error::Timer)?;
+        let outcome = start(entry_addresses(entry, |symbol| Ok(image.address(symbol)))?, &mut |_| None);
+        return Ok((outcome, usage(&image, timer, options)?));
     }
     let mut loader = LazyLoader::new(source, options)?;
+    let timer = timer_for(&loader.image).map_err(Error::Timer)?;
     let mut late_compile_ns = 0;
     let mut outcome = start(entry_addresses(entry, |symbol| loader.address(symbol))?, &mut |word| {
         let before = Clock::Cpu.nanoseconds();
@@ -61,7 +94,15 @@ pub fn run(
         address.ok()
     });
     (outcome.stats.late_compile_ns, outcome.stats.late_compiled_bytes) = (late_compile_ns, loader.bytes);
-    Ok(outcome)
+    Ok((outcome, usage(&loader.image, timer, options)?))
+}
+
+fn usage(image: &Image, timer: Option<Timer>, options: &Options) -> Result<Usage, Error> {
+    let places = image.places.as_deref().unwrap_or_default();
+    let Some(timer) = timer else {
+        return Ok(options.tally.map(|tally| Usage::counted(places, tally)).unwrap_or_default());
+    };
+    Ok(Usage::sampled(places, timer.stop().map_err(Error::Timer)?))
 }
 
 fn entry_addresses(entry: Entry, mut find: impl FnMut(Symbol) -> Result<usize, Error>) -> Result<[usize; 4], Error> {
@@ -70,8 +111,8 @@ fn entry_addresses(entry: Entry, mut find: impl FnMut(Symbol) -> Result<usize, E
     Ok([setup?, main?, bench?, make_input?])
 }
 
-fn load(module: &Module) -> Result<Image, Error> {
-    let mut image = Image::new(&module.options)?;
+fn load(module: &Module, source: &dyn Source, options: &Options) -> Result<Image, Error> {
+    let mut image = Image::new(options)?;
     let folding = Folding::new(module, |_| true);
     for &(function, _) in &module.functions {
         image.alias(function, folding.kept(function))?;
@@ -86,6 +127,6 @@ fn load(module: &Module) -> Result<Image, Error> {
     for (id, data) in &module.data {
         image.load_data(*id, plain_bytes(data), addresses(data))?;
     }
-    image.finish()?;
+    image.finish(source)?;
     Ok(image)
 }

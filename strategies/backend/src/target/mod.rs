@@ -16,6 +16,7 @@ use object::Architecture;
 
 use crate::code::{Code, Generated, Referent};
 use crate::translate::Mark;
+use crate::unwind::{Frame, Registers};
 use crate::{Cpu, Error, Options, Rewriting};
 
 pub static TARGETS: [&dyn Target; 2] = [&x86_64::X86_64, &aarch64::Aarch64];
@@ -68,6 +69,14 @@ pub trait Target: Sync {
 
     /// A jump to any address. It changes no register that Cranelift allocates or that a stub sets.
     fn far_jump(&self, address: usize) -> Vec<u8>;
+
+    /// Code that stores a byte at an offset in the runtime's shared words. It changes no register that Cranelift allocates.
+    fn store_shared_byte(&self, offset: usize, byte: u8) -> Vec<u8>;
+
+    fn dwarf_registers(&self) -> Registers;
+
+    /// Each offset in a function at which its frame is made further, or undone. At the start it is [`Frame::Absent`].
+    fn frame_changes(&self, code: &[u8]) -> Vec<(u32, Frame)>;
 
     /// A last pass over Cranelift's machine code, which is correct without it.
     fn rewrite(&self, function: &mut Generated, compiled: &CompiledCode, rewriting: Rewriting);

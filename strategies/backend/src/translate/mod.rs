@@ -24,7 +24,10 @@ use cranelift_codegen::ir::{
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use index_vec::{IndexVec, index_vec};
-use monobox_ir::{Block, Cfg, Function, Inst, Loops, Op, Region, Signature, Slot, Symbol, Type, Value};
+use monobox_ir::{
+    Block, Cfg, Exit, FuncId, Function, Inst, Loops, Op, Origin, Region, Signature, Slot, Symbol, Type, Value,
+};
+use monobox_runtime::IS_MEASURED;
 use monobox_runtime::abi::{Counts, Shared};
 use monobox_runtime::frames::Check;
 use rustc_hash::FxHashMap;
@@ -35,7 +38,7 @@ use self::liveness::{LiveSet, Liveness};
 use self::values::{HeldSet, Location};
 use crate::code::Referent;
 use crate::target::Target;
-use crate::{Limit, MAX_INSTRUCTIONS, Options};
+use crate::{Limit, MAX_INSTRUCTIONS, Options, Tally, origins};
 
 const OUT_OF_BOUNDS: TrapCode = TrapCode::HEAP_OUT_OF_BOUNDS;
 const DIVISION_BY_ZERO: TrapCode = TrapCode::INTEGER_DIVISION_BY_ZERO;
@@ -71,7 +74,7 @@ impl Mark {
     }
 
     pub fn from_location(location: SourceLoc) -> Option<Mark> {
-        [Mark::Box, Mark::Cast, Mark::IndirectCall, Mark::Switch].get(location.bits() as usize).copied()
+        [Mark::Box, Mark::Cast, Mark::IndirectCall, Mark::Switch].get(origins::mark_at(location) as usize).copied()
     }
 
     pub fn comment(self) -> Option<&'static str> {
@@ -109,6 +112,9 @@ struct Translator<'a> {
     loops: Loops,
     liveness: Liveness,
     counts: bool,
+    tally: Option<Tally>,
+    /// Of the code at hand, if origins are noted.
+    origin: Option<FuncId>,
     target: &'static dyn Target,
     isa: &'a dyn TargetIsa,
     builder: FunctionBuilder<'a>,
@@ -133,6 +139,7 @@ struct Translator<'a> {
 
 /// `function` must be empty.
 pub fn translate(
+    id: FuncId,
     body: &Function,
     function: &mut ir::Function,
     scratch: &mut FunctionBuilderContext,
@@ -157,6 +164,8 @@ pub fn translate(
         loops,
         liveness: Liveness::new(body, &cfg),
         counts: options.count,
+        tally: options.tally,
+        origin: options.origins.then_some(id),
         target: options.target,
         isa,
         locations: index_vec![Location::Undefined; body.values.len()],
@@ -175,15 +184,24 @@ pub fn translate(
         builder: FunctionBuilder::new(function, scratch),
     };
     let entry = translator.start();
+    let first_origins = options.origins.then(|| body.first_origins(&cfg));
     for &block in &cfg.order {
+        if let Some(first_origins) = &first_origins {
+            translator.set_origin(first_origins[block].or(Origin::of(id)));
+            translator.set_mark(None);
+        }
         if block != Function::ENTRY {
             translator.enter(block);
         }
         for (index, inst) in body.blocks[block].insts.iter().enumerate() {
             let live = if inst.op.can_collect() { translator.liveness.across.remove(&(block, index)) } else { None };
+            translator.set_origin(inst.code_origin());
             translator.set_mark(Mark::of(&inst.op));
             translator.inst(inst, &live.unwrap_or_default());
             translator.check_size()?;
+        }
+        if let Exit::Return(_) = body.blocks[block].exit {
+            translator.set_origin(Origin::of(id));
         }
         translator.set_mark(None);
         translator.exit(block);
@@ -267,8 +285,13 @@ impl<'a> Translator<'a> {
         new_slot(self.builder.func, size)
     }
 
+    /// It holds from the next mark on. An unknown one changes nothing.
+    fn set_origin(&mut self, origin: Origin) {
+        self.origin = self.origin.map(|last| origin.function().unwrap_or(last));
+    }
+
     fn set_mark(&mut self, mark: Option<Mark>) {
-        self.builder.set_srcloc(mark.map_or(SourceLoc::default(), |mark| SourceLoc::new(mark as u32)));
+        self.builder.set_srcloc(origins::location(self.origin, mark.map(|mark| mark as u32)));
     }
 
     /// Adds 1 to the counter at this offset in [`Counts`].
@@ -276,6 +299,16 @@ impl<'a> Translator<'a> {
         if self.counts {
             let one = self.word(1);
             self.count_by(counter, one);
+        }
+        if let Some((tally, origin)) =
+            self.tally.zip(self.origin).filter(|_| counter != offset_of!(Counts, allocations))
+        {
+            // What a set-up does adds 0.
+            let [flag, counts] =
+                [IS_MEASURED.as_ptr() as usize, tally.address_of(origin)].map(|it| self.word(it as u64));
+            let (before, amount) = (self.load(I64, counts, counter as i32), self.load(I64, flag, 0));
+            let after = self.builder.ins().iadd(before, amount);
+            self.store(after, counts, counter as i32);
         }
     }
 

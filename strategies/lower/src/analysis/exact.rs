@@ -4,7 +4,7 @@
 
 use indexmap::IndexSet;
 use monobox_lang::reach::{self, MAX_INSTANCES, Unbounded};
-use monobox_lang::tree::{FnId, FnOrigin, Inline, Instance, Program, UnitId};
+use monobox_lang::tree::{AdtOrigin, FnId, FnOrigin, Inline, Instance, Program, UnitId};
 use monobox_lang::types::{Head, Types};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -82,20 +82,38 @@ fn closed_calls(program: &Program, types: &mut Types, flow: &Flow) -> Vec<(UnitI
     program.units.indices().filter_map(|unit| Some((unit, calls.remove(&unit)?))).collect()
 }
 
-/// Whether a name in `exact=` is that of a generic function, of `Owner::member`, or of the member's owner. The owner of
-/// a method that a trait provides is the trait.
+/// Whether a name in `exact=` is that of a generic function, of `Owner::member`, or of the member's owner. A function's
+/// name stands for its closures too.
 fn has_name(program: &Program, id: FnId, name: &str) -> bool {
+    let id = enclosing(program, id);
     let function = &program.functions[id];
-    let owner = match (function.origin, function.owner.map(|owner| program.types.head(program.impls[owner].self_ty))) {
-        _ if function.generics.is_empty() => return false,
-        (FnOrigin::Provided(of), _) => program.traits[of].name.as_str(),
-        (_, None) => return function.name == name,
-        (_, Some(Head::Adt(adt))) => program.adts[adt].name.as_str(),
-        (_, Some(Head::Prim(prim))) => prim.name(),
-        (_, Some(Head::Str)) => "str",
-        (_, Some(_)) => return false,
-    };
-    name == owner || name.split_once("::") == Some((owner, &function.name))
+    let is_member = function.owner.is_some() || matches!(function.origin, FnOrigin::Provided(_));
+    exact_name(program, id)
+        .is_some_and(|own| name == own || is_member && name.split_once("::") == Some((own, &function.name)))
+}
+
+/// What `exact=` calls a generic function, or all members of its owner. The owner of a method that a trait provides is
+/// the trait.
+pub fn exact_name(program: &Program, id: FnId) -> Option<&str> {
+    let function = &program.functions[enclosing(program, id)];
+    match (function.origin, function.owner.map(|owner| program.types.head(program.impls[owner].self_ty))) {
+        _ if function.generics.is_empty() => None,
+        (FnOrigin::Provided(of), _) => Some(&program.traits[of].name),
+        (_, None) => Some(&function.name),
+        (_, Some(Head::Adt(adt))) => Some(&program.adts[adt].name),
+        (_, Some(Head::Prim(prim))) => Some(prim.name()),
+        (_, Some(Head::Str)) => Some("str"),
+        (_, Some(_)) => None,
+    }
+}
+
+/// For the call of a closure, the function that the closure stands in. Any other function is itself.
+fn enclosing(program: &Program, id: FnId) -> FnId {
+    let owner = program.functions[id].owner.map(|owner| program.types.head(program.impls[owner].self_ty));
+    match owner {
+        Some(Head::Adt(adt)) if let AdtOrigin::Closure { function, .. } = program.adts[adt].origin => function,
+        _ => id,
+    }
 }
 
 /// The first of the point's names that nothing generic in the program has.

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use indexmap::IndexSet;
 use itertools::Itertools;
 use monobox_lang::reach::{self, MAX_INSTANCES, Use, plain};
-use monobox_lang::tree::{Instance, Program};
+use monobox_lang::tree::{FnId, Instance, Program};
 use monobox_lang::types::Types;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -18,6 +18,9 @@ use crate::space::Share;
 /// The cold instances together do at most this share of all work, in thousandths. Shared code is rarely more than ten
 /// times as slow as exact code, so it then adds a tenth to the time at most.
 const COLD_WORK_PER_MILLE: u64 = 10;
+
+/// Among the instances of one function, a busy one does at least one part in this many of the busiest one's work.
+const BUSY_FRACTION: u64 = 20;
 
 pub struct Instances {
     /// The program's, and those of the instances.
@@ -59,8 +62,7 @@ impl Instances {
 
     /// `work` is what each of [`Instances::all`] did itself, and then what all others did.
     pub fn rank(&mut self, program: &Program, work: &[u64]) -> Ranking {
-        let ran = (0..self.all.len()).filter(|&index| work[index] > 0 && !self.all[index].args.is_empty());
-        let by_work: Vec<usize> = ran.sorted_by_key(|&index| Reverse(work[index])).collect();
+        let by_work = self.generic_by_work(work);
         let mut spare = work.iter().sum::<u64>() / 1000 * COLD_WORK_PER_MILLE;
         let fits = |&&index: &&usize| spare.checked_sub(work[index]).map(|rest| spare = rest).is_some();
         let hot_count = by_work.len() - by_work.iter().rev().take_while(fits).count();
@@ -84,6 +86,33 @@ impl Instances {
             }
         }
         Ranking { instances, hot }
+    }
+
+    /// For each generic function that ran, the busiest first: the functions that need exact bodies if its busy
+    /// instances are to run theirs. `work` is as for [`Instances::rank`].
+    pub fn needed_for(&mut self, program: &Program, work: &[u64]) -> Vec<(FnId, Vec<FnId>)> {
+        let by_work = self.generic_by_work(work);
+        let callers = self.callers(program, &by_work);
+        let function_of = |&index: &usize| self.all[index].function;
+        let instances = by_work.iter().copied().into_group_map_by(function_of);
+        let needed = |function: FnId| {
+            let own = &instances[&function];
+            let busy = own.iter().copied().filter(|&index| work[index] >= work[own[0]] / BUSY_FRACTION);
+            let mut found: IndexSet<usize, FxBuildHasher> = busy.collect();
+            let mut next = 0;
+            while let Some(&index) = found.get_index(next) {
+                found.extend(callers.get(&index).into_iter().flatten());
+                next += 1;
+            }
+            (function, found.iter().map(function_of).unique().collect())
+        };
+        by_work.iter().map(function_of).unique().map(needed).collect()
+    }
+
+    /// The generic instances that ran, the busiest first.
+    fn generic_by_work(&self, work: &[u64]) -> Vec<usize> {
+        let ran = (0..self.all.len()).filter(|&index| work[index] > 0 && !self.all[index].args.is_empty());
+        ran.sorted_by_key(|&index| Reverse(work[index])).collect()
     }
 
     /// For each instance, those among `among` that call it at types which depend on their own.

@@ -7,14 +7,15 @@ mod training;
 
 use std::time::Duration;
 
-use monobox_backend::{Object, Target};
+use monobox_backend::{Action, Object, Options};
 use monobox_lang::tree::{Instance, Program};
 use monobox_lower::{Engine, Instances, Plan, Ranking, Setting, Strategy};
 use rustc_hash::FxHashSet;
 
 use self::savings::Copies;
+pub use self::training::train;
 use crate::Error;
-use crate::middle::{Middle, options_for, timed};
+use crate::middle::{Middle, timed};
 
 /// Sharing is not tried for less than this share of the program's bytes, in percent.
 const MIN_SAVING_PERCENT: u64 = 2;
@@ -28,12 +29,12 @@ pub struct ChoiceTimes {
     pub trials: Duration,
 }
 
-pub fn choose<'p>(program: &'p Program, strategy: &Strategy, target: &'static dyn Target) -> Result<Middle<'p>, Error> {
+pub fn choose<'p>(program: &'p Program, strategy: &Strategy, options: &Options) -> Result<Middle<'p>, Error> {
     let (mut times, mut elapsed) = (ChoiceTimes::default(), Duration::ZERO);
     let mut middle = timed(&mut elapsed, || {
         // What is refused follows from the coordinates, whatever is chosen.
         Middle::checked(Engine::new(program, strategy), strategy)?;
-        let mut chooser = Chooser { program, strategy, target, instances: Instances::of(program), times: &mut times };
+        let mut chooser = Chooser { program, strategy, options, instances: Instances::of(program), times: &mut times };
         let candidate = match strategy.setting("budget") {
             &Setting::Percent(share) => chooser.within_budget(share)?,
             _ => chooser.smallest()?,
@@ -52,7 +53,7 @@ pub fn choose<'p>(program: &'p Program, strategy: &Strategy, target: &'static dy
 struct Chooser<'a, 'p> {
     program: &'p Program,
     strategy: &'a Strategy,
-    target: &'static dyn Target,
+    options: &'a Options,
     instances: Instances,
     times: &'a mut ChoiceTimes,
 }
@@ -96,7 +97,7 @@ impl<'p> Chooser<'_, 'p> {
         }
         let savings = self.strategy.point().ways_to_share().into_iter().filter_map(|share| {
             let engine = self.engine(&Plan { share, exact: Vec::new() });
-            Some((share, cold_copies.saving(engine, &options_for(self.strategy, self.target))?))
+            Some((share, cold_copies.saving(engine, self.options)?))
         });
         let best = savings.filter(|(_, saving)| is_worth_trying(saving.bytes)).max_by_key(|(_, saving)| saving.bytes);
         let Some((share, saving)) = best else { return Ok(mono) };
@@ -124,7 +125,8 @@ impl<'p> Chooser<'_, 'p> {
     }
 
     fn train(&mut self) -> Result<Ranking, Error> {
-        let (work, times) = training::train(self.program, self.strategy, &self.instances)?;
+        let action = self.program.bench.map_or(Action::Default, |bench| Action::Bench { n: bench.n });
+        let (work, times) = train(self.program, self.strategy, &self.instances, action)?;
         self.times.training += times.total.saturating_sub(times.compiling);
         self.times.trials += times.compiling;
         Ok(self.instances.rank(self.program, &work))
@@ -143,7 +145,7 @@ impl<'p> Chooser<'_, 'p> {
 
     fn compile(&self, plan: Plan) -> Candidate<'p> {
         let compiled = self.middle(&plan).and_then(|mut middle| {
-            let (module, Object { sizes, .. }) = middle.whole_object(&options_for(self.strategy, self.target))?;
+            let (module, Object { sizes, .. }) = middle.whole_object(self.options)?;
             let copies = Copies::in_module(&module, middle.engine());
             middle.keep(module);
             Ok(Compiled { middle, bytes: sizes.code + sizes.metadata + sizes.data, copies })

@@ -17,11 +17,15 @@ const CALL_WORK: u64 = 10;
 const MAX_WORK: u64 = 1 << 37;
 
 /// Gives the work of each instance, and then that of all which are not listed.
-pub fn train(program: &Program, strategy: &Strategy, instances: &Instances) -> Result<(Vec<u64>, ChildTimes), Error> {
+pub fn train(
+    program: &Program,
+    strategy: &Strategy,
+    instances: &Instances,
+    action: Action,
+) -> Result<(Vec<u64>, ChildTimes), Error> {
     let mut counters = Counters::new(instances.all.len() + 1).map_err(Error::Training)?;
     let mut engine = Engine::planned(program, strategy, instances, &Plan::MONOMORPHIZED);
     let entry = engine.entry();
-    let action = program.bench.map_or(Action::Default, |bench| Action::Bench { n: bench.n });
     let first_counter = counters.address();
     let mut source = WithBodies::new(engine, |engine: &mut Engine, function| {
         let mut body = engine.body(function)?;

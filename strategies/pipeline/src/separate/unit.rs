@@ -144,6 +144,7 @@ impl Compiler<'_> {
         let mut mangler = Mangler::new(subject.program, subject.root);
         record.statics = module.defined().filter_map(|it| generic_static(&mut middle, &mut mangler, it)).collect();
         let extras = ObjectPlan {
+            has_unwind_table: false,
             entry: None,
             defined_markers: vec![record.marker()],
             required_markers: record.required_markers(),

@@ -21,12 +21,12 @@ pub use roots::SIDE_STACK_BOTTOM;
 
 use self::policy::{MIN_GROWTH, Policy};
 use self::survivors::Survivors;
-use crate::Stats;
 use crate::abi::{NURSERY, SHARED, shared};
 use crate::descriptor::{Descriptor, LENGTH_OFFSET};
 use crate::memory::{Global, LARGE, OLD, PART, Region, write};
 use crate::output;
 use crate::platform::{self, Clock};
+use crate::{Activity, Stats};
 
 const MAX_NURSERY: usize = 1 << 30;
 // The cards of the other spaces lie between those of the young generation and the nursery, or else above the survivors.
@@ -215,6 +215,7 @@ impl Heap {
     /// Empties the nursery, and makes room for an object of `small` bytes in it or for an array of `large` bytes.
     unsafe fn collect(&mut self, extent: Extent, held: &mut [usize], small: usize, large: usize) {
         let start = Clock::Cpu.nanoseconds();
+        let _collecting = Activity::Collector.begin();
         self.peak = self.peak.max(self.used());
         self.collections += 1;
         let is_major = extent == Extent::Everything

@@ -43,12 +43,8 @@ pub fn interrupted_at(context: &libc::ucontext_t) -> (usize, usize) {
 macro_rules! framed {
     ([$($name:ident),*], $before:expr, $after:expr) => {$(
         routine! { $name:
-            ".cfi_startproc",
-            "stp x29, x30, [sp, #-16]!",
-            "mov x29, sp",
-            ".cfi_def_cfa x29, 16",
-            ".cfi_offset x29, -16",
-            ".cfi_offset x30, -8",
+            "stp x29, x30, [sp, #-16]!; .cfi_def_cfa_offset 16; .cfi_offset x29, -16; .cfi_offset x30, -8",
+            "mov x29, sp; .cfi_def_cfa_register x29",
             "mov x16, #{shared}; str x29, [x16, #{last_frame}]",
             $before,
             "bl {target}",
@@ -57,8 +53,7 @@ macro_rules! framed {
             ".cfi_def_cfa sp, 0",
             ".cfi_restore x29",
             ".cfi_restore x30",
-            "ret",
-            ".cfi_endproc",
+            "ret";
             shared = const SHARED,
             last_frame = const offset_of!(Shared, last_frame),
             target = sym calls::$name,
@@ -91,13 +86,14 @@ framed!(
 routine! {
     /// Entered by a jump, in place of a function, with a lazy word in `x17`. Fills it in and goes where it says.
     call_lazy:
-    "stp x29, x30, [sp, #-32]!; mov x29, sp",
+    "stp x29, x30, [sp, #-32]!; .cfi_def_cfa_offset 32; .cfi_offset x29, -32; .cfi_offset x30, -24",
+    "mov x29, sp",
     "stp x0, x17, [sp, #16]",
     "add x0, sp, #24",
     "bl {fill}",
     "ldp x0, x16, [sp, #16]",
-    "ldp x29, x30, [sp], #32",
-    "br x16",
+    "ldp x29, x30, [sp], #32; .cfi_def_cfa_offset 0; .cfi_restore x29; .cfi_restore x30",
+    "br x16";
     fill = sym fill_lazy,
 }
 
@@ -114,33 +110,33 @@ routine! {
     "ldr w16, [x1, x17]; str w16, [x0, x17]",
     "ldr w16, [x1]; str w16, [x0]",
     "ret",
-    "4: str q0, [sp, #-16]!",
+    "4: str q0, [sp, #-16]!; .cfi_def_cfa_offset 16",
     "sub x17, x2, #16",
     "5: ldr q0, [x1, x17]; str q0, [x0, x17]",
     "subs x17, x17, #16; b.hi 5b",
     "ldr q0, [x1]; str q0, [x0]",
-    "ldr q0, [sp], #16",
+    "ldr q0, [sp], #16; .cfi_def_cfa_offset 0",
     "ret",
     "6: mov x17, x2",
     "7: subs x17, x17, #1; b.lo 8f",
     "ldrb w16, [x1, x17]; strb w16, [x0, x17]",
     "b 7b",
-    "8: ret",
+    "8: ret"
 }
 
 routine! {
     /// `(to, from, size, refs)`: marks the cards of the first `refs` words, and copies.
     copy_marking:
     "cbz x3, 3f",
-    "str x3, [sp, #-16]!",
+    "str x3, [sp, #-16]!; .cfi_def_cfa_offset 16",
     "add x17, x0, x3, lsl #3; sub x17, x17, #8",
     "mov x3, #{cards}",
     "add x16, x3, x0, lsr #{shift}; add x17, x3, x17, lsr #{shift}",
     "mov w3, #1",
     "2: strb w3, [x16], #1",
     "cmp x16, x17; b.ls 2b",
-    "ldr x3, [sp], #16",
-    "3: b {copy}",
+    "ldr x3, [sp], #16; .cfi_def_cfa_offset 0",
+    "3: b {copy}";
     copy = sym copy,
     shift = const CARD_SHIFT,
     cards = const CARDS,
@@ -155,5 +151,5 @@ routine! {
     "3: adds x17, x17, #8; b.eq 5f",
     "4: subs x17, x17, #1; strb wzr, [x0, x17]",
     "b.ne 4b",
-    "5: ret",
+    "5: ret"
 }

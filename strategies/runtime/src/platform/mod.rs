@@ -16,14 +16,14 @@ pub unsafe fn caller_of(frame: usize) -> (usize, usize) {
     (return_address, caller)
 }
 
-/// Defines a helper in assembly.
+/// Defines a helper in assembly. Its `.cfi` directives tell a debugger where the caller is.
 macro_rules! routine {
-    ($(#[$doc:meta])* $name:ident: $($text:tt)*) => {
+    ($(#[$doc:meta])* $name:ident: $($line:expr),+ $(; $($operands:tt)*)?) => {
         $(#[$doc])*
         #[unsafe(naked)]
         #[cfg_attr(standalone, unsafe(export_name = concat!("monobox_", stringify!($name))))]
         pub unsafe extern "C" fn $name() {
-            core::arch::naked_asm!($($text)*)
+            core::arch::naked_asm!(".cfi_startproc", $($line,)+ ".cfi_endproc", $($($operands)*)?)
         }
     };
 }

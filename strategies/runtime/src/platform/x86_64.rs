@@ -44,19 +44,15 @@ pub fn interrupted_at(context: &libc::ucontext_t) -> (usize, usize) {
 macro_rules! framed {
     ([$($name:ident),*], $before:expr, $after:expr) => {$(
         routine! { $name:
-            ".cfi_startproc",
-            "push rbp",
-            "mov rbp, rsp",
-            ".cfi_def_cfa rbp, 16",
-            ".cfi_offset rbp, -16",
+            "push rbp; .cfi_def_cfa_offset 16; .cfi_offset rbp, -16",
+            "mov rbp, rsp; .cfi_def_cfa_register rbp",
             "mov [{last_frame}], rbp",
             $before,
             "call {target}",
             $after,
             "leave",
             ".cfi_def_cfa rsp, 8",
-            "ret",
-            ".cfi_endproc",
+            "ret";
             last_frame = const LAST_FRAME,
             target = sym calls::$name,
         }
@@ -83,11 +79,12 @@ framed!(
 routine! {
     /// Entered by a jump, with a lazy word pushed above a call's return address. Fills it in and goes where it says.
     call_lazy:
-    "push rdi; push rdi",
+    ".cfi_def_cfa_offset 16",
+    "push rdi; .cfi_def_cfa_offset 24; push rdi; .cfi_def_cfa_offset 32",
     "lea rdi, [rsp + 16]",
     "call {fill}",
-    "pop rdi; pop rdi",
-    "ret",
+    "pop rdi; .cfi_def_cfa_offset 24; pop rdi; .cfi_def_cfa_offset 16",
+    "ret";
     fill = sym fill_lazy,
 }
 
@@ -101,38 +98,38 @@ routine! {
     "8: cmp rdx, 4; jne 9f",
     "mov edx, [rsi]; mov [rdi], edx; mov edx, 4",
     "ret",
-    "9: push rax; push rcx",
+    "9: push rax; .cfi_def_cfa_offset 16; push rcx; .cfi_def_cfa_offset 24",
     "mov rcx, rdx",
     "sub rcx, 8; jb 4f",
     "cmp rcx, 256; ja 7f",
     "2: mov rax, [rsi + rcx]; mov [rdi + rcx], rax",
     "sub rcx, 8; ja 2b",
     "mov rax, [rsi]; mov [rdi], rax",
-    "3: pop rcx; pop rax; ret",
+    "3: pop rcx; .cfi_def_cfa_offset 16; pop rax; .cfi_def_cfa_offset 8; ret; .cfi_def_cfa_offset 24",
     "4: cmp edx, 4; jb 5f",
     "mov eax, [rsi]; mov ecx, [rsi + rdx - 4]",
     "mov [rdi], eax; mov [rdi + rdx - 4], ecx",
-    "pop rcx; pop rax; ret",
+    "pop rcx; .cfi_def_cfa_offset 16; pop rax; .cfi_def_cfa_offset 8; ret; .cfi_def_cfa_offset 24",
     "5: mov ecx, edx",
     "6: sub ecx, 1; jb 3b",
     "movzx eax, byte ptr [rsi + rcx]; mov [rdi + rcx], al",
     "jmp 6b",
     "7: mov rcx, rdx; rep movsb",
     "sub rdi, rdx; sub rsi, rdx",
-    "jmp 3b",
+    "jmp 3b"
 }
 
 routine! {
     /// `(to, from, size, refs)`: marks the cards of the first `refs` words, and copies.
     copy_marking:
     "test rcx, rcx; jz {copy}",
-    "push rax; push rcx",
+    "push rax; .cfi_def_cfa_offset 16; push rcx; .cfi_def_cfa_offset 24",
     "lea rcx, [rdi + 8 * rcx - 8]; shr rcx, {shift}",
     "mov rax, rdi; shr rax, {shift}",
     "2: mov byte ptr [rax + {cards}], 1",
     "inc rax; cmp rax, rcx; jbe 2b",
-    "pop rcx; pop rax",
-    "jmp {copy}",
+    "pop rcx; .cfi_def_cfa_offset 16; pop rax; .cfi_def_cfa_offset 8",
+    "jmp {copy}";
     copy = sym copy,
     shift = const CARD_SHIFT,
     cards = const CARDS,
@@ -141,13 +138,13 @@ routine! {
 routine! {
     /// `(address, size)`.
     clear:
-    "push rsi",
+    "push rsi; .cfi_def_cfa_offset 16",
     "sub rsi, 8; jb 3f",
     "2: mov qword ptr [rdi + rsi], 0",
     "sub rsi, 8; jae 2b",
     "3: add rsi, 8; jz 5f",
     "4: mov byte ptr [rdi + rsi - 1], 0",
     "dec rsi; jnz 4b",
-    "5: pop rsi",
-    "ret",
+    "5: pop rsi; .cfi_def_cfa_offset 8",
+    "ret"
 }

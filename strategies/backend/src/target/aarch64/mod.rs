@@ -6,15 +6,18 @@
 mod disassemble;
 
 use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::gimli::AArch64;
 use cranelift_codegen::isa::{self, CallConv};
 use cranelift_codegen::{CompiledCode, FinalizedMachReloc};
 use monobox_ir::Signature;
 use monobox_runtime::Helper;
+use monobox_runtime::abi::SHARED;
 use object::{Architecture, elf};
 
 use super::{Description, Elf, PeerFlags, RelocationKind, Target, locate};
 use crate::Rewriting;
 use crate::code::{Code, Generated, Referent, Relocation};
+use crate::unwind::{Frame, Registers};
 
 /// `udf #0xc11f`.
 const TRAP: [u8; 4] = 0xc11f_u32.to_le_bytes();
@@ -25,6 +28,12 @@ const MOVZ_W17: u32 = 0x5280_0011;
 const MOVK_W17_HIGH: u32 = 0x72a0_0011;
 const LDR_X16_LITERAL: u32 = 0x5800_0010;
 const BR_X16: u32 = 0xd61f_0200;
+const MOVZ_W16_HIGH: u32 = 0x52a0_0010;
+const STRB_W17_AT_X16: u32 = 0x3900_0211;
+
+/// `stp x29, x30, [sp, #-16]!` and `mov x29, sp`, and `ldp x29, x30, [sp], #16`.
+const SETUP: [u32; 2] = [0xa9bf_7bfd, 0x9100_03fd];
+const TEARDOWN: u32 = 0xa8c1_7bfd;
 
 /// `adrp` counts in blocks of 4 KiB, whatever the size of the system's pages.
 const BLOCK_BITS: u32 = 12;
@@ -40,6 +49,7 @@ const BRANCH_WORDS: Field = Field { lowest: 0, width: 26 };
 const LITERAL_WORDS: Field = Field { lowest: 5, width: 19 };
 const MOVE_IMMEDIATE: Field = Field { lowest: 5, width: 16 };
 const ADD_IMMEDIATE: Field = Field { lowest: 10, width: BLOCK_BITS };
+const BYTE_OFFSET: Field = Field { lowest: 10, width: 12 };
 const ADRP_LOW: Field = Field { lowest: 29, width: 2 };
 const ADRP_HIGH: Field = Field { lowest: 5, width: 19 };
 
@@ -144,6 +154,29 @@ impl Target for Aarch64 {
 
     fn far_jump(&self, address: usize) -> Vec<u8> {
         [bytes_of(&[LITERAL_WORDS.set(LDR_X16_LITERAL, 2), BR_X16]), address.to_le_bytes().into()].concat()
+    }
+
+    fn store_shared_byte(&self, offset: usize, byte: u8) -> Vec<u8> {
+        const { assert!(SHARED.trailing_zeros() >= MOVE_IMMEDIATE.width) };
+        bytes_of(&[
+            MOVE_IMMEDIATE.set(MOVZ_W16_HIGH, SHARED as i64 >> MOVE_IMMEDIATE.width),
+            MOVE_IMMEDIATE.set(MOVZ_W17, byte.into()),
+            BYTE_OFFSET.set(STRB_W17_AT_X16, offset as i64),
+        ])
+    }
+
+    fn dwarf_registers(&self) -> Registers {
+        Registers { stack: AArch64::SP, frame: AArch64::X29, return_address: AArch64::X30, call_pushes: false }
+    }
+
+    fn frame_changes(&self, code: &[u8]) -> Vec<(u32, Frame)> {
+        if !code.starts_with(&bytes_of(&SETUP)) {
+            return Vec::new();
+        }
+        let ends = code.as_chunks().0.iter().zip((4..).step_by(4));
+        let teardowns = ends.filter(|&(word, _)| u32::from_le_bytes(*word) == TEARDOWN);
+        let epilogues = teardowns.flat_map(|(_, end)| [(end, Frame::Absent), (end + 4, Frame::Whole)]);
+        [(4, Frame::Pushed), (8, Frame::Whole)].into_iter().chain(epilogues).collect()
     }
 
     fn rewrite(&self, _: &mut Generated, _: &CompiledCode, _: Rewriting) {}

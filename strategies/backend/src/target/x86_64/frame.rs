@@ -7,6 +7,7 @@ use iced_x86::{Code as Opcode, Instruction, Mnemonic, Register};
 
 use super::decode::{Kind, Label, Piece, targets};
 use super::encoding::with_register;
+use crate::unwind;
 
 const LEAVE: u8 = 0xc9;
 const PUSH: u8 = 0x50;
@@ -91,6 +92,21 @@ impl Frame {
 pub fn saved_registers(pieces: &[Piece]) -> Vec<Register> {
     let saves = pieces.iter().map(|piece| save(&piece.instruction)).skip_while(Option::is_none);
     saves.map_while(|save| Some(save?.0)).collect()
+}
+
+/// As [`Target::frame_changes`](crate::Target::frame_changes). It need not decode: bytes that only look like the end of
+/// an epilogue lie within an instruction, where a program never stands.
+pub fn changes(code: &[u8]) -> Vec<(u32, unwind::Frame)> {
+    use unwind::Frame::{Absent, Pushed, Whole};
+    const RETURNS: [u8; 2] = [0xc3, 0xc2];
+    let setup = SETUP.concat();
+    if !code.starts_with(&setup) {
+        return Vec::new();
+    }
+    let is_end = |pair: &[u8]| (pair[0] == LEAVE || pair[..1] == *TEARDOWN[1]) && RETURNS.contains(&pair[1]);
+    let returns = code.windows(2).zip(1..).skip(setup.len()).filter(|(pair, _)| is_end(pair));
+    let epilogues = returns.flat_map(|(_, offset)| [(offset, Absent), (offset + 1, Whole)]);
+    [(SETUP[0].len() as u32, Pushed), (setup.len() as u32, Whole)].into_iter().chain(epilogues).collect()
 }
 
 fn has_bytes(pieces: &[Piece], bytes: [&[u8]; 2]) -> bool {

@@ -9,17 +9,20 @@ mod level;
 mod rewrite;
 
 use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::gimli;
 use cranelift_codegen::isa::{self, CallConv};
 use cranelift_codegen::settings::Configurable;
 use cranelift_codegen::{CompiledCode, FinalizedMachReloc};
 use monobox_ir::{Signature, Type};
 use monobox_runtime::Helper;
+use monobox_runtime::abi::SHARED;
 use object::{Architecture, elf};
 
 use self::level::Level;
 use super::{Description, Elf, PeerFlags, RelocationKind, Target, locate};
 use crate::Rewriting;
 use crate::code::{Code, Generated, Referent, Relocation};
+use crate::unwind::{Frame, Registers};
 
 /// `int3`.
 const FILLER: u8 = 0xcc;
@@ -116,6 +119,20 @@ impl Target for X86_64 {
     fn far_jump(&self, address: usize) -> Vec<u8> {
         // jmp [rip], and the address.
         [&[0xff, 0x25, 0, 0, 0, 0], &address.to_le_bytes()[..]].concat()
+    }
+
+    fn store_shared_byte(&self, offset: usize, byte: u8) -> Vec<u8> {
+        // mov byte ptr [address], byte
+        [&[0xc6, 0x04, 0x25], &((SHARED + offset) as u32).to_le_bytes()[..], &[byte]].concat()
+    }
+
+    fn dwarf_registers(&self) -> Registers {
+        use gimli::X86_64;
+        Registers { stack: X86_64::RSP, frame: X86_64::RBP, return_address: X86_64::RA, call_pushes: true }
+    }
+
+    fn frame_changes(&self, code: &[u8]) -> Vec<(u32, Frame)> {
+        frame::changes(code)
     }
 
     fn rewrite(&self, function: &mut Generated, compiled: &CompiledCode, rewriting: Rewriting) {

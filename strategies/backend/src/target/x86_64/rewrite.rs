@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::decode::{Kind, Label, Piece, Routine, decode};
 use super::{CALL, TRAP, assemble, encoding, frame};
-use crate::code::{Generated, Referent, Trap, frame_size};
+use crate::code::{Code, Generated, Referent, Trap, frame_size};
 use crate::{Rewrite, Rewriting};
 
 /// What a listing needs to know of rewritten code.
@@ -49,7 +49,12 @@ pub fn rewrite(function: &mut Generated, compiled: &CompiledCode, rewriting: Rew
         safepoint.return_offset = offsets[call + 1];
     }
     function.traps = traps.into_iter().map(|(trap, check)| Trap { offset: offsets[trap], check }).collect();
-    function.code = code;
+    let mut origins = std::mem::take(&mut function.code.origins);
+    for stretch in &mut origins {
+        let label = routine.offsets.partition_point(|&offset| offset < stretch.start);
+        stretch.start = offsets[label.min(routine.offsets.len() - 1)];
+    }
+    function.code = Code { origins, ..code };
     Some(Rewritten { pieces: routine.pieces, offsets })
 }
 
