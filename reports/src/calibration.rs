@@ -24,9 +24,14 @@ pub(crate) struct Pair<'a> {
     pub run: &'a Results,
     pub generic: &'a str,
     pub expanded: &'a str,
-    /// The strategy, and then the variant that models the peer, where they were measured.
-    pub predictors: Vec<&'a str>,
-    /// What the predictors are taken over.
+    /// The strategies, and then the variants that model the peers, where they were measured.
+    pub predictors: Vec<Predictor<'a>>,
+}
+
+/// The two of ours whose ratio stands for that of a [`Pair`].
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Predictor<'a> {
+    pub strategy: &'a str,
     pub baseline: &'a str,
 }
 
@@ -53,9 +58,9 @@ impl Results {
     pub fn accuracy(&self, strategy: &str) -> Vec<Accuracy> {
         let is_its_own = |pair: &Pair| pair.run.beside(pair.generic) == Some(strategy);
         let Some(pair) = self.calibrations().into_iter().find(is_its_own) else { return Vec::new() };
-        let of = |predictor: &&str| {
+        let of = |&predictor: &Predictor| {
             let Agreement { typical_error, count, .. } = pair.agreement(predictor, Metric::RunTime)?;
-            let (peer, predictor) = (pair.generic.to_owned(), predictor.to_string());
+            let (peer, predictor) = (pair.generic.to_owned(), predictor.strategy.to_owned());
             Some(Accuracy { peer, predictor, typical_error, workloads: count })
         };
         pair.predictors.iter().filter_map(of).collect()
@@ -71,11 +76,16 @@ impl Results {
 impl<'a> Pair<'a> {
     fn of(run: &'a Results, expanded: &'a str) -> Option<Self> {
         let generic = run.peer(expanded)?.expansion_of.as_deref()?;
-        let is_measured = |name: &&str| run.strategy(name).is_some();
-        let predictors = [run.beside(generic), run.peer(generic)?.modelled_by.as_deref()];
-        let predictors = predictors.into_iter().flatten().filter(is_measured).unique().collect_vec();
-        let baseline = run.beside(expanded).filter(is_measured)?;
-        (!predictors.is_empty()).then_some(Pair { run, generic, expanded, predictors, baseline })
+        let (strategy, baseline) = (run.beside(generic)?, run.beside(expanded)?);
+        let variant = |peer| run.peer(peer)?.modelled_by.as_deref();
+        let modelled = Predictor {
+            strategy: variant(generic).unwrap_or(strategy),
+            baseline: variant(expanded).unwrap_or(baseline),
+        };
+        let is_measured = |it: &Predictor| run.strategy(it.strategy).and(run.strategy(it.baseline)).is_some();
+        let predictors =
+            [Predictor { strategy, baseline }, modelled].into_iter().dedup().filter(is_measured).collect_vec();
+        (!predictors.is_empty()).then_some(Pair { run, generic, expanded, predictors })
     }
 
     /// The size of bytecode says nothing of machine code.
@@ -87,13 +97,13 @@ impl<'a> Pair<'a> {
         self.run.positive_ratio(workload, (self.generic, self.expanded), metric)
     }
 
-    pub fn prediction(&self, workload: &'a Workload, predictor: &str, metric: Metric) -> Option<Prediction<'a>> {
-        let predicted = self.run.positive_ratio(workload, (predictor, self.baseline), metric)?;
+    pub fn prediction(&self, workload: &'a Workload, predictor: Predictor, metric: Metric) -> Option<Prediction<'a>> {
+        let predicted = self.run.positive_ratio(workload, (predictor.strategy, predictor.baseline), metric)?;
         Some(Prediction { workload, real: self.real(workload, metric)?, predicted })
     }
 
     /// For the workloads that enter means, or for all in a run that has none of those.
-    pub fn predictions(&self, predictor: &str, metric: Metric) -> Vec<Prediction<'a>> {
+    pub fn predictions(&self, predictor: Predictor, metric: Metric) -> Vec<Prediction<'a>> {
         let of = |workloads: Vec<&'a Workload>| {
             workloads.into_iter().filter_map(|it| self.prediction(it, predictor, metric)).collect_vec()
         };
@@ -101,8 +111,14 @@ impl<'a> Pair<'a> {
         if averaged.is_empty() { of(self.run.workloads.iter().collect()) } else { averaged }
     }
 
-    pub fn agreement(&self, predictor: &str, metric: Metric) -> Option<Agreement<'a>> {
+    pub fn agreement(&self, predictor: Predictor, metric: Metric) -> Option<Agreement<'a>> {
         Agreement::of(&self.predictions(predictor, metric))
+    }
+}
+
+impl Predictor<'_> {
+    pub fn name(self) -> String {
+        format!("{} / {}", self.strategy, self.baseline)
     }
 }
 

@@ -50,7 +50,7 @@ pub const MECHANISMS: [(&str, Refusals, Separately); 15] = [
 ];
 
 /// Options that are no coordinates, each on a strategy where it has an effect.
-pub const VARIANTS: [&str; 10] = [
+pub const VARIANTS: [&str; 12] = [
     "mono:fold=off",
     "mono:box=on+casts=on",
     "erased:casts=off",
@@ -58,6 +58,8 @@ pub const VARIANTS: [&str; 10] = [
     "erased:dispatch=table",
     "erased:box=tagged+dispatch=table",
     "reified:dispatch=table",
+    "erased:devirtualize=off",
+    "shape:devirtualize=off",
     "typeclass:casts=on",
     "tagged:casts=on",
     "guided:budget=25%",

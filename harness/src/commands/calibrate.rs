@@ -63,7 +63,7 @@ fn contestants(only: &[String]) -> Result<(Vec<String>, Vec<String>)> {
     {
         match generic.describe().and_then(|record| Ok((record, expanded.describe()?))) {
             Ok((record, of_expansion)) => {
-                ours.extend([of_expansion.beside, record.beside, record.modelled_by].into_iter().flatten());
+                ours.extend([of_expansion, record].into_iter().flat_map(|it| [it.beside, it.modelled_by]).flatten());
                 theirs.extend([generic, expanded].map(|peer| peer.name().to_owned()));
             }
             Err(remedy) => remedies.push(remedy),

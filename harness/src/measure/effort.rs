@@ -34,6 +34,8 @@ pub struct Effort {
     pub link_rounds: u32,
     /// Whether a survey's compile gives a sample of compile time, although others run beside it.
     pub times_surveys: bool,
+    /// Whether a compile is timed for a peer such as `g++-O3` or `go-expanded` too.
+    pub times_variant_peers: bool,
     /// Whether workers are executables that the survey links, one for each layout, so that none compiles anew.
     pub links_workers: bool,
     /// With more than one, the rounds of a worker share its layout.
@@ -70,6 +72,7 @@ impl Effort {
             compile_time_limit: Duration::MAX,
             link_rounds: 3,
             times_surveys: false,
+            times_variant_peers: !options.few_compiles,
             links_workers: false,
             rounds_per_worker: 1,
             turns_per_round: 2,

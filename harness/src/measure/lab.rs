@@ -56,6 +56,8 @@ pub struct Subject<'a> {
     pub takes_profile: bool,
     /// As [`Effort::times_surveys`].
     pub(super) times_surveys: bool,
+    /// As [`Effort::times_variant_peers`].
+    pub(super) times_variant_peers: bool,
     /// The layouts of the executables that serve as workers. If there are none, each worker compiles in memory.
     pub(super) layout_seeds: Vec<u64>,
     /// Holds the sources, for our workers.
@@ -87,6 +89,7 @@ impl Lab {
             takes_census: true,
             takes_profile: false,
             times_surveys: false,
+            times_variant_peers: true,
             layout_seeds: Vec::new(),
             folder: files::scratch_folder()?,
         };
@@ -174,6 +177,7 @@ impl Subject<'_> {
         let workers = if effort.links_workers { effort.rounds.div_ceil(effort.rounds_per_worker) } else { 0 };
         self.layout_seeds = ChaCha8Rng::seed_from_u64(seed).random_iter().take(workers as usize).collect();
         self.times_surveys = effort.times_surveys;
+        self.times_variant_peers = effort.times_variant_peers;
     }
 
     /// Where a survey puts the executable with one of the layouts.

@@ -42,6 +42,9 @@ impl Entrant for Peer<'_> {
     }
 
     fn time_build(&self, _links: bool) -> Result<Figures, String> {
+        if self.toolchain.is_variant() && !self.subject.times_variant_peers {
+            return Ok(Figures::default());
+        }
         let time = time_compile(self.subject.lab, self.toolchain, &self.subject.program)?;
         let mut figures = Figures::default();
         figures.add_time(Metric::CompileTime, time);

@@ -50,6 +50,9 @@ pub trait Toolchain: Sync {
     /// The peer whose program it builds without generics.
     fn expansion_of(&self) -> Option<&'static str>;
 
+    /// Whether it is another peer's toolchain again, measured for its run time.
+    fn is_variant(&self) -> bool;
+
     fn runtime(&self) -> Runtime;
 
     /// Writes the translation into an empty folder.

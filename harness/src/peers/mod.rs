@@ -4,7 +4,9 @@
 //! towards a peer's compile time nor towards its sizes.
 
 mod cpp;
+mod dotnet;
 mod find;
+mod go;
 mod java;
 mod processor;
 mod rustc;
@@ -23,6 +25,8 @@ use monobox_reports as reports;
 use monobox_translate::{Form, support_library, translate_without_support};
 
 use self::cpp::Cpp;
+use self::dotnet::Dotnet;
+use self::go::Go;
 use self::java::Java;
 use self::processor::{NARROW_VECTOR_BITS, Vectors};
 use self::rustc::Rustc;
@@ -33,16 +37,38 @@ use crate::measure::toolchain::{Built, Rejection, Runtime, Toolchain};
 
 static GCC: Peer<Cpp> = Peer::new("g++", gcc("-O2", Vectors::Any), Role::Native);
 static GCC_O0: Peer<Cpp> = Peer::new("g++-O0", gcc("-O0", Vectors::Any), Role::Unoptimized);
-static GCC_O3: Peer<Cpp> = Peer::new("g++-O3", gcc("-O3", Vectors::Any), Role::Native);
+static GCC_O3: Peer<Cpp> = Peer::new("g++-O3", gcc("-O3", Vectors::Any), Role::Thorough);
 static GCC_NARROW: Peer<Cpp> = Peer::new("g++-O3-128", gcc("-O3", Vectors::Narrow), Role::Narrow);
 static CLANG: Peer<Cpp> = Peer::new("clang++", clang(Vectors::Any), Role::Native);
 static CLANG_NARROW: Peer<Cpp> = Peer::new("clang++-128", clang(Vectors::Narrow), Role::Narrow);
 static RUSTC: Peer<Rustc> = Peer::new("rustc", Rustc { vectors: Vectors::Any }, Role::Native);
 static RUSTC_NARROW: Peer<Rustc> = Peer::new("rustc-128", Rustc { vectors: Vectors::Narrow }, Role::Narrow);
-static JAVA: Peer<Java> = Peer::new("java", Java, Role::Generic { beside: "erased", modelled_by: None });
+static JAVA: Peer<Java> =
+    Peer::new("java", Java, Role::Generic { beside: "erased", modelled_by: Some("erased:devirtualize=off") });
+static JAVA_EXPANDED: Peer<Java> = Peer::new("java-expanded", Java, Role::Expanded { of: "java", modelled_by: None });
+static GO: Peer<Go> =
+    Peer::new("go", Go, Role::Generic { beside: "shape", modelled_by: Some("shape:devirtualize=off") });
+static GO_EXPANDED: Peer<Go> = Peer::new("go-expanded", Go, Role::Expanded { of: "go", modelled_by: None });
+static DOTNET: Peer<Dotnet> = Peer::new("dotnet", Dotnet, Role::Generic { beside: "reified", modelled_by: None });
+static DOTNET_EXPANDED: Peer<Dotnet> =
+    Peer::new("dotnet-expanded", Dotnet, Role::Expanded { of: "dotnet", modelled_by: None });
 
-static ALL: &[&dyn Toolchain] =
-    &[&GCC, &GCC_O0, &GCC_O3, &GCC_NARROW, &CLANG, &CLANG_NARROW, &RUSTC, &RUSTC_NARROW, &JAVA];
+static ALL: &[&dyn Toolchain] = &[
+    &GCC,
+    &GCC_O0,
+    &GCC_O3,
+    &GCC_NARROW,
+    &CLANG,
+    &CLANG_NARROW,
+    &RUSTC,
+    &RUSTC_NARROW,
+    &JAVA,
+    &JAVA_EXPANDED,
+    &GO,
+    &GO_EXPANDED,
+    &DOTNET,
+    &DOTNET_EXPANDED,
+];
 
 pub fn all() -> &'static [&'static dyn Toolchain] {
     ALL
@@ -67,6 +93,8 @@ const fn clang(vectors: Vectors) -> Cpp {
 enum Role {
     /// It monomorphizes and optimizes, so `mono` should be as fast.
     Native,
+    /// The same, at a level that trades compile time for run time.
+    Thorough,
     /// The same, with vectors no wider than ours.
     Narrow,
     /// It monomorphizes, and is a yardstick for compile time alone.
@@ -75,21 +103,24 @@ enum Role {
     /// `modelled_by` is the variant that lacks the optimizations which the toolchain lacks.
     Generic { beside: &'static str, modelled_by: Option<&'static str> },
     /// It builds the program of another peer with every instance copied out in the source.
-    #[expect(dead_code, reason = "no translator expands yet")]
-    Expanded { of: &'static str },
+    Expanded { of: &'static str, modelled_by: Option<&'static str> },
 }
 
 impl Role {
     fn record(self) -> reports::Peer {
         let beside = |strategy: &str| reports::Peer { beside: Some(strategy.to_owned()), ..reports::Peer::default() };
         match self {
-            Role::Native => beside("mono"),
+            Role::Native | Role::Thorough => beside("mono"),
             Role::Narrow => reports::Peer { vector_bits: Some(NARROW_VECTOR_BITS), ..beside("mono") },
             Role::Unoptimized => reports::Peer { unoptimized: true, ..beside("mono") },
             Role::Generic { beside: strategy, modelled_by } => {
                 reports::Peer { modelled_by: modelled_by.map(str::to_owned), ..beside(strategy) }
             }
-            Role::Expanded { of } => reports::Peer { expansion_of: Some(of.to_owned()), ..beside("mono") },
+            Role::Expanded { of, modelled_by } => reports::Peer {
+                expansion_of: Some(of.to_owned()),
+                modelled_by: modelled_by.map(str::to_owned),
+                ..beside("mono")
+            },
         }
     }
 }
@@ -145,7 +176,11 @@ impl<T: Tool> Toolchain for Peer<T> {
     }
 
     fn expansion_of(&self) -> Option<&'static str> {
-        if let Role::Expanded { of } = self.role { Some(of) } else { None }
+        if let Role::Expanded { of, .. } = self.role { Some(of) } else { None }
+    }
+
+    fn is_variant(&self) -> bool {
+        matches!(self.role, Role::Thorough | Role::Narrow | Role::Expanded { .. })
     }
 
     fn runtime(&self) -> Runtime {
@@ -154,7 +189,8 @@ impl<T: Tool> Toolchain for Peer<T> {
 
     fn prepare(&self, program: &Program, folder: &Path) -> Result<(), Rejection> {
         self.installed_version().map_err(Rejection::Failed)?;
-        let source = translate_without_support(program, T::LANGUAGE, Form::Generic);
+        let form = if self.expansion_of().is_some() { Form::Expanded } else { Form::Generic };
+        let source = translate_without_support(program, T::LANGUAGE, form);
         let source = source.map_err(|refusal| Rejection::Refused(refusal.to_string()))?;
         self.write_inputs(&source, folder).map_err(|error| Rejection::Failed(format!("{error:#}")))
     }
@@ -213,7 +249,7 @@ mod tests {
         let source = "#[bench(n = 1)] fn long(n: i64) -> i64 { (Array::filled(n, n.to_str())[1] + \"abc\").len() }";
         let (larger, checksum) = build_and_run(peer, source);
         assert_eq!(checksum, "4");
-        assert!(larger.code > empty.code && larger.metadata > 0, "{}", peer.name());
+        assert!(larger.code > empty.code && larger.metadata + larger.data > 0, "{}", peer.name());
     }
 
     /// Whoever runs this test has it.
@@ -223,7 +259,7 @@ mod tests {
     }
 
     #[test]
-    #[ignore = "needs g++, clang++ and a JDK"]
+    #[ignore = "needs g++, clang++, a JDK, Go and .NET"]
     fn every_peer_builds_programs() {
         all().iter().copied().for_each(check);
     }

@@ -22,3 +22,8 @@ pub fn rustc(vectors: Vectors) -> String {
     let PeerFlags { rustc, narrow_rustc, .. } = host().peer_flags();
     if vectors == Vectors::Narrow { format!("{rustc} {narrow_rustc}") } else { rustc }
 }
+
+/// A variable of Go's environment, and its value.
+pub fn go() -> (&'static str, &'static str) {
+    host().peer_flags().go
+}

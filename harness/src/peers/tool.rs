@@ -16,7 +16,27 @@ pub const OBJECT: &str = "main.o";
 pub const EXECUTABLE: &str = "main";
 
 /// Variables that begin so give a toolchain further flags, which would go unrecorded.
-const TUNING_VARIABLES: [&str; 4] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "JDK_JAVAC_OPTIONS", "_JAVA_OPTIONS"];
+const TUNING_VARIABLES: &[&str] = &[
+    "JAVA_TOOL_OPTIONS",
+    "JDK_JAVA_OPTIONS",
+    "JDK_JAVAC_OPTIONS",
+    "_JAVA_OPTIONS",
+    "GOFLAGS",
+    "GOEXPERIMENT",
+    "GODEBUG",
+    "GOMEMLIMIT",
+    "GOOS",
+    "GOARCH",
+    "COMPlus_",
+    "DOTNET_Tier",
+    "DOTNET_TC_",
+    "DOTNET_OSR_",
+    "DOTNET_Jit",
+    "DOTNET_ReadyToRun",
+    "DOTNET_Enable",
+    "DOTNET_GC",
+    "DOTNET_gc",
+];
 
 /// Only `installed` is called on a toolchain that is not.
 pub trait Tool: Sync {

@@ -2,6 +2,7 @@
 
 mod applications;
 mod bench;
+mod calibrate;
 mod census;
 mod commands;
 mod costs;

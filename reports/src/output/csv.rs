@@ -175,7 +175,9 @@ fn calibration(analysis: &Analysis) -> String {
         for (&predictor, &metric) in pair.predictors.iter().cartesian_product(pair.metrics()) {
             let averaged = pair.predictions(predictor, metric);
             for it in pair.run.workloads.iter().filter_map(|workload| pair.prediction(workload, predictor, metric)) {
-                let mut row = [&*it.workload.name, pair.generic, predictor, metric.name()].map(words).to_vec();
+                let mut row = [&*it.workload.name, pair.generic, predictor.strategy, predictor.baseline, metric.name()]
+                    .map(words)
+                    .to_vec();
                 row.extend([it.real, it.predicted].into_iter().flat_map(|ratio| ratio_fields(Some(ratio))));
                 let is_averaged = averaged.iter().any(|other| std::ptr::eq(other.workload, it.workload));
                 row.extend([it.error().to_string(), is_averaged.to_string()]);
@@ -183,7 +185,7 @@ fn calibration(analysis: &Analysis) -> String {
             }
         }
     }
-    let head = "workload,peer,strategy,metric,real,real_low,real_high,\
+    let head = "workload,peer,strategy,baseline,metric,real,real_low,real_high,\
                 predicted,predicted_low,predicted_high,error,in_typical_error";
     noted_table(analysis, head, rows)
 }

@@ -12,8 +12,8 @@ use crate::{Metric, Status, Workload};
 const METHOD: &str = "Each toolchain builds a program twice: with generics, and expanded, with every instance copied \
     out in the source. The ratio of the two is what its generics cost, and what our strategy over mono predicts. \
     The error is the larger of predicted over real and real over predicted, and the typical error is its geometric mean.";
-const VARIANTS: &str = "A strategy shows what its technique can do. Its variant lacks the optimizations that the real \
-    toolchain lacks, and so shows what the language does today.";
+const VARIANTS: &str = "A strategy shows what its technique can do. Its variant lacks optimizations that the real \
+    toolchain lacks, as does the mono that it is taken over, and so shows what the language does today.";
 /// So many of the points furthest from the diagonal are named, since they are the ones that need a reason.
 const NAMED: usize = 6;
 
@@ -65,7 +65,7 @@ fn agreement_table(pairs: &[Pair], metric: Metric) -> Table {
         ),
     };
     let caption = format!("What generics cost in {}, {scope}", metric.label());
-    let mut table = Table::new(caption, &["toolchain", "predicted by"], columns.iter().copied());
+    let mut table = Table::new(caption, &["toolchain", "predicted by"], columns.iter().copied()).named(name(metric));
     for (pair, predictor, Agreement { real, predicted, typical_error, rank_correlation, worst, count }) in rows {
         let numbers = [
             // Over several workloads, an interval of noise alone would mislead.
@@ -76,9 +76,14 @@ fn agreement_table(pairs: &[Pair], metric: Metric) -> Table {
             Entry::count(count as f64),
             error(worst.error()).noted(&worst.workload.name),
         ];
-        table.push(&[pair.generic, predictor], numbers.into_iter().take(columns.len()));
+        table.push(&[pair.generic, predictor.strategy], numbers.into_iter().take(columns.len()));
     }
     table
+}
+
+/// Of the figure and its table.
+fn name(metric: Metric) -> &'static str {
+    if metric == Metric::RunTime { "calibration" } else { "calibration-size" }
 }
 
 fn error(value: f64) -> Entry {
@@ -90,10 +95,10 @@ fn workload_tables<'a>(pairs: &'a [Pair]) -> impl Iterator<Item = Table> + 'a {
 }
 
 fn workload_table(pair: &Pair, metric: Metric) -> Table {
-    let Pair { generic, expanded, baseline, .. } = *pair;
-    let caption = format!("{}: {generic} over {expanded}, and ours over {baseline}", capitalized(metric.label()));
-    let predicted = pair.predictors.iter().flat_map(|&predictor| [predictor, "error"]);
-    let mut table = Table::new(caption, &["workload"], [generic].into_iter().chain(predicted));
+    let Pair { generic, expanded, .. } = *pair;
+    let caption = format!("{}: {generic} over {expanded}, and our predictions", capitalized(metric.label()));
+    let predicted = pair.predictors.iter().flat_map(|&predictor| [predictor.name(), "error".into()]);
+    let mut table = Table::new(caption, &["workload"], [generic.to_owned()].into_iter().chain(predicted));
     for workload in &pair.run.workloads {
         let ratio = |over, under| match pair.run.positive_ratio(workload, (over, under), metric) {
             Some(ratio) => Entry::ratio(ratio),
@@ -101,7 +106,10 @@ fn workload_table(pair: &Pair, metric: Metric) -> Table {
         };
         let predicted = pair.predictors.iter().flat_map(|&predictor| {
             let prediction = pair.prediction(workload, predictor, metric);
-            [ratio(predictor, baseline), prediction.map_or_else(Entry::undefined, |it| error(it.error()))]
+            [
+                ratio(predictor.strategy, predictor.baseline),
+                prediction.map_or_else(Entry::undefined, |it| error(it.error())),
+            ]
         });
         table.push(&[&workload.name], [ratio(generic, expanded)].into_iter().chain(predicted));
     }
@@ -117,10 +125,9 @@ fn absent(workload: &Workload, over: &str, under: &str) -> Entry {
 fn figure(analysis: &Analysis, pairs: &[Pair], metric: Metric) -> Option<Block> {
     let pairs = pairs.iter().filter(|pair| pair.metrics().contains(&metric));
     let planes = pairs.flat_map(|pair| {
-        pair.predictors.iter().filter_map(move |predictor| {
+        pair.predictors.iter().filter_map(move |&predictor| {
             let series = analysis.series(pair.run.beside(pair.generic)?);
-            let ratio = |over: &str, under: &str| format!("{over} / {under}");
-            let axes = [ratio(pair.generic, pair.expanded), ratio(predictor, pair.baseline)];
+            let axes = [format!("{} / {}", pair.generic, pair.expanded), predictor.name()];
             scatter(&pair.predictions(predictor, metric), series, axes)
         })
     });
@@ -128,9 +135,8 @@ fn figure(analysis: &Analysis, pairs: &[Pair], metric: Metric) -> Option<Block> 
     if planes.is_empty() {
         return None;
     }
-    let name = if metric == Metric::RunTime { "calibration" } else { "calibration-size" };
     let title = format!("What generics cost in {}: predicted against real", metric.label());
-    Some(analysis.figure(name, title, SCATTER.into(), Chart::Planes { legend: Vec::new(), planes }))
+    Some(analysis.figure(name(metric), title, SCATTER.into(), Chart::Planes { legend: Vec::new(), planes }))
 }
 
 pub(super) const SCATTER: &str = "Ratios on logarithmic axes, one point for each workload. On the slanted line the two \

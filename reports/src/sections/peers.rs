@@ -70,7 +70,7 @@ fn has_large_arena(workload: &Workload) -> bool {
 
 fn against_the_best<'a>(analysis: &Analysis<'a>, yardsticks: &[Yardstick<'a>]) -> Option<Block> {
     let caption = "Ours relative to the best peer on each workload: geometric means";
-    let mut table = Table::new(caption, &["metric", "pair", "over"], ["mean", "highest"]);
+    let mut table = Table::new(caption, &["metric", "pair", "over"], ["mean", "highest"]).named("peers");
     for yardstick in yardsticks {
         for tier in analysis.tiers_of(yardstick.metric) {
             let Some(Mean { ratio, highest, count, .. }) = yardstick.mean(&tier.workloads) else { continue };

@@ -58,6 +58,16 @@ fn errors_count_alike_in_both_directions_and_controls_stay_out() {
 }
 
 #[test]
+fn a_variant_is_taken_over_the_variant_that_models_the_expansion() {
+    let names = ["mono", "mono:slow", "shape", "it", "it-copied"];
+    let workloads = vec![timed("a", "", names, [10.0, 30.0, 60.0, 20.0, 10.0])];
+    let expanded = Peer { expansion_of: Some("it".into()), modelled_by: Some("mono:slow".into()), ..beside("mono") };
+    let all = with_peers(results(&names, workloads), &[("it", beside("shape")), ("it-copied", expanded)]);
+    let errors = all.accuracy("shape").into_iter().map(|it| format!("{:.3}", it.typical_error));
+    assert_eq!(Vec::from_iter(errors), ["3.000", "1.000"]);
+}
+
+#[test]
 fn one_program_gets_its_own_ratios_and_bytecode_no_size() {
     let mut one = calibrated();
     one.workloads.truncate(1);
@@ -71,9 +81,9 @@ fn one_program_gets_its_own_ratios_and_bytecode_no_size() {
 fn the_calibration_has_a_table_and_figures() {
     let csv = exported(&calibrated(), Format::Csv, "calibration.csv");
     let fields = |start: &str| csv.lines().find(|row| row.starts_with(start)).unwrap().split(',').collect::<Vec<_>>();
-    let row = fields("'=c,it,shape,code_size,");
-    assert_eq!([row[4], row[7], row[10], row[11]], ["8", "4", "2", "true"]);
-    assert_eq!(fields("control,it,shape,run_time,")[11], "false");
+    let row = fields("'=c,it,shape,mono,code_size,");
+    assert_eq!([row[5], row[8], row[11], row[12]], ["8", "4", "2", "true"]);
+    assert_eq!(fields("control,it,shape,mono,run_time,")[12], "false");
     assert_holds(&exported(&calibrated(), Format::Svg, "calibration.svg"), "shape:like=it / mono");
     assert_holds(&exported(&calibrated(), Format::Svg, "calibration-size.svg"), "it / it-copied");
 }

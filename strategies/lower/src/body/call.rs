@@ -1,11 +1,11 @@
 //! Calls a named function or a method, by the route that the lookup finds.
 
-use monobox_ir::{Exit, Value};
+use monobox_ir::{Exit, Op, Type, Value};
 use monobox_lang::reach::Use;
 
 use super::passing::Call;
 use super::{Diverged, Lowered, Lowering, Val};
-use crate::lookup::{Callee, Route};
+use crate::lookup::{Callee, Route, Target};
 
 impl Lowering<'_, '_> {
     pub(super) fn call(&mut self, used: &Use, call: Call) -> Lowered {
@@ -14,12 +14,24 @@ impl Lowering<'_, '_> {
             _ => None,
         };
         match self.lookup.route(&mut self.frame(), used, receiver) {
-            Route::To(callee) => Ok(self.emit_call(&callee, call)),
+            Route::To(callee) => {
+                let target = self.as_the_optimizer_may_see(callee.target);
+                Ok(self.emit_call(&Callee { target, ..callee }, call))
+            }
             Route::Either(condition, callees) => self.call_either(condition, callees, call),
             Route::Nowhere => {
                 self.b.exit(Exit::Unreachable);
                 Err(Diverged)
             }
+        }
+    }
+
+    fn as_the_optimizer_may_see(&mut self, target: Target) -> Target {
+        match target {
+            Target::Indirect(code) if !self.cx.design.devirtualizes => {
+                Target::Indirect(self.b.value(Op::Opaque, &[code], Type::I64))
+            }
+            _ => target,
         }
     }
 

@@ -63,6 +63,11 @@ pub static OPTIONS: &[Choice] = &[
         &["guarded", "table"],
         "call directly where at most two impls can reach a call through a header or a lazy dictionary",
     ),
+    Choice::words(
+        "devirtualize",
+        &["on", "off"],
+        "call a bound's method directly where shared code is inlined at a known type",
+    ),
     Choice {
         name: "budget",
         values: Values::Percent,

@@ -46,6 +46,8 @@ pub struct Design {
     pub cache: bool,
     /// Whether a call that few impls can reach tests for each, where the lookup can.
     pub guarded: bool,
+    /// Whether a method that was looked up may be called directly, where inlining shows which it is.
+    pub devirtualizes: bool,
     pub inline_scope: InlineScope,
 }
 
@@ -206,6 +208,7 @@ impl Strategy {
             // A tagged word holds all that the cache would.
             cache: point.boxing == Boxing::On && self.is("cache", "on"),
             guarded: self.is("dispatch", "guarded"),
+            devirtualizes: self.is("devirtualize", "on"),
             inline_scope: match self.setting("inline") {
                 Setting::Word("off") => InlineScope::Nothing,
                 Setting::Word("unit") => InlineScope::Unit,

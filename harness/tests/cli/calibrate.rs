@@ -1,0 +1,74 @@
+//! `calibrate`, the options that keep a run with peers short, and those that model a toolchain.
+
+use monobox_reports::Metric;
+
+use crate::support::{Folder, Ran, SUMS};
+
+const LEAST: &str = "
+trait Ord { fn less(self, other: Self) -> bool; }
+impl Ord for i64 { fn less(self, other: i64) -> bool { self < other } }
+impl Ord for i32 { fn less(self, other: i32) -> bool { self < other } }
+impl Ord for f64 { fn less(self, other: f64) -> bool { self < other } }
+#[inline]
+fn least<T: Ord>(x: T, y: T) -> T { if x.less(y) { x } else { y } }
+
+#[bench(n = 1000)]
+fn bench(n: i64) -> i64 {
+    let mut sum = 0;
+    for i in 0..n { sum += least(i, sum) + least(i as i32, 7) as i64 + least(i as f64, 0.5) as i64; }
+    sum
+}
+";
+
+#[test]
+fn without_devirtualizing_an_inlined_body_still_calls_indirectly() {
+    let folder = Folder::with(&[("least.gen", LEAST)]);
+    let indirect_calls = |strategy: &str| {
+        let stats = folder.run(&format!("run least.gen -s {strategy} --stats")).stderr;
+        stats.lines().find_map(|line| line.strip_prefix("indirect_calls: ")?.parse::<u64>().ok()).unwrap()
+    };
+    for strategy in ["shape", "erased", "witness"] {
+        let counts = [indirect_calls(strategy), indirect_calls(&format!("{strategy}:devirtualize=off"))];
+        assert_eq!(counts, [0, 3000], "{strategy}");
+    }
+    assert_eq!(indirect_calls("mono:devirtualize=off"), 0);
+}
+
+#[test]
+fn a_toolchain_that_is_missing_or_unknown_is_named() {
+    let folder = Folder::with(&[("sums.gen", SUMS)]);
+    let ran = Ran::of(folder.command("calibrate sums.gen --only go,dotnet").env("PATH", "").env("MONOBOX_GO", "/none"));
+    assert_eq!(ran.status, Some(1));
+    assert!(ran.stderr.contains("MONOBOX_GO names no") && ran.stderr.contains("dotnet is not installed"), "{ran:?}");
+    folder.run("calibrate sums.gen --only rustc").fails(2, "the peers that can are java, go, dotnet");
+    assert_eq!(folder.names(""), ["sums.gen"]);
+}
+
+#[test]
+fn rounds_and_few_compiles_are_kept_to_and_leave_the_sizes() {
+    let folder = Folder::with(&[("sums.gen", SUMS)]);
+    folder.run("bench sums.gen -s mono,rustc --rounds 2 --few-compiles").exits(0);
+    for cell in &folder.results().workloads[0].cells {
+        assert_eq!([Metric::RunTime, Metric::ProcessCompileTime].map(|it| cell.rounds(it).len()), [2, 0]);
+        assert!(cell.exact[&Metric::CodeSize] > 0);
+    }
+}
+
+#[test]
+#[ignore = "needs a JDK, Go and .NET"]
+fn every_peer_with_an_expansion_is_calibrated_and_joins_a_main_run() {
+    let folder = Folder::with(&[("least.gen", LEAST)]);
+    let printed = folder.run("calibrate least.gen --quick -n 100000 --out peers").exits(0);
+    assert!(printed.contains("What generics cost in run time, of least"), "{printed}");
+    folder.run("bench least.gen --quick --out main").exits(0);
+    folder.run("report main peers --out both").exits(0);
+    let table = folder.read("both/calibration.csv");
+    for row in [
+        "java,erased,mono,run_time",
+        "go,shape,mono,run_time",
+        "go,shape,mono,code_size",
+        "dotnet,reified,mono,run_time",
+    ] {
+        assert!(table.contains(&format!("\nleast,{row},")), "{table}");
+    }
+}
