@@ -9,6 +9,7 @@ mod machine;
 mod memory;
 mod objects;
 mod operations;
+mod vectors;
 
 use monobox_ir::{Entry, Region, Source};
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::allocation::Contents;
 use crate::memory::Memory;
-use crate::{Fault, Flow, Stop, panic};
+use crate::{Fault, Flow, Stop, panic, vectors};
 
 /// More nested calls are a stack overflow.
 const MAX_DEPTH: usize = 250_000;
@@ -29,6 +29,8 @@ pub struct Frame {
     id: FuncId,
     pub body: Rc<Function>,
     pub values: Vec<u64>,
+    /// The upper halves of those that are vectors.
+    upper_halves: FxHashMap<Value, u64>,
     pub slots: Vec<u64>,
     block: Block,
     /// The position of the instruction that is running; past the last one, the exit is.
@@ -44,6 +46,18 @@ enum Transfer {
 impl Frame {
     pub fn get(&self, values: &[Value]) -> Bits {
         values.iter().map(|value| self.values[value.index()]).collect()
+    }
+
+    /// The bits of a vector or a scalar.
+    pub fn wide(&self, value: Value) -> u128 {
+        u128::from(self.upper_halves.get(&value).copied().unwrap_or(0)) << 64 | u128::from(self.values[value.index()])
+    }
+
+    pub fn set_wide(&mut self, value: Value, bits: u128) {
+        self.values[value.index()] = bits as u64;
+        if self.body.values[value].is_vector() {
+            self.upper_halves.insert(value, (bits >> 64) as u64);
+        }
     }
 
     fn set(&mut self, values: &[Value], bits: &[u64]) {
@@ -121,7 +135,7 @@ impl<'s> Machine<'s> {
         let slots = body.slots.iter().map(|slot| (Contents::Slot { refs: slot.refs as usize }, slot.size.into()));
         let slots = slots.map(|(contents, size)| self.memory.allocate(contents, size)).collect::<Flow<_>>()?;
         let values = vec![0; body.values.len()];
-        let mut frame = Frame { id, body: body.clone(), values, slots, block: Function::ENTRY, position: 0 };
+        let mut frame = Frame { id, body: body.clone(), values, upper_halves: FxHashMap::default(), slots, block: Function::ENTRY, position: 0 };
         frame.set(&body.blocks[Function::ENTRY].params, args);
         Ok(frame)
     }
@@ -138,6 +152,10 @@ impl<'s> Machine<'s> {
                     Op::CallIndirect => {
                         let callee = self.callee(args[0], inst, &body)?;
                         return Ok(Transfer::Call(self.enter(callee, &args[1..])?));
+                    }
+                    _ if vectors::has_vectors(inst, &body) => {
+                        vectors::run(inst, frame, &mut self.memory)?;
+                        frame.position += 1;
                     }
                     _ => {
                         let results = self.operate(inst, &args, frame)?;
@@ -157,7 +175,8 @@ impl<'s> Machine<'s> {
                 Exit::Panic(_) => return panic(&String::from_utf8_lossy(&self.memory.text(operands[0])?)),
                 Exit::Unreachable => return Err(Fault::Unreachable.into()),
             };
-            frame.set(&body.blocks[edge.to].params, &frame.get(&edge.args));
+            let passed: SmallVec<[u128; 8]> = edge.args.iter().map(|&arg| frame.wide(arg)).collect();
+            body.blocks[edge.to].params.iter().zip(passed).for_each(|(&param, bits)| frame.set_wide(param, bits));
             (frame.block, frame.position) = (edge.to, 0);
         }
     }

@@ -120,7 +120,7 @@ fn float_text(bits: u64) -> Vec<u8> {
 }
 
 /// `args` is the base, and then the index if there is one.
-fn place(access: Access, args: &[u64]) -> Place {
+pub fn place(access: Access, args: &[u64]) -> Place {
     let index = if access.scale == 0 { 0 } else { args[1].cast_signed() };
     Place::new(access.region, args[0], i128::from(access.offset) + i128::from(index) * i128::from(access.scale))
 }

@@ -22,6 +22,13 @@ pub enum Type {
     /// The start of a heap object, which the collector may move; or of a constant object; or null; or an odd word,
     /// which is an [`Immediate`](crate::Immediate).
     Ref,
+    /// The [vectors](crate::VectorOp).
+    I8X16,
+    I16X8,
+    I32X4,
+    I64X2,
+    F32X4,
+    F64X2,
 }
 
 impl Type {
@@ -30,6 +37,7 @@ impl Type {
             Type::I8 => 1,
             Type::I32 | Type::F32 => 4,
             Type::I64 | Type::F64 | Type::Ref => 8,
+            Type::I8X16 | Type::I16X8 | Type::I32X4 | Type::I64X2 | Type::F32X4 | Type::F64X2 => 16,
         }
     }
 

@@ -12,6 +12,7 @@ mod query;
 mod safety;
 mod source;
 mod text;
+mod vector;
 mod verify;
 
 pub use cfg::Cfg;
@@ -24,4 +25,5 @@ pub use query::reachable;
 pub use safety::Safety;
 pub use source::*;
 pub use text::{ParseError, parse, print_data, print_function};
+pub use vector::{Sign, VECTOR_BYTES, VectorOp};
 pub use verify::{VerifyError, verify, verify_motion};

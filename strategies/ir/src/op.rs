@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use crate::{DataId, FuncId, Slot, Symbol, Type};
+use crate::{DataId, FuncId, Slot, Symbol, Type, VectorOp};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -28,6 +28,7 @@ pub enum Op {
     Select,
     /// `[x] -> x`, of which nothing is known. It is never removed, and what `x` refers to escapes.
     Opaque,
+    Vector(VectorOp),
 
     /// `[base] -> x` or `[base, index] -> x`. The base is a `Ref` or an address.
     Load(Access),

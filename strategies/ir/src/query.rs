@@ -7,7 +7,7 @@ use crate::{
 impl Type {
     /// The bits that a constant of this type may have set.
     pub fn mask(self) -> u64 {
-        u64::MAX >> (64 - 8 * self.bytes())
+        u64::MAX >> (64 - 8 * self.bytes().min(8))
     }
 
     /// A constant of this type as a signed number.

@@ -11,7 +11,13 @@ use super::{DIVISION_BY_ZERO, Translator, clif_type};
 
 impl Translator<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, x: Value) -> ir::Value {
-        let (is_float, x) = (self.body.values[x].is_float(), self.get(x));
+        let x = self.get(x);
+        self.plain_unary(op, x)
+    }
+
+    /// Of a scalar or a vector.
+    pub(super) fn plain_unary(&mut self, op: UnaryOp, x: ir::Value) -> ir::Value {
+        let is_float = self.builder.func.dfg.value_type(x).lane_type().is_float();
         let ins = self.builder.ins();
         match op {
             UnaryOp::Neg if is_float => ins.fneg(x),
@@ -61,26 +67,7 @@ impl Translator<'_> {
             _ if is_division => _ = self.builder.ins().trapz(y, DIVISION_BY_ZERO),
             _ => {}
         }
-        let ins = self.builder.ins();
-        match op {
-            BinaryOp::Add if ty.is_float() => ins.fadd(x, y),
-            BinaryOp::Sub if ty.is_float() => ins.fsub(x, y),
-            BinaryOp::Mul if ty.is_float() => ins.fmul(x, y),
-            BinaryOp::FloatDiv => ins.fdiv(x, y),
-            BinaryOp::Add => ins.iadd(x, y),
-            BinaryOp::Sub => ins.isub(x, y),
-            BinaryOp::Mul => ins.imul(x, y),
-            BinaryOp::SignedDiv => ins.sdiv(x, y),
-            BinaryOp::SignedRem => ins.srem(x, y),
-            BinaryOp::UnsignedDiv => ins.udiv(x, y),
-            BinaryOp::UnsignedRem => ins.urem(x, y),
-            BinaryOp::And => ins.band(x, y),
-            BinaryOp::Or => ins.bor(x, y),
-            BinaryOp::Xor => ins.bxor(x, y),
-            BinaryOp::Shl => ins.ishl(x, y),
-            BinaryOp::SignedShr => ins.sshr(x, y),
-            BinaryOp::UnsignedShr => ins.ushr(x, y),
-        }
+        plain_binary(self.builder.ins(), op, ty.is_float(), x, y)
     }
 
     fn divide_by_constant(&mut self, op: BinaryOp, ty: Type, x: ir::Value, divisor: u64) -> ir::Value {
@@ -110,12 +97,7 @@ impl Translator<'_> {
         let (integer, float) = match condition {
             // A test for NaN takes one flag, where equality takes two.
             Condition::Ne if x == y => (IntCC::NotEqual, FloatCC::Unordered),
-            Condition::Eq => (IntCC::Equal, FloatCC::Equal),
-            Condition::Ne => (IntCC::NotEqual, FloatCC::NotEqual),
-            Condition::Lt => (IntCC::SignedLessThan, FloatCC::LessThan),
-            Condition::Le => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
-            Condition::UnsignedLt => (IntCC::UnsignedLessThan, FloatCC::LessThan),
-            Condition::UnsignedLe => (IntCC::UnsignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+            _ => condition_codes(condition),
         };
         let (is_float, x, y) = (self.body.values[x].is_float(), self.get(x), self.get(y));
         if is_float { self.builder.ins().fcmp(float, x, y) } else { self.builder.ins().icmp(integer, x, y) }
@@ -168,4 +150,38 @@ impl Translator<'_> {
         }
         self.resize(x, integer, I64)
     }
+}
+
+/// Of scalars or vectors.
+pub(super) fn plain_binary<'f>(ins: impl InstBuilder<'f>, op: BinaryOp, is_float: bool, x: ir::Value, y: ir::Value) -> ir::Value {
+        match op {
+            BinaryOp::Add if is_float => ins.fadd(x, y),
+            BinaryOp::Sub if is_float => ins.fsub(x, y),
+            BinaryOp::Mul if is_float => ins.fmul(x, y),
+            BinaryOp::FloatDiv => ins.fdiv(x, y),
+            BinaryOp::Add => ins.iadd(x, y),
+            BinaryOp::Sub => ins.isub(x, y),
+            BinaryOp::Mul => ins.imul(x, y),
+            BinaryOp::SignedDiv => ins.sdiv(x, y),
+            BinaryOp::SignedRem => ins.srem(x, y),
+            BinaryOp::UnsignedDiv => ins.udiv(x, y),
+            BinaryOp::UnsignedRem => ins.urem(x, y),
+            BinaryOp::And => ins.band(x, y),
+            BinaryOp::Or => ins.bor(x, y),
+            BinaryOp::Xor => ins.bxor(x, y),
+            BinaryOp::Shl => ins.ishl(x, y),
+            BinaryOp::SignedShr => ins.sshr(x, y),
+            BinaryOp::UnsignedShr => ins.ushr(x, y),
+        }
+}
+
+pub(super) fn condition_codes(condition: Condition) -> (IntCC, FloatCC) {
+ match condition {
+            Condition::Eq => (IntCC::Equal, FloatCC::Equal),
+            Condition::Ne => (IntCC::NotEqual, FloatCC::NotEqual),
+            Condition::Lt => (IntCC::SignedLessThan, FloatCC::LessThan),
+            Condition::Le => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+            Condition::UnsignedLt => (IntCC::UnsignedLessThan, FloatCC::LessThan),
+            Condition::UnsignedLe => (IntCC::UnsignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+        }
 }

@@ -13,11 +13,12 @@ mod strength;
 mod switch;
 mod tagged;
 mod values;
+mod vectors;
 
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
+use cranelift_codegen::ir::types::{self, F32, F64, I8, I32, I64};
 use cranelift_codegen::ir::{
     self, BlockArg, InstBuilder, SourceLoc, StackSlot, StackSlotData, StackSlotKind, TrapCode, UserStackMapEntry,
 };
@@ -109,6 +110,7 @@ struct Recent {
 struct Translator<'a> {
     body: &'a Function,
     cfg: &'a Cfg,
+    isa: &'a dyn TargetIsa,
     loops: Loops,
     liveness: Liveness,
     counts: bool,
@@ -160,6 +162,7 @@ pub fn translate(
     let mut translator = Translator {
         body,
         cfg: &cfg,
+        isa,
         invariants: Invariants::new(body, &loops),
         loops,
         liveness: Liveness::new(body, &cfg),
@@ -220,6 +223,12 @@ fn clif_type(ty: Type) -> ir::Type {
         Type::I64 | Type::Ref => I64,
         Type::F32 => F32,
         Type::F64 => F64,
+        Type::I8X16 => types::I8X16,
+        Type::I16X8 => types::I16X8,
+        Type::I32X4 => types::I32X4,
+        Type::I64X2 => types::I64X2,
+        Type::F32X4 => types::F32X4,
+        Type::F64X2 => types::F64X2,
     }
 }
 
@@ -378,6 +387,7 @@ impl<'a> Translator<'a> {
             Op::Binary(op) => self.binary(*op, args[0], args[1]),
             Op::Compare(condition) => self.compare(*condition, args[0], args[1]),
             Op::Convert(conversion) => self.convert(*conversion, args[0], ty),
+            Op::Vector(op) => self.vector_op(*op, args, ty),
             Op::Load(access) => {
                 if access.region == Region::Evidence {
                     self.count(offset_of!(Counts, lookups));

@@ -71,7 +71,7 @@ impl<'a> Translator<'a> {
                 let slot =
                     if self.body.values[value] == Type::Ref { self.resident_refs } else { self.resident_numbers };
                 let size = &mut self.builder.func.sized_stack_slots[slot].size;
-                let offset = std::mem::replace(size, *size + 8) as i32;
+                let offset = std::mem::replace(size, *size + self.body.values[value].bytes().max(8)) as i32;
                 self.builder.ins().stack_store(I64, register, slot, offset);
                 Location::Resident(slot, offset)
             }

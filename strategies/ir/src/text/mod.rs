@@ -20,6 +20,7 @@
 //!   code: i64 = lazy_load @i64 {24}
 //!   y: i64 = call_indirect code(x)
 //!   z: i64 = call @g(y)
+//!   both: i64x2 = vector splat z                         ; or `vector add a, b`, `vector lane a {1}`
 //!   small: i8 = lt z, 10
 //!   branch small, done(z), other                         ; or `jump`, `switch`, `panic`, `unreachable`
 //! other:

@@ -7,10 +7,10 @@ use smallvec::smallvec;
 
 use super::lexer::{BRACES, BRACKETS, Line, PARENS, ParseError, Result, Token, integer};
 use super::parse_module::Symbols;
-use super::spelling::{MUTABLE, PLAIN_OPS, REGIONS, TYPES, meaning};
+use super::spelling::{MUTABLE, PLAIN_OPS, REGIONS, TYPES, meaning, vector_meaning};
 use crate::{
     Access, Block, BlockData, BoxCache, BoxLayout, CastTarget, Edge, Exit, Function, Immediate, Inst, Op, Region,
-    Safety, Slot, SlotData, Symbol, Type, Value, Values,
+    Safety, Slot, SlotData, Symbol, Type, Value, Values, VectorOp,
 };
 
 /// Names that may be used before they are defined. Until then, each holds the error to give if it never is.
@@ -176,6 +176,10 @@ impl<'a, 's> BodyParser<'a, 's> {
                 args.insert(0, self.operand(line)?);
                 Ok((if word == "store" { Op::Store(access) } else { Op::Init(access) }, args))
             }
+            "vector" => {
+                let (word, args) = (line.word()?, self.operands(line)?);
+                Ok((Op::Vector(vector_op(word, line)?), args))
+            }
             "call" => Ok((Op::Call(self.symbols.function(line)?), self.arguments(line)?)),
             "call_indirect" => {
                 let code = self.operand(line)?;
@@ -274,6 +278,17 @@ impl<'a, 's> BodyParser<'a, 's> {
         let value = self.function.values.push(ty);
         self.function.blocks[self.block].insts.push(Inst::new(op, &[], &[value]));
         Ok(value)
+    }
+}
+
+fn vector_op(word: &str, line: &mut Line) -> Result<VectorOp> {
+    match word {
+        "lane" => line.between(BRACES, Line::number).map(VectorOp::Lane),
+        "shuffle" => match line.between(BRACES, |line| line.list(Line::number::<u8>))?.try_into() {
+            Ok(bytes) => Ok(VectorOp::Shuffle(bytes)),
+            Err(_) => line.fail("a shuffle names 16 bytes".to_string()),
+        },
+        _ => vector_meaning(word).map_or_else(|| line.fail(format!("`{word}` is not an operation on vectors")), Ok),
     }
 }
 

@@ -5,10 +5,10 @@ use std::fmt;
 use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
 
-use super::spelling::{DATA_KINDS, MUTABLE, PLAIN_OPS, REGIONS, TYPES, word_for};
+use super::spelling::{DATA_KINDS, MUTABLE, PLAIN_OPS, REGIONS, TYPES, word_for, word_for_vector};
 use crate::{
     Access, Block, BoxLayout, CastTarget, Cfg, Data, DataId, Edge, Exit, FuncId, Function, Inst, Op, Region, Safety,
-    Source, Symbol, Type, Value, Word,
+    Source, Symbol, Type, Value, VectorOp, Word,
 };
 
 /// The reachable blocks of the function, with a final newline.
@@ -82,7 +82,7 @@ fn literal(ty: Type, bits: u64) -> String {
         Type::I64 => (bits as i64).to_string(),
         Type::F32 if single.is_finite() => format!("{single:?}f32"),
         Type::F64 if double.is_finite() => format!("{double:?}"),
-        Type::F32 | Type::F64 => format!("{ty}#{bits:#x}"),
+        _ => format!("{ty}#{bits:#x}"),
     }
 }
 
@@ -131,6 +131,9 @@ impl<'a> Printer<'a> {
             (Op::Cast(CastTarget::Closure), _) => format!("cast {args} {{closure}}"),
             (Op::Cast(CastTarget::Descriptor(data)), _) => format!("cast {args} {{{}}}", self.data(*data)),
             (Op::LazyLoad(offset), _) => format!("lazy_load {args} {{{offset}}}"),
+            (Op::Vector(VectorOp::Lane(lane)), _) => format!("vector lane {args} {{{lane}}}"),
+            (Op::Vector(VectorOp::Shuffle(bytes)), _) => format!("vector shuffle {args} {{{}}}", bytes.iter().join(", ")),
+            (Op::Vector(op), _) => format!("vector {} {args}", word_for_vector(*op).unwrap_or_default()),
             (Op::Call(callee), _) => format!("call {}({args})", symbol(Symbol::Func(*callee), self.source)),
             (Op::CallIndirect, [code, rest @ ..]) => {
                 format!("call_indirect {}({})", self.names[*code], self.values(rest))

@@ -1,6 +1,6 @@
 //! The words of the text form, which the printer and the parser share.
 
-use crate::{BinaryOp, Condition, Conversion, DataKind, Fill, Op, Region, RuntimeCall, Type, UnaryOp};
+use crate::{BinaryOp, Condition, Conversion, DataKind, Fill, Op, Region, RuntimeCall, Sign, Type, UnaryOp, VectorOp};
 
 pub type Table<T> = &'static [(&'static str, T)];
 
@@ -19,6 +19,12 @@ pub const TYPES: Table<Type> = &[
     ("f32", Type::F32),
     ("f64", Type::F64),
     ("ref", Type::Ref),
+    ("i8x16", Type::I8X16),
+    ("i16x8", Type::I16X8),
+    ("i32x4", Type::I32X4),
+    ("i64x2", Type::I64X2),
+    ("f32x4", Type::F32X4),
+    ("f64x2", Type::F64X2),
 ];
 
 /// A mutable region is this and its family, and then `_` and its part unless it is the whole.
@@ -93,3 +99,44 @@ pub const PLAIN_OPS: Table<Op> = &[
     ("slice", Op::Runtime(RuntimeCall::Slice)),
     ("fill_box_cache", Op::Runtime(RuntimeCall::FillBoxCache)),
 ];
+
+/// What follows the word `vector`, apart from `lane`, `shuffle` and the arithmetic of [`PLAIN_OPS`].
+const VECTOR_OPS: Table<VectorOp> = &[
+    ("splat", VectorOp::Splat),
+    ("build", VectorOp::Build),
+    ("reinterpret", VectorOp::Reinterpret),
+    ("select", VectorOp::Select),
+    ("any", VectorOp::Any),
+    ("sum_bytes", VectorOp::SumBytes),
+    ("convert", VectorOp::Convert),
+    ("smin", VectorOp::Min(Sign::Signed)),
+    ("umin", VectorOp::Min(Sign::Unsigned)),
+    ("smax", VectorOp::Max(Sign::Signed)),
+    ("umax", VectorOp::Max(Sign::Unsigned)),
+    ("smul_high", VectorOp::MulHigh(Sign::Signed)),
+    ("umul_high", VectorOp::MulHigh(Sign::Unsigned)),
+    ("swiden_low", VectorOp::WidenLow(Sign::Signed)),
+    ("uwiden_low", VectorOp::WidenLow(Sign::Unsigned)),
+    ("swiden_high", VectorOp::WidenHigh(Sign::Signed)),
+    ("uwiden_high", VectorOp::WidenHigh(Sign::Unsigned)),
+    ("snarrow", VectorOp::Narrow(Sign::Signed)),
+    ("unarrow", VectorOp::Narrow(Sign::Unsigned)),
+];
+
+pub fn word_for_vector(op: VectorOp) -> Option<&'static str> {
+    match op {
+        VectorOp::Unary(op) => word_for(PLAIN_OPS, &Op::Unary(op)),
+        VectorOp::Binary(op) => word_for(PLAIN_OPS, &Op::Binary(op)),
+        VectorOp::Compare(condition) => word_for(PLAIN_OPS, &Op::Compare(condition)),
+        _ => word_for(VECTOR_OPS, &op),
+    }
+}
+
+pub fn vector_meaning(word: &str) -> Option<VectorOp> {
+    match meaning(PLAIN_OPS, word) {
+        Some(Op::Unary(op)) => Some(VectorOp::Unary(op)),
+        Some(Op::Binary(op)) => Some(VectorOp::Binary(op)),
+        Some(Op::Compare(condition)) => Some(VectorOp::Compare(condition)),
+        _ => meaning(VECTOR_OPS, word),
+    }
+}

@@ -1,7 +1,7 @@
 //! Checks a function against the rules of the IR:
 //!
 //! 1. There is an entry block, and nothing jumps to it. Every block, value and slot that is named exists.
-//! 2. A slot has room for its references, and there are at most eight results.
+//! 2. A slot has room for its references, and there are at most eight results. No parameter or result is a vector.
 //!
 //! And in each reachable block:
 //!
@@ -16,6 +16,7 @@
 //! [`verify_motion`] has the rules for what a pass may move.
 
 mod motion;
+mod vectors;
 
 pub use motion::verify_motion;
 
@@ -24,7 +25,7 @@ use index_vec::{IndexVec, index_vec};
 use crate::text::Printer;
 use crate::{
     Access, BinaryOp, Block, Cfg, Condition, Conversion, DataKind, Exit, Fill, FuncId, Function, Immediate, Inst, Op,
-    Region, RuntimeCall, Safety, Source, Symbol, Type, UnaryOp, Value,
+    Region, RuntimeCall, Safety, Signature, Source, Symbol, Type, UnaryOp, Value,
 };
 
 const MAX_RESULTS: usize = 8;
@@ -80,7 +81,8 @@ fn check_outline(function: &Function) -> Check {
             require(edge.to != Function::ENTRY, "an edge leads to the entry")?;
         }
     }
-    Ok(())
+    let Signature { params, results } = function.signature();
+    require(!params.iter().chain(&results).any(|ty| ty.is_vector()), "the function takes or gives a vector")
 }
 
 struct Verifier<'a> {
@@ -178,7 +180,10 @@ fn safety_fits(inst: &Inst) -> bool {
 
 fn types_fit(op: &Op, args: &[Type], results: &[Type], source: &mut dyn Source) -> bool {
     use Type::{F32, I8, I32, I64, Ref};
+    let has_vector = args.iter().chain(results).any(|ty| ty.is_vector());
     match (op, args, results) {
+        (Op::Vector(op), _, &[result]) => vectors::types_fit(*op, args, result),
+        _ if has_vector && !matches!(op, Op::Load(_) | Op::Store(_)) => false,
         (Op::Const(bits), [], [ty]) => bits & !ty.mask() == 0 && (*ty != Ref || *bits == 0),
         (Op::Address(Symbol::Data(data)), [], [ty @ (I64 | Ref)]) => {
             source.data(*data).is_none_or(|data| (data.kind == DataKind::Object) == (*ty == Ref))

@@ -152,5 +152,6 @@ fn scalar_name(ty: Type) -> &'static str {
         Type::F32 => "f32",
         Type::F64 => "f64",
         Type::Ref => "ref",
+        _ => unreachable!("the lowering makes no vectors"),
     }
 }

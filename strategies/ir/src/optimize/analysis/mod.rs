@@ -45,7 +45,7 @@ pub fn incoming<'a>(function: &'a Function, cfg: &'a Cfg, to: Block) -> impl Ite
 
 /// Whether it may run anywhere that its arguments exist: it reads no memory, has no effect and cannot fail.
 pub fn is_arithmetic(op: &Op) -> bool {
-    let computes = matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Convert(_) | Op::Select);
+    let computes = matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Convert(_) | Op::Select | Op::Vector(_));
     op.is_constant() || computes && !op.is_division()
 }
 

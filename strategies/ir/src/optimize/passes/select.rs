@@ -25,7 +25,8 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
             function.values[*a].is_float() && !(compared.contains(a) && compared.contains(b))
         };
         let limit = if picked().any(needs_branch) { 1 } else { MAX_INSTS };
-        if then.to != otherwise.to || work + picked().count() > limit {
+        let picks_vector = picked().any(|(&a, _)| function.values[a].is_vector());
+ if then.to != otherwise.to || picks_vector || work + picked().count() > limit {
             continue;
         }
         let (mut edge, others) = (then.clone(), otherwise.args.clone());
