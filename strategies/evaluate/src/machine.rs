@@ -135,7 +135,15 @@ impl<'s> Machine<'s> {
         let slots = body.slots.iter().map(|slot| (Contents::Slot { refs: slot.refs as usize }, slot.size.into()));
         let slots = slots.map(|(contents, size)| self.memory.allocate(contents, size)).collect::<Flow<_>>()?;
         let values = vec![0; body.values.len()];
-        let mut frame = Frame { id, body: body.clone(), values, upper_halves: FxHashMap::default(), slots, block: Function::ENTRY, position: 0 };
+        let mut frame = Frame {
+            id,
+            body: body.clone(),
+            values,
+            upper_halves: FxHashMap::default(),
+            slots,
+            block: Function::ENTRY,
+            position: 0,
+        };
         frame.set(&body.blocks[Function::ENTRY].params, args);
         Ok(frame)
     }

@@ -2,11 +2,11 @@
 
 use monobox_ir::{Conversion, Function, Inst, Op, Sign, Type, VectorOp, compute};
 
+use crate::Flow;
 use crate::allocation::Direction;
 use crate::machine::Frame;
 use crate::memory::Memory;
 use crate::operations::place;
-use crate::Flow;
 
 /// Whether the instruction takes or gives a vector.
 pub fn has_vectors(inst: &Inst, body: &Function) -> bool {
@@ -67,7 +67,8 @@ fn operate(op: VectorOp, args: &[Operand], ty: Type) -> u128 {
         }
         _ => {
             let width = 8 * ty.lane_bytes();
-            let placed = |index| u128::from(one_lane(op, args, ty, index) & u64::MAX >> (64 - width)) << (width * index);
+            let placed =
+                |index| u128::from(one_lane(op, args, ty, index) & u64::MAX >> (64 - width)) << (width * index);
             (0..ty.lanes()).map(placed).sum()
         }
     }

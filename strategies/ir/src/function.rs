@@ -112,6 +112,13 @@ pub struct Edge {
     pub args: Values,
 }
 
+impl Edge {
+    /// Without arguments.
+    pub fn bare(to: Block) -> Edge {
+        Edge { to, args: Values::new() }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Exit {
     Jump(Edge),

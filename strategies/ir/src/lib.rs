@@ -25,5 +25,5 @@ pub use query::reachable;
 pub use safety::Safety;
 pub use source::*;
 pub use text::{ParseError, parse, print_data, print_function};
-pub use vector::{Sign, VECTOR_BYTES, VectorOp};
+pub use vector::{MAX_SPAN, Sign, VECTOR_BYTES, VectorOp};
 pub use verify::{VerifyError, verify, verify_motion};

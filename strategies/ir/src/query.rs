@@ -34,6 +34,11 @@ impl Function {
 }
 
 impl BlockData {
+    /// The parameters and the results.
+    pub fn definitions(&self) -> impl Iterator<Item = Value> + '_ {
+        self.params.iter().chain(self.insts.iter().flat_map(|inst| &inst.results)).copied()
+    }
+
     /// The values that the block reads, with repeats.
     pub fn uses(&self) -> impl Iterator<Item = Value> + '_ {
         self.insts.iter().flat_map(|inst| &inst.args).copied().chain(self.exit.uses())

@@ -6,6 +6,8 @@
 use crate::{BinaryOp, Condition, Type, UnaryOp};
 
 pub const VECTOR_BYTES: u32 = 16;
+/// A loop whose checks are made before it has fewer iterations, so that neither an index nor a count in a lane can wrap.
+pub const MAX_SPAN: i64 = i32::MAX as i64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum VectorOp {

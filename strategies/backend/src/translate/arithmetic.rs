@@ -153,35 +153,41 @@ impl Translator<'_> {
 }
 
 /// Of scalars or vectors.
-pub(super) fn plain_binary<'f>(ins: impl InstBuilder<'f>, op: BinaryOp, is_float: bool, x: ir::Value, y: ir::Value) -> ir::Value {
-        match op {
-            BinaryOp::Add if is_float => ins.fadd(x, y),
-            BinaryOp::Sub if is_float => ins.fsub(x, y),
-            BinaryOp::Mul if is_float => ins.fmul(x, y),
-            BinaryOp::FloatDiv => ins.fdiv(x, y),
-            BinaryOp::Add => ins.iadd(x, y),
-            BinaryOp::Sub => ins.isub(x, y),
-            BinaryOp::Mul => ins.imul(x, y),
-            BinaryOp::SignedDiv => ins.sdiv(x, y),
-            BinaryOp::SignedRem => ins.srem(x, y),
-            BinaryOp::UnsignedDiv => ins.udiv(x, y),
-            BinaryOp::UnsignedRem => ins.urem(x, y),
-            BinaryOp::And => ins.band(x, y),
-            BinaryOp::Or => ins.bor(x, y),
-            BinaryOp::Xor => ins.bxor(x, y),
-            BinaryOp::Shl => ins.ishl(x, y),
-            BinaryOp::SignedShr => ins.sshr(x, y),
-            BinaryOp::UnsignedShr => ins.ushr(x, y),
-        }
+pub(super) fn plain_binary<'f>(
+    ins: impl InstBuilder<'f>,
+    op: BinaryOp,
+    is_float: bool,
+    x: ir::Value,
+    y: ir::Value,
+) -> ir::Value {
+    match op {
+        BinaryOp::Add if is_float => ins.fadd(x, y),
+        BinaryOp::Sub if is_float => ins.fsub(x, y),
+        BinaryOp::Mul if is_float => ins.fmul(x, y),
+        BinaryOp::FloatDiv => ins.fdiv(x, y),
+        BinaryOp::Add => ins.iadd(x, y),
+        BinaryOp::Sub => ins.isub(x, y),
+        BinaryOp::Mul => ins.imul(x, y),
+        BinaryOp::SignedDiv => ins.sdiv(x, y),
+        BinaryOp::SignedRem => ins.srem(x, y),
+        BinaryOp::UnsignedDiv => ins.udiv(x, y),
+        BinaryOp::UnsignedRem => ins.urem(x, y),
+        BinaryOp::And => ins.band(x, y),
+        BinaryOp::Or => ins.bor(x, y),
+        BinaryOp::Xor => ins.bxor(x, y),
+        BinaryOp::Shl => ins.ishl(x, y),
+        BinaryOp::SignedShr => ins.sshr(x, y),
+        BinaryOp::UnsignedShr => ins.ushr(x, y),
+    }
 }
 
 pub(super) fn condition_codes(condition: Condition) -> (IntCC, FloatCC) {
- match condition {
-            Condition::Eq => (IntCC::Equal, FloatCC::Equal),
-            Condition::Ne => (IntCC::NotEqual, FloatCC::NotEqual),
-            Condition::Lt => (IntCC::SignedLessThan, FloatCC::LessThan),
-            Condition::Le => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
-            Condition::UnsignedLt => (IntCC::UnsignedLessThan, FloatCC::LessThan),
-            Condition::UnsignedLe => (IntCC::UnsignedLessThanOrEqual, FloatCC::LessThanOrEqual),
-        }
+    match condition {
+        Condition::Eq => (IntCC::Equal, FloatCC::Equal),
+        Condition::Ne => (IntCC::NotEqual, FloatCC::NotEqual),
+        Condition::Lt => (IntCC::SignedLessThan, FloatCC::LessThan),
+        Condition::Le => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+        Condition::UnsignedLt => (IntCC::UnsignedLessThan, FloatCC::LessThan),
+        Condition::UnsignedLe => (IntCC::UnsignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+    }
 }

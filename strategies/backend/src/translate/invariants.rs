@@ -58,7 +58,8 @@ impl Translator<'_> {
             _ => None,
         });
         let mut cursor = FuncCursor::new(self.builder.func).at_inst(way_in);
-        let is_in_float_register = |value| self.body.values[value].is_float() || self.body.values[value].is_vector();
+        let is_in_float_register =
+            |value: Value| self.body.values[value].is_float() || self.body.values[value].is_vector();
         let (floats, integers): (Vec<_>, Vec<_>) = invariants.unique().partition(|it| is_in_float_register(it.0));
         for (value, register) in [floats, integers].into_iter().flat_map(|kind| kind.into_iter().take(MAX_COPIES)) {
             // Cranelift has no instruction that only copies, and it would see through an addition of 0.

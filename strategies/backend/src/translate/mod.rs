@@ -110,7 +110,6 @@ struct Recent {
 struct Translator<'a> {
     body: &'a Function,
     cfg: &'a Cfg,
-    isa: &'a dyn TargetIsa,
     loops: Loops,
     liveness: Liveness,
     counts: bool,
@@ -162,7 +161,6 @@ pub fn translate(
     let mut translator = Translator {
         body,
         cfg: &cfg,
-        isa,
         invariants: Invariants::new(body, &loops),
         loops,
         liveness: Liveness::new(body, &cfg),

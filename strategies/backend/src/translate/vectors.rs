@@ -86,7 +86,9 @@ impl Translator<'_> {
     }
 
     fn build(&mut self, ty: ir::Type, lanes: &[ir::Value]) -> ir::Value {
-        let first = self.builder.ins().scalar_to_vector(ty, lanes[0]);
+        // Cranelift cannot start from a single byte on x86-64.
+        let ins = self.builder.ins();
+        let first = if ty == I8X16 { ins.splat(ty, lanes[0]) } else { ins.scalar_to_vector(ty, lanes[0]) };
         (1..).zip(&lanes[1..]).fold(first, |vector, (lane, &x)| self.builder.ins().insertlane(vector, x, lane))
     }
 

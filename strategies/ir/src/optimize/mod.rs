@@ -3,7 +3,7 @@
 //! Invariant: a function's result depends only on it and on what it reaches. It never depends on the order of requests
 //! or on the numbers of functions, data or regions, so code that is the same under two strategies stays the same.
 
-mod analysis;
+pub(crate) mod analysis;
 mod context;
 mod edit;
 mod passes;

@@ -13,6 +13,8 @@ use crate::{Cfg, FuncId, Function, Source, VerifyError, print_function, verify, 
 const MAX_LEVELS: usize = 24;
 /// How often the passes that feed each other are repeated at most.
 const MAX_REPEATS: usize = 10;
+/// How many levels of nested loops with constant counts are unrolled at most.
+const MAX_UNROLLED_LEVELS: usize = 3;
 
 /// The work that is done once for a function, whether it is then compiled or inlined.
 pub fn prepare(mut function: Function, context: &mut Context) -> Template {
@@ -50,12 +52,23 @@ pub fn optimize(function: Function, context: &mut Context) -> Function {
             job.run(&[LOADS]);
         }
         job.run(&[PARAMS, SIMPLIFY, DEAD_CODE, TIDY]);
+        for _ in 0..MAX_UNROLLED_LEVELS {
+            if !job.run(&[UNROLL]) {
+                break;
+            }
+            job.clean();
+            job.run(&[RANGES, PREHEADERS, HOIST]);
+            job.clean();
+        }
         if job.run(&[COPY_LOOPS]) {
             job.run(&[PARAMS, SIMPLIFY, RANGES]);
             job.clean();
         }
         if job.run(&[STRIDES]) {
             job.run(&[SIMPLIFY, DEAD_CODE]);
+        }
+        if job.run(&[VERSION]) {
+            job.run(&[PARAMS, SIMPLIFY, DEAD_CODE, PREHEADERS, TIDY]);
         }
     }
     if job.run(&[UNGUARD]) {

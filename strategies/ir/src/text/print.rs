@@ -132,7 +132,9 @@ impl<'a> Printer<'a> {
             (Op::Cast(CastTarget::Descriptor(data)), _) => format!("cast {args} {{{}}}", self.data(*data)),
             (Op::LazyLoad(offset), _) => format!("lazy_load {args} {{{offset}}}"),
             (Op::Vector(VectorOp::Lane(lane)), _) => format!("vector lane {args} {{{lane}}}"),
-            (Op::Vector(VectorOp::Shuffle(bytes)), _) => format!("vector shuffle {args} {{{}}}", bytes.iter().join(", ")),
+            (Op::Vector(VectorOp::Shuffle(bytes)), _) => {
+                format!("vector shuffle {args} {{{}}}", bytes.iter().join(", "))
+            }
             (Op::Vector(op), _) => format!("vector {} {args}", word_for_vector(*op).unwrap_or_default()),
             (Op::Call(callee), _) => format!("call {}({args})", symbol(Symbol::Func(*callee), self.source)),
             (Op::CallIndirect, [code, rest @ ..]) => {

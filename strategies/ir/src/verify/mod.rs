@@ -16,6 +16,7 @@
 //! [`verify_motion`] has the rules for what a pass may move.
 
 mod motion;
+mod spans;
 mod vectors;
 
 pub use motion::verify_motion;

@@ -4,26 +4,27 @@
 //! 2. A read passes a test only if it is a [`Safety::Field`], its base is not null, and it passes no guard of that base.
 //! 3. A read that passes a guard of its base, where it was sure to run anyway, is no longer a `Field`.
 //! 4. A read passes no check that it depends on, and only a `Field` passes a division.
+//! 5. A new load or store of a vector has the [tests](super::spans) that keep it within its array.
 //!
 //! To pass a test is to arrive at a block from which the old place may never be reached.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Check, VerifyError, require};
+use super::{Check, VerifyError, require, spans};
 use crate::text::Printer;
 use crate::{Block, Cfg, Exit, FuncId, Function, Inst, Op, Safety, Source, Symbol, Value};
 
 pub fn verify_motion(old: &Function, new: &Function, id: FuncId, source: &dyn Source) -> Result<(), VerifyError> {
     let versions = Versions { old, new, old_cfg: Cfg::new(old), new_cfg: Cfg::new(new) };
+    let error = |(block, index, problem): (Block, usize, &'static str)| {
+        let printer = Printer::new(new, &versions.new_cfg, source);
+        let place = format!("{}, `{}`", printer.label(block, ""), printer.inst(&new.blocks[block].insts[index]));
+        VerifyError { function: source.name(Symbol::Func(id)), place, problem }
+    };
     for moved in versions.moves() {
-        versions.check(&moved).map_err(|problem| {
-            let printer = Printer::new(new, &versions.new_cfg, source);
-            let inst = printer.inst(&new.blocks[moved.to].insts[moved.new_index]);
-            let place = format!("{}, `{inst}`", printer.label(moved.to, ""));
-            VerifyError { function: source.name(Symbol::Func(id)), place, problem }
-        })?;
+        versions.check(&moved).map_err(|problem| error((moved.to, moved.new_index, problem)))?;
     }
-    Ok(())
+    spans::check(old, new, &versions.new_cfg).map_err(error)
 }
 
 /// An instruction that has gone to a block that dominated its own.

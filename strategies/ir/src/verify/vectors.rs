@@ -8,9 +8,7 @@ pub fn types_fit(op: VectorOp, args: &[Type], result: Type) -> bool {
     let mask_of = |ty: Type| Type::integer_vector(ty.lane_bytes());
     match (op, args) {
         (VectorOp::Splat, &[x]) => result.lane() == Some(x),
-        (VectorOp::Build, _) => {
-            args.len() == result.lanes() as usize && args.iter().all(|&x| result.lane() == Some(x))
-        }
+        (VectorOp::Build, _) => args.len() == result.lanes() as usize && args.iter().all(|&x| result.lane() == Some(x)),
         (VectorOp::Lane(lane), &[a]) => a.lane() == Some(result) && u32::from(lane) < a.lanes(),
         (VectorOp::Any, &[mask]) => is_integers(mask) && result == I8,
         _ if !result.is_vector() => false,
@@ -31,7 +29,9 @@ pub fn types_fit(op: VectorOp, args: &[Type], result: Type) -> bool {
             }
             BinaryOp::SignedDiv | BinaryOp::SignedRem | BinaryOp::UnsignedDiv | BinaryOp::UnsignedRem => false,
         },
-        (VectorOp::Min(_) | VectorOp::Max(_), &[a, b]) => a == result && b == result && matches!(a, I8X16 | I32X4 | I64X2),
+        (VectorOp::Min(_) | VectorOp::Max(_), &[a, b]) => {
+            a == result && b == result && matches!(a, I8X16 | I32X4 | I64X2)
+        }
         (VectorOp::MulHigh(_), [I32X4, I32X4]) | (VectorOp::SumBytes, [I8X16]) => result == I32X4,
         (VectorOp::Compare(condition), &[a, b]) if a == b && a.lane().is_some() && result == mask_of(a) => {
             is_integers(a) || !matches!(condition, Condition::UnsignedLt | Condition::UnsignedLe)

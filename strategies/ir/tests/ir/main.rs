@@ -3,4 +3,5 @@
 mod motion;
 mod optimizer;
 mod passes;
+mod spans;
 mod text;

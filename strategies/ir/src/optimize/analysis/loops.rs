@@ -2,7 +2,7 @@
 
 use index_vec::{IndexVec, index_vec};
 
-use crate::{Block, Cfg, Exit, Function};
+use crate::{Block, Cfg, Exit, Function, Inst, Op};
 
 pub struct Loop {
     pub header: Block,
@@ -18,6 +18,16 @@ impl Loop {
     pub fn latches<'a>(&self, cfg: &'a Cfg) -> impl Iterator<Item = Block> + use<'a> {
         let header = self.header;
         cfg.preds(header).iter().copied().filter(move |&pred| cfg.dominates(header, pred))
+    }
+
+    pub fn insts<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = &'a Inst> {
+        self.blocks.iter().flat_map(|&block| &function.blocks[block].insts)
+    }
+
+    /// Its instructions and branches.
+    pub fn size(&self, function: &Function) -> usize {
+        let branches = self.blocks.iter().filter(|&&block| function.blocks[block].exit.edges().len() > 1);
+        branches.count() + self.insts(function).filter(|inst| !inst.op.is_guard() && !inst.op.is_constant()).count()
     }
 
     /// The only way in, if that block leads nowhere else.
@@ -94,6 +104,19 @@ impl Loops {
 
     pub fn innermost(&self, block: Block) -> Option<&Loop> {
         self.index_of(block).map(|index| &self.all[index])
+    }
+
+    pub fn is_innermost(&self, it: &Loop) -> bool {
+        it.blocks.iter().all(|&block| self.depth(block) == it.depth)
+    }
+
+    /// The innermost loops that call nothing, and neither make objects nor move values in memory.
+    pub fn leaves<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = &'a Loop> {
+        let is_plain = |op: &Op| {
+            !op.can_collect() && !matches!(op, Op::Init(_) | Op::Copy { .. } | Op::Zero | Op::SidePush | Op::Runtime(_))
+        };
+        let innermost = self.all.iter().filter(|it| self.is_innermost(it));
+        innermost.filter(move |it| it.insts(function).all(|inst| is_plain(&inst.op)))
     }
 
     pub fn depth(&self, block: Block) -> u32 {

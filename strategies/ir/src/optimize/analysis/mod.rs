@@ -2,18 +2,23 @@
 
 mod defs;
 mod frequency;
+mod induction;
+mod linear;
 mod loops;
 mod scopes;
 mod writes;
 
 pub use defs::{Def, Defs};
 pub use frequency::{doomed_blocks, frequencies};
+pub use induction::{Affine, Approach, Induction, SMALL, Test, step_range};
+pub use linear::Linear;
 pub use loops::{Loop, Loops};
 pub use scopes::Scopes;
 pub use writes::Writes;
 
 use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
+use monobox_runtime::descriptor::LENGTH_OFFSET;
 use rustc_hash::FxHashSet;
 
 use crate::{Access, Block, Cfg, Condition, Edge, Function, Inst, Op, Region, Value};
@@ -45,7 +50,8 @@ pub fn incoming<'a>(function: &'a Function, cfg: &'a Cfg, to: Block) -> impl Ite
 
 /// Whether it may run anywhere that its arguments exist: it reads no memory, has no effect and cannot fail.
 pub fn is_arithmetic(op: &Op) -> bool {
-    let computes = matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Convert(_) | Op::Select | Op::Vector(_));
+    let computes =
+        matches!(op, Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Convert(_) | Op::Select | Op::Vector(_));
     op.is_constant() || computes && !op.is_division()
 }
 
@@ -69,3 +75,9 @@ pub fn opposite(condition: Condition) -> Condition {
 
 /// The load of an object's header.
 pub const HEADER: Op = Op::Load(Access { region: Region::Fixed, offset: 0, scale: 0 });
+
+/// The load of the length of an array or `str`.
+pub const LENGTH: Op = Op::Load(Access { region: Region::Length, offset: LENGTH_OFFSET as i32, scale: 0 });
+
+/// The load of an `I32` from an array's descriptor: the size of an element.
+pub const ELEMENT_SIZE: Op = Op::Load(Access { region: Region::Fixed, offset: 0, scale: 0 });

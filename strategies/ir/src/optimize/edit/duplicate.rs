@@ -26,17 +26,22 @@ impl Duplicator {
     /// The caller leads some edges to the copy.
     pub fn copy(&mut self, function: &mut Function, block: Block) -> Block {
         let mut data = function.blocks[block].clone();
-        let defined: Vec<Value> =
-            data.params.iter().chain(data.insts.iter().flat_map(|inst| &inst.results)).copied().collect();
+        let defined: Vec<Value> = data.definitions().collect();
         let first = function.values.next_idx();
-        self.variable_of.resize(first.index() + defined.len(), None);
         for &value in &defined {
-            let ty = function.values[value];
-            let variable = *self.variable_of[value].get_or_insert_with(|| self.variables.declare(ty));
-            self.variable_of[function.values.push(ty)] = Some(variable);
+            self.redefine(function, value);
         }
         map_values(&mut data, |value| defined.iter().position(|&it| it == value).map_or(value, |index| first + index));
         function.blocks.push(data)
+    }
+
+    /// A new value that takes the place of this one, wherever its definition is the later one.
+    pub fn redefine(&mut self, function: &mut Function, value: Value) -> Value {
+        let ty = function.values[value];
+        let copy = function.values.push(ty);
+        self.variable_of.resize(function.values.len(), None);
+        self.variable_of[copy] = Some(*self.variable_of[value].get_or_insert_with(|| self.variables.declare(ty)));
+        copy
     }
 
     pub fn repair(self, function: &mut Function) {

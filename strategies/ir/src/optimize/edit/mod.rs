@@ -3,17 +3,20 @@
 mod compact;
 mod copies;
 mod duplicate;
+mod iterations;
 mod variables;
 
 pub use compact::compact;
 pub use copies::{Side, Transfer};
 pub use duplicate::Duplicator;
+pub use iterations::{LoopCode, Renaming, escaping_values};
 pub use variables::{Variable, Variables};
 
 use index_vec::IndexVec;
 use itertools::Itertools;
 
-use crate::{Access, Block, BlockData, Cfg, Edge, Function, Inst, Op, Safety, Type, Value};
+use super::analysis::Linear;
+use crate::{Access, BinaryOp, Block, BlockData, Cfg, Edge, Function, Inst, Op, Safety, Type, Value};
 
 /// Which values stand for others.
 #[derive(Default)]
@@ -74,9 +77,12 @@ pub fn map_values(block: &mut BlockData, mut map: impl FnMut(Value) -> Value) {
 /// Visits the edges that lead to a block, each with the block that it leaves.
 pub fn edit_incoming(function: &mut Function, cfg: &Cfg, to: Block, mut edit: impl FnMut(Block, &mut Edge)) {
     for &pred in cfg.preds(to).iter().dedup() {
-        let edges = function.blocks[pred].exit.edges_mut().iter_mut();
-        edges.filter(|edge| edge.to == to).for_each(|edge| edit(pred, edge));
+        edit_edges_to(&mut function.blocks[pred], to, |edge| edit(pred, edge));
     }
+}
+
+fn edit_edges_to(from: &mut BlockData, to: Block, edit: impl FnMut(&mut Edge)) {
+    from.exit.edges_mut().iter_mut().filter(|edge| edge.to == to).for_each(edit);
 }
 
 pub fn add_param(function: &mut Function, block: Block, ty: Type) -> Value {
@@ -128,10 +134,32 @@ impl<'a> Builder<'a> {
     }
 
     /// Combines `x` with a constant of its type.
-    pub fn with_constant(&mut self, op: crate::BinaryOp, x: Value, bits: u64) -> Value {
+    pub fn with_constant(&mut self, op: BinaryOp, x: Value, bits: u64) -> Value {
         let ty = self.values[x];
         let y = self.constant(bits, ty);
         self.value(Op::Binary(op), &[x, y], ty)
+    }
+
+    pub fn linear(&mut self, sum: &Linear, ty: Type) -> Value {
+        let mut total = None;
+        // A term that is added starts the sum, if there is one.
+        for &(value, factor) in sum.terms.iter().sorted_by_key(|term| term.1 < 0) {
+            total = Some(match (total, factor) {
+                (None, 1) => value,
+                (None, _) => self.with_constant(BinaryOp::Mul, value, factor as u64),
+                (Some(total), 1) => self.value(Op::Binary(BinaryOp::Add), &[total, value], ty),
+                (Some(total), -1) => self.value(Op::Binary(BinaryOp::Sub), &[total, value], ty),
+                (Some(total), _) => {
+                    let term = self.with_constant(BinaryOp::Mul, value, factor as u64);
+                    self.value(Op::Binary(BinaryOp::Add), &[total, term], ty)
+                }
+            });
+        }
+        match total {
+            None => self.constant(sum.constant as u64, ty),
+            Some(total) if sum.constant == 0 => total,
+            Some(total) => self.with_constant(BinaryOp::Add, total, sum.constant as u64),
+        }
     }
 
     pub fn effect(&mut self, op: Op, args: &[Value]) {

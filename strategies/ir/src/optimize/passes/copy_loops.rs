@@ -4,9 +4,9 @@
 //! loop would have copied before it do not matter. The loop must be rotated, with its invariants hoisted.
 
 use super::Change;
-use crate::optimize::analysis::{Defs, Loops};
+use crate::optimize::analysis::{Defs, Induction, Linear, Loops};
 use crate::optimize::context::Context;
-use crate::optimize::edit::Builder;
+use crate::optimize::edit::{Builder, escaping_values};
 use crate::{Access, BinaryOp, Block, Cfg, Condition, Edge, Exit, Function, Inst, Op, Type, Value};
 
 use monobox_runtime::descriptor::ELEMENTS_OFFSET;
@@ -16,7 +16,7 @@ struct CopyLoop {
     index: Value,
     /// `index + 1`, which the code after the loop may use.
     next: Value,
-    end: Value,
+    end: Linear,
     lengths: Vec<Value>,
     to: (Value, Access),
     from: (Value, Access),
@@ -25,11 +25,12 @@ struct CopyLoop {
 }
 
 pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
-    let defs = Defs::new(function, cfg);
-    let single_blocks = Loops::new(function, cfg).all.into_iter().filter(|it| it.blocks.len() == 1);
-    let mut found: Vec<CopyLoop> = single_blocks.filter_map(|it| recognize(it.header, function, &defs)).collect();
+    let (loops, defs) = (Loops::new(function, cfg), Defs::new(function, cfg));
+    let single_blocks = loops.all.iter().filter(|it| it.blocks.len() == 1);
+    let inductions = single_blocks.filter_map(|it| Induction::new(function, cfg, &defs, &loops, it));
+    let mut found: Vec<CopyLoop> = inductions.filter_map(|induction| recognize(&induction)).collect();
     if !found.is_empty() {
-        let used_later = values_used_after_their_block(function, cfg, &defs);
+        let used_later = escaping_values(function, cfg, &defs, &loops);
         found.retain(|it| {
             let data = &function.blocks[it.block];
             let defined = data.insts.iter().flat_map(|inst| &inst.results).chain(&data.params);
@@ -43,21 +44,17 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
     change
 }
 
-fn values_used_after_their_block(function: &Function, cfg: &Cfg, defs: &Defs) -> rustc_hash::FxHashSet<Value> {
-    let from_elsewhere =
-        |block: Block| function.blocks[block].uses().filter(move |&value| defs.block(value) != Some(block));
-    cfg.order.iter().copied().flat_map(from_elsewhere).collect()
-}
-
-fn recognize(block: Block, function: &Function, defs: &Defs) -> Option<CopyLoop> {
+fn recognize(induction: &Induction) -> Option<CopyLoop> {
+    let Induction { function, defs, latch: block, .. } = *induction;
     let data = &function.blocks[block];
-    let (&[index], Exit::Branch(test, [again, exit])) = (data.params.as_slice(), &data.exit) else { return None };
-    let Inst { op: Op::Compare(Condition::Lt), args, .. } = defs.inst(function, *test)? else { return None };
-    let (next, end) = (args[0], args[1]);
-    let is_outside = |value| defs.block(value) != Some(block);
-    let counts =
-        again.to == block && again.args[0] == next && defs.with_constant(function, next, BinaryOp::Add)? == (index, 1);
-    (counts && exit.to != block && is_outside(end)).then_some(())?;
+    let (&[index], &[next]) = (data.params.as_slice(), induction.nexts) else { return None };
+    let ((test, staying), limit) = (induction.exit_branch(block)?, induction.test_to_stay(block)?);
+    let counts_up = limit.left.step.as_number() == Some(1) && limit.left == induction.affine(next)?;
+    if limit.condition != Condition::Lt || !counts_up || !limit.right.is_fixed() {
+        return None;
+    }
+    let (end, exit) = (limit.right.start, &data.exit.edges()[1 - staying]);
+    let is_outside = |value| induction.invariant(value).is_some();
 
     let mut lengths = Vec::new();
     let mut moves = Vec::new();
@@ -69,7 +66,7 @@ fn recognize(block: Block, function: &Function, defs: &Defs) -> Option<CopyLoop>
                 let Inst { op: Op::Load(from), args, .. } = defs.inst(function, value)? else { return None };
                 moves.push(((base, to), (args[0], *from), function.values[value]));
             }
-            _ if inst.results[..] == [next] || inst.results[..] == [*test] => {}
+            _ if inst.results[..] == [next] || inst.results[..] == [test] => {}
             _ => return None,
         }
     }
@@ -104,8 +101,9 @@ fn replace(it: CopyLoop, function: &mut Function) {
     let mut builder = Builder::at_end(function, it.block);
     // The body runs once whatever `end` is.
     let second = builder.with_constant(BinaryOp::Add, it.index, 1);
-    let goes_on = builder.value(Op::Compare(Condition::Lt), &[second, it.end], Type::I8);
-    builder.insts.push(Inst::new(Op::Select, &[goes_on, it.end, second], &[it.next]));
+    let end = builder.linear(&it.end, Type::I64);
+    let goes_on = builder.value(Op::Compare(Condition::Lt), &[second, end], Type::I8);
+    builder.insts.push(Inst::new(Op::Select, &[goes_on, end, second], &[it.next]));
     let last = builder.with_constant(BinaryOp::Sub, it.next, 1);
     for length in it.lengths {
         builder.effect(Op::BoundsCheck, &[it.index, length]);

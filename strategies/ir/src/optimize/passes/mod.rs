@@ -24,6 +24,8 @@ mod tail_calls;
 mod thread;
 mod tidy;
 mod unguard;
+mod unroll;
+mod version;
 
 use super::context::Context;
 use crate::{Cfg, Function};
@@ -82,4 +84,6 @@ passes! {
     THREAD = thread,
     TIDY = tidy,
     UNGUARD = unguard,
+    UNROLL = unroll,
+    VERSION = version,
 }

@@ -8,11 +8,11 @@ use index_vec::{IndexVec, index_vec};
 use smallvec::SmallVec;
 
 use super::Change;
-use crate::optimize::analysis::{Def, Defs, Scopes, incoming, opposite};
+use crate::optimize::analysis::{Defs, Scopes, incoming, opposite, step_range};
 use crate::optimize::context::Context;
 use crate::{Access, BinaryOp, Block, Cfg, Condition, Conversion, Exit, Function, Inst, Op, Region, Type, Value};
 
-/// How far relations and the steps of a counter are followed.
+/// How far relations are followed.
 const MAX_DEPTH: u32 = 4;
 /// A counter that takes steps this small cannot move further than `MAX_TRAVEL` in months.
 const MAX_STEP: i128 = 16;
@@ -283,7 +283,8 @@ impl Prover<'_> {
             if self.cfg.position(pred) < self.cfg.position(header) {
                 starts.push(edge.args[index]);
             } else {
-                let step = self.steps(edge.args[index], param, MAX_DEPTH)?;
+                let (low, high) = step_range(self.function, self.cfg, &self.defs, edge.args[index], param)?;
+                let step = Range { low, high };
                 is_tested &= self.has_room(param, step, pred, header);
                 steps = steps.hull(step);
             }
@@ -306,24 +307,6 @@ impl Prover<'_> {
             _ => {}
         }
         Some(())
-    }
-
-    /// What may have been added to `param` to give `value`.
-    fn steps(&self, value: Value, param: Value, depth: u32) -> Option<Range> {
-        if value == param {
-            return Some(Range::point(0));
-        }
-        let depth = depth.checked_sub(1)?;
-        if let Def::Param(block, index) = self.defs.get(value) {
-            (2..=4).contains(&self.cfg.preds(block).len()).then_some(())?;
-            let mut each = incoming(self.function, self.cfg, block)
-                .map(|(_, edge)| self.steps(edge.args[index as usize], param, depth));
-            let first = each.next()??;
-            return each.try_fold(first, |all, step| Some(all.hull(step?)));
-        }
-        let (before, bits) = self.defs.with_constant(self.function, value, BinaryOp::Add)?;
-        let (earlier, step) = (self.steps(before, param, depth)?, i128::from(self.function.values[value].signed(bits)));
-        Some(Range { low: earlier.low + step, high: earlier.high + step })
     }
 
     /// Whether a test on the way to the latch shows that a step of one cannot wrap.

@@ -26,7 +26,7 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
         };
         let limit = if picked().any(needs_branch) { 1 } else { MAX_INSTS };
         let picks_vector = picked().any(|(&a, _)| function.values[a].is_vector());
- if then.to != otherwise.to || picks_vector || work + picked().count() > limit {
+        if then.to != otherwise.to || picks_vector || work + picked().count() > limit {
             continue;
         }
         let (mut edge, others) = (then.clone(), otherwise.args.clone());

@@ -32,6 +32,10 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
 fn shortcut(edge: &Edge, function: &Function, cfg: &Cfg, panics: &mut FxHashMap<Value, Block>) -> Option<Edge> {
     let target = Some(&function.blocks[edge.to]).filter(|target| target.insts.is_empty())?;
     let next = match &target.exit {
+        // Each edge would get its own copy of the moves.
+        Exit::Jump(next) if target.params.is_empty() && !next.args.is_empty() && cfg.preds(edge.to).len() > 1 => {
+            return None;
+        }
         // The blocks that it dominates may use its parameters.
         Exit::Jump(next) if target.params.is_empty() || cfg.dominated(edge.to).len() == 1 => {
             let pass_on =

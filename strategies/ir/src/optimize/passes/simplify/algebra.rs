@@ -157,6 +157,11 @@ impl Simplifier<'_> {
             (Conversion::ZeroExtend, Op::Convert(Conversion::ZeroExtend)) => {
                 Some(self.emit(inner.op.clone(), &[inner.args[0]], ty))
             }
+            (Conversion::Truncate, Op::Convert(Conversion::ZeroExtend | Conversion::SignExtend))
+                if self.ty(inner.args[0]).bytes() < ty.bytes() =>
+            {
+                Some(self.emit(inner.op.clone(), &[inner.args[0]], ty))
+            }
             (Conversion::Truncate, _) => self.part(x, 0, ty, MAX_DEPTH),
             _ => None,
         }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use monobox_runtime::descriptor::{Kind, LENGTH_OFFSET};
+use monobox_runtime::descriptor::Kind;
 
 use super::{Key, Rewrite, Simplifier};
-use crate::optimize::analysis::HEADER;
+use crate::optimize::analysis::{HEADER, LENGTH};
 use crate::optimize::edit::{Builder, Transfer};
 use crate::{
     Access, BinaryOp, BoxLayout, CastTarget, DataId, DataKind, Inst, Op, Region, Safety, SlotData, Symbol, Type, Value,
@@ -16,8 +16,6 @@ use crate::{
 const MAX_TRANSFER: u32 = 24;
 /// The largest value that moves from the side stack to the frame.
 const MAX_SLOT: u64 = 1024;
-
-const LENGTH: Op = Op::Load(Access { region: Region::Length, offset: LENGTH_OFFSET as i32, scale: 0 });
 
 impl Simplifier<'_> {
     pub(super) fn memory(&mut self, inst: &mut Inst) -> Rewrite {
