@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use monobox_differential::{Tally, Tester};
+use monobox_differential::{Tally, Tester, program_of};
 use rayon::prelude::*;
 
 use crate::support::{Folder, Ran};
@@ -32,4 +32,17 @@ fn a_mismatch_is_found_and_shrunk() {
     let report = tester.shrink(*mismatch).to_string();
     assert!(report.starts_with("seed 1: monobox "), "{report}");
     assert!(report.contains("note(") && report.lines().count() < 20, "{report}");
+}
+
+#[test]
+fn random_loops_are_vectorized() {
+    let samples = (0..100).map(|seed| program_of(seed).unwrap().0);
+    let mut with_loops = samples.filter(|it| it.needs.is_empty() && it.root().1.contains("fn flat"));
+    let is_reached = with_loops.any(|sample| {
+        let folder = Folder::with(&[]);
+        sample.units.iter().for_each(|(name, text)| folder.write(&format!("{name}.gen"), text));
+        let listing = folder.run("emit main.gen -s mono --stage opt").exits(0);
+        listing.split("\nfn @").any(|function| function.starts_with("flat") && function.contains("= vector "))
+    });
+    assert!(is_reached);
 }

@@ -19,6 +19,9 @@ impl Generator<'_> {
         for _ in 0..self.dice.pick(&[0, 1, 2, 2]) {
             calls += &self.declare_guarded_loop();
         }
+        if self.dice.percent(30) {
+            calls += &self.declare_flat_loop();
+        }
         if self.dice.percent(10) {
             calls += &self.declare_large_frames();
         }

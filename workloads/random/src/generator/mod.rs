@@ -8,6 +8,8 @@ mod calls;
 mod drills;
 mod entry;
 mod expressions;
+mod flat_loops;
+mod flat_steps;
 mod frames;
 mod guards;
 mod items;
