@@ -214,7 +214,11 @@ impl Dialect for Go<'_> {
             Home::Package => {
                 Code::call(self.instantiate_holder(self.package_name(*id), Holder::Function(*id), types), args)
             }
-            Home::Ops(provider) => Code::call(format!("{}{{}}.{name}", self.facts.names.ops_types[&provider]), args),
+            Home::Ops(provider) => {
+                let ops =
+                    self.instantiate_holder(&self.facts.names.ops_types[&provider], Holder::Provider(provider), types);
+                Code::call(format!("{ops}{{}}.{name}"), args)
+            }
             Home::Type => {
                 let self_ty = cx.substitute(cx.owner(*id).expect("a method has an impl").self_ty, types);
                 self.call_method(self_ty, name, cx.program.functions[*id].has_self, args)

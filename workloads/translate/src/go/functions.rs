@@ -30,20 +30,21 @@ pub fn definition(go: Go, id: FnId, home: Home) -> Result<Vec<Line>, Refusal> {
     let (cx, function, holder) = (go.cx, &go.cx.program.functions[id], Holder::Function(id));
     let (name, params) = (&cx.names.functions[&id].name, body::parameters(cx, id, None));
     let result = Some(function.result).filter(|_| !cx.is_void(id));
-    let mut go = go.in_holder(go.package_name(id), holder);
+    let mut go = Go { function: Some(id), ..go.in_holder(go.package_name(id), holder) };
+    let site = Site { method: Some(id), ..go.site };
     let head = match home {
         Home::Package => signature(go, &go.declaration(), &params, result),
         Home::Ops(provider) => {
-            format!("({}) {}", go.facts.names.ops_types[&provider], signature(go, name, &params, result))
+            go =
+                Go { item: &go.facts.names.ops_types[&provider], holder: Some(Holder::Provider(provider)), site, ..go };
+            format!("({}) {}", go.own_type(), signature(go, name, &params, result))
         }
         Home::Type => {
             let self_ty = cx.owner(id).expect("a method has an impl").self_ty;
             match cx.head(self_ty) {
                 // The interface has it already.
                 Head::Dyn(_) => return Ok(Vec::new()),
-                Head::Adt(adt) => {
-                    go = Go { item: &cx.names.adts[&adt].name, site: Site { method: Some(id), ..go.site }, ..go }
-                }
+                Head::Adt(adt) => go = Go { item: &cx.names.adts[&adt].name, site, ..go },
                 _ => {}
             }
             let (receiver, others) = params.split_at(usize::from(function.has_self));

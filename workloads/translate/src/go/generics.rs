@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use indexmap::IndexSet;
 use itertools::Itertools;
 use monobox_lang::deep;
-use monobox_lang::tree::{Span, TypeParam};
+use monobox_lang::tree::{FnId, Span, TypeParam};
 use monobox_lang::types::{Head, Ty};
 
 use super::Facts;
@@ -43,6 +43,8 @@ pub struct Go<'a> {
     /// How many of the first `params` the item does not declare: an interface may do without `Self`.
     pub hidden_params: usize,
     pub holder: Option<Holder>,
+    /// The one whose body is being written.
+    pub function: Option<FnId>,
     pub site: Site,
 }
 

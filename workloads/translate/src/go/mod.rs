@@ -100,8 +100,18 @@ fn translate(mut cx: Context) -> Result<String, Refusal> {
     loop {
         let (plan, findings) = (&Plan::new(cx, needs, &detached), RefCell::default());
         let site = Site { span: Span { unit: cx.program.root, start: 0, end: 0 }, method: None };
-        let go =
-            Go { cx, facts, plan, findings: &findings, item: "", params: &[], hidden_params: 0, holder: None, site };
+        let go = Go {
+            cx,
+            facts,
+            plan,
+            findings: &findings,
+            item: "",
+            params: &[],
+            hidden_params: 0,
+            holder: None,
+            function: None,
+            site,
+        };
         let lines = items(go)?;
         let Findings { instantiations, refusal, .. } = findings.into_inner();
         if let Some(refusal) = refusal {

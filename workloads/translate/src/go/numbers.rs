@@ -10,7 +10,6 @@ use monobox_lang::types::{Head, Prim, Ty};
 use rustc_hash::FxHashSet;
 
 use super::generics::Go;
-use super::needs::Holder;
 use super::types::primitive;
 use crate::c_family::masked_count;
 use crate::code::Code;
@@ -112,10 +111,8 @@ impl NumberKinds {
 
 impl Go<'_> {
     fn may_be(&self, ty: Ty, is_float: bool) -> bool {
-        match (self.cx.head(ty), self.holder) {
-            (Head::Param(index), Some(Holder::Function(id))) => {
-                self.facts.number_kinds.0.contains(&(id, index, is_float))
-            }
+        match (self.cx.head(ty), self.function) {
+            (Head::Param(index), Some(id)) => self.facts.number_kinds.0.contains(&(id, index, is_float)),
             _ => self.cx.prim(ty).is_float() == is_float,
         }
     }

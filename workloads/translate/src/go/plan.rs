@@ -30,7 +30,7 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// None of `detached` becomes a method of its type.
+    /// None of `detached` becomes a method.
     pub fn new(cx: &Context, needs: &'a Needs, detached: &FxHashSet<FnId>) -> Plan<'a> {
         let can_be_method = |id: FnId| !detached.contains(&id) && fits_its_type(cx, needs, id);
         let members = |provider: Provider| needs.members(cx, provider).into_iter().map(|member| member.function);
@@ -50,9 +50,11 @@ impl<'a> Plan<'a> {
         }
         let is_object = |provider: Provider| matches!(provider.ability, Ability::Object(_));
         for provider in providers().filter(|&it| by_ops.contains(&it.ability) && !is_object(it)) {
-            if Holder::Provider(provider).generics(cx).is_empty() {
-                homes.extend(members(provider).map(|id| (id, Home::Ops(provider))));
-            }
+            // Whoever calls a member must have all that its operations type needs.
+            let count = |holder| needs.of(holder).count();
+            let fits =
+                |id: &FnId| !detached.contains(id) && count(Holder::Function(*id)) == count(Holder::Provider(provider));
+            homes.extend(members(provider).filter(fits).map(|id| (id, Home::Ops(provider))));
         }
         for provider in providers().filter(|it| by_methods.contains(it)) {
             if is_object(provider) || !by_ops.contains(&provider.ability) {

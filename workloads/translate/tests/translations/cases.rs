@@ -72,6 +72,12 @@ pub fn interpret(program: &Program) -> Run {
     Run { status, errors, output: String::from_utf8(output).unwrap() }
 }
 
+/// The first program of a seed that ends soon.
+pub fn random(seed: u64) -> Case {
+    let answer = monobox_random::samples(seed).find_map(|sample| sample.answer().ok()).unwrap();
+    Case { name: format!("random::{seed}"), program: answer.program, output: Some(answer.output) }
+}
+
 impl Case {
     /// What follows `// KEY: ` on one of the leading comment lines.
     fn header(&self, key: &str) -> Option<&str> {

@@ -8,11 +8,13 @@ use std::process::Command;
 use std::sync::{Arc, LazyLock};
 
 use libtest_mimic::{Failed, Trial};
-use monobox_translate::{Form, Language, Refusal, support_library, translate, translate_without_support};
+use monobox_translate::{Form, Language, Reason, Refusal, support_library, translate, translate_without_support};
 use tempfile::TempDir;
 
-use crate::cases::Case;
+use crate::cases::{self, Case};
 use crate::toolchains::{Executable, compile};
+
+const RANDOM_SEEDS: std::ops::Range<u64> = 0..60;
 
 fn write(folder: &Path, name: &str, text: &str) {
     let path = folder.join(name);
@@ -81,6 +83,26 @@ fn check_one_file(case: &Case) -> Result<(), Failed> {
     case.check(Form::Generic, Ok(Executable(vec![folder.path().join("program")])))
 }
 
+fn check_random(form: Form) -> Result<(), Failed> {
+    let cases: Vec<Case> = RANDOM_SEEDS.map(cases::random).collect();
+    let (batch, mut refused) = (Batch::build(&cases, form)?, 0);
+    for (index, case) in cases.iter().enumerate() {
+        match batch.executable(index) {
+            Ok(executable) => {
+                let (run, wanted) = (executable.run(&[], ""), cases::interpret(&case.program));
+                let [run, wanted] = [run, wanted].map(|it| (it.status, it.errors, it.output));
+                assert!(run == wanted, "{}: {} {}", case.name, run.0, run.1);
+            }
+            Err(Refusal {
+                reason: Reason::Specialize | Reason::GenericStatic | Reason::PolymorphicRecursion, ..
+            }) => refused += 1,
+            Err(refusal) => return Err(format!("{}: {refusal}", case.name).into()),
+        }
+    }
+    assert!(refused * 2 < cases.len(), "{refused} of the programs are refused");
+    Ok(())
+}
+
 fn lint_support() -> Result<(), Failed> {
     let folder = module();
     let changes = Command::new("gofmt").args(["-d", "rt"]).current_dir(folder.path()).output()?;
@@ -90,6 +112,9 @@ fn lint_support() -> Result<(), Failed> {
 
 pub fn trials(quick: &Arc<[Case]>, suite: &Arc<[Case]>) -> Vec<Trial> {
     let mut trials = vec![Trial::test("go::support_is_clean", lint_support)];
+    for form in Form::ALL {
+        trials.push(Trial::test(format!("go::random::{form:?}"), move || check_random(form)));
+    }
     for name in ["contract", "go_names"] {
         let cases = quick.clone();
         let check = move || check_one_file(cases.iter().find(|case| case.name == name).unwrap());

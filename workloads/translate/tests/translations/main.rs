@@ -7,6 +7,7 @@ mod contract;
 mod csharp;
 mod expansion;
 mod go;
+mod go_shapes;
 mod refusals;
 mod shapes;
 mod toolchains;
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
     let quick: Arc<[Case]> = cases::quick().into();
     let suite: Arc<[Case]> = cases::suite().into();
     let mut trials = refusals::trials();
+    trials.extend(go_shapes::trials());
     trials.push(Trial::test("shapes::scanning", shapes::check_scanning));
     trials.push(Trial::test("expansion::refusals", expansion::check_refusals));
     trials.push(Trial::test("expansion::java_has_no_boxes", expansion::check_java_has_no_boxes));
