@@ -40,12 +40,14 @@ impl Listings {
     pub const APPLICATION_ROOM: usize = 100_000;
     /// Of one function under one strategy. One with hundreds of instances would otherwise take the room of all others.
     pub const MOST_BODIES: usize = 6;
+    /// So many of the first functions are kept under fewer strategies, rather than not at all.
+    const FAVOURED: usize = 3;
 
     /// Packs the functions that fit in so many bytes. Earlier ones are preferred.
     pub fn pack(functions: Vec<ListedFunction>, mut room: usize) -> Self {
         let (mut kept, mut omitted) = (Vec::new(), Vec::new());
         for mut function in functions {
-            let size = function.shrink(room / 3, kept.is_empty().then_some(room));
+            let size = function.shrink(room / 3, (kept.len() < Listings::FAVOURED).then_some(room));
             if size <= room {
                 room -= size;
                 kept.push(function);

@@ -144,6 +144,18 @@ fn report_of_500_workloads_grows_linearly() {
 }
 
 #[test]
+fn a_large_hot_function_is_listed_under_fewer_strategies() {
+    let body = |index: u64| {
+        let digits = (0..500).map(|line| (index * 500 + line).wrapping_mul(0x9E37_79B9_7F4A_7C15).to_string());
+        ListedBody { strategy: index.to_string(), asm: digits.collect(), ..ListedBody::default() }
+    };
+    let function = |name: &str, bodies| ListedFunction { name: name.into(), source: String::new(), bodies };
+    let functions = vec![function("tiny", vec![]), function("large", (0..8).map(body).collect())];
+    let listings = Listings::pack(functions, 20_000);
+    assert!(listings.omitted.is_empty() && (12_000..=20_000).contains(&listings.packed.len()));
+}
+
+#[test]
 fn listings_keep_to_their_share_of_the_report() {
     let function = |index: u64| {
         let digits = (0..500).map(|line| (index * 500 + line).wrapping_mul(0x9E37_79B9_7F4A_7C15).to_string());
