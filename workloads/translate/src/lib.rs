@@ -19,6 +19,7 @@ mod limits;
 mod lines;
 mod names;
 mod rust;
+mod slots;
 mod subset;
 mod target;
 

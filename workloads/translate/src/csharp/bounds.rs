@@ -4,7 +4,8 @@
 //! is conditional, or is for a function type, is therefore a *policy*: an empty struct with the trait's methods, which
 //! is passed as a type argument, as the `TComparer` of a sort is. Any other impl is *native*.
 //!
-//! Invariant: a bound takes a policy only if some policy can reach it. So code that never meets one is plain C#.
+//! Invariant: a bound takes a policy only if some policy can reach it, or if it hands a reference on to one that takes
+//! a policy. So code that never meets one is plain C#.
 
 use monobox_lang::deep;
 use monobox_lang::reach::{self, Use};
@@ -228,12 +229,25 @@ impl Flow<'_> {
     }
 
     fn kinds(mut self) -> FxHashMap<Bound, Kind> {
+        let mut sources = FxHashMap::<Bound, Vec<Bound>>::default();
+        for (&from, targets) in &self.edges {
+            targets.iter().for_each(|&to| sources.entry(to).or_default().push(from));
+        }
         let mut kinds = FxHashMap::<Bound, Kind>::default();
         while let Some((bound, kind)) = self.raised.pop() {
-            let known = kinds.entry(bound).or_default();
-            if *known < kind {
-                *known = kind;
-                self.raised.extend(self.edges.get(&bound).into_iter().flatten().map(|&next| (next, kind)));
+            if kinds.get(&bound).copied().unwrap_or_default() >= kind {
+                continue;
+            }
+            kinds.insert(bound, kind);
+            let targets = self.edges.get(&bound).into_iter().flatten();
+            self.raised.extend(targets.clone().map(|&target| (target, kind)));
+            // No reference goes through an adapter: .NET would share that, and call it through a dictionary.
+            if kind == Kind::Policy {
+                let shared =
+                    sources.get(&bound).into_iter().flatten().filter(|it| kinds.get(it) == Some(&Kind::Interface));
+                self.raised.extend(shared.map(|&source| (source, Kind::Policy)));
+            } else if targets.into_iter().any(|target| kinds.get(target) == Some(&Kind::Policy)) {
+                self.raised.push((bound, Kind::Policy));
             }
         }
         kinds

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use monobox_lang::tree::{AdtId, FnId, ImplId, TraitId};
 use monobox_lang::types::Head;
 
+use crate::c_family::box_class;
 use crate::context::Context;
 use crate::names::Scope;
 
@@ -42,9 +43,9 @@ impl Companions {
             let subject = match program.types.head(owner.self_ty) {
                 Head::Adt(id) => &names.adts[&id].name,
                 Head::Dyn(id) => &names.traits[&id].object,
+                Head::Prim(prim) => &box_class(prim),
                 Head::Fn => "Func",
-                // These implement their traits themselves.
-                _ => continue,
+                _ => "Str",
             };
             let of = owner.of_trait.as_ref().expect("it is an impl of a trait").id;
             all.policies.insert(id, claim(format!("{}For{subject}", names.traits[&of].name)));

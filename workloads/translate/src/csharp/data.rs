@@ -3,14 +3,12 @@
 use itertools::Itertools;
 use monobox_lang::tree::{AdtId, AdtKind, BinaryOp, FnId, TraitOrigin, UnaryOp};
 use monobox_lang::types::{Head, Prim, Ty};
-use rustc_hash::FxHashMap;
 
 use super::functions::{self, Home, INLINE};
 use super::generics::{CSharp, primitive};
 use super::traits::{base_list, operator, operator_heads};
 use crate::Refusal;
 use crate::code::{Code, compares};
-use crate::context::Context;
 use crate::dialect::Dialect;
 use crate::lines::{Line, paragraphs};
 
@@ -125,47 +123,14 @@ fn wrapper(cs: CSharp, prim: Prim) -> Vec<Line> {
     members
 }
 
-pub type Enums = FxHashMap<AdtId, Slots>;
-
-/// Where an enum's struct holds its variants' fields. .NET lets no reference overlap a value, nor anything in a generic
-/// struct, so variants share a field only if they give it the same type.
-pub struct Slots {
-    pub types: Vec<Ty>,
-    /// By variant and field.
-    pub positions: Vec<Vec<usize>>,
-}
-
-impl Slots {
-    pub fn new(cx: &Context, id: AdtId) -> Slots {
-        let mut slots = Slots { types: Vec::new(), positions: Vec::new() };
-        let mut of_type = FxHashMap::<Ty, Vec<usize>>::default();
-        for variant in &cx.program.adts[id].variants {
-            let mut used = FxHashMap::<Ty, usize>::default();
-            let positions = variant.fields.iter().map(|field| {
-                let (shared, used) = (of_type.entry(field.ty).or_default(), used.entry(field.ty).or_default());
-                if *used == shared.len() {
-                    shared.push(slots.types.len());
-                    slots.types.push(field.ty);
-                }
-                *used += 1;
-                shared[*used - 1]
-            });
-            let positions = positions.collect();
-            slots.positions.push(positions);
-        }
-        slots
-    }
-}
-
 /// A tag, the slots, and a method that makes each variant.
 fn variants(cs: CSharp, id: AdtId) -> Vec<Line> {
     let (adt, slots, name) = (&cs.cx.program.adts[id], &cs.enums[&id], cs.plain(cs.cx.adt_type(id)));
+    let types = slots.types(adt);
     let tag = format!("public {} tag;", if adt.variants.len() > 256 { "int" } else { "byte" });
-    let fields =
-        slots.types.iter().enumerate().map(|(slot, &ty)| format!("public {} _{slot};", cs.plain(cs.stored(id, ty))));
-    let makers = slots.positions.iter().zip(&cs.cx.names.adts[&id].parts).enumerate().map(|(tag, (own, variant))| {
-        let params =
-            own.iter().map(|&slot| format!("{} _{slot}", cs.plain(cs.stored(id, slots.types[slot])))).join(", ");
+    let fields = types.iter().enumerate().map(|(slot, &ty)| format!("public {} _{slot};", cs.plain(cs.stored(id, ty))));
+    let makers = slots.of_fields.iter().zip(&cs.cx.names.adts[&id].parts).enumerate().map(|(tag, (own, variant))| {
+        let params = own.iter().map(|&slot| format!("{} _{slot}", cs.plain(cs.stored(id, types[slot])))).join(", ");
         let values = own.iter().map(|slot| format!(", _{slot} = _{slot}")).join("");
         format!("{INLINE} public static {name} {variant}({params}) => new() {{ tag = {tag}{values} }};")
     });

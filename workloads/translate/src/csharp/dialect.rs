@@ -6,7 +6,7 @@ use monobox_lang::types::{Head, Prim, Ty};
 
 use super::bounds::{Item, Kind, bounds_from};
 use super::generics::{CSharp, primitive};
-use super::traits::{method_generics, operator};
+use super::traits::method_generics;
 use crate::c_family::{self, Tagged, box_class, masked_count, text_name};
 use crate::code::{Binding, Code, angled, compares};
 use crate::dialect::{Dialect, Lambda, Match, Place, decimal, is_plain_divisor, literal_count};
@@ -128,6 +128,10 @@ impl Dialect for CSharp<'_> {
         }
     }
 
+    fn number_operator(&self, method: NumberMethod, _: Ty, args: &[Code]) -> Option<Code> {
+        Some(if let NumberMethod::Binary(op) = method { infix(&args[0], op, &args[1]) } else { args[0].prefix('-') })
+    }
+
     fn builtin(&self, builtin: Builtin, of: Ty, args: &[Code]) -> Code {
         let head = self.cx.head(of);
         let math =
@@ -185,11 +189,6 @@ impl Dialect for CSharp<'_> {
 
     fn call_bound(&self, method: &Method, args: &[Code]) -> Code {
         let (cx, &Method { of, index, .. }, ty) = (self.cx, method, method.self_ty());
-        match operator(cx, of, index) {
-            Some(NumberMethod::Binary(op)) => return infix(&args[0], op, &args[1]),
-            Some(_) => return args[0].prefix('-'),
-            None => {}
-        }
         let Head::Param(param) = cx.head(ty) else { unreachable!("only a parameter has bounds") };
         let (generics, first) = (method_generics(cx, of, index), cx.program.traits[of].generics.len());
         let name = cx.method_name(method).to_owned()
@@ -274,7 +273,7 @@ impl Tagged for CSharp<'_> {
 
     fn variant_field(&self, subject: &Code, ty: Ty, variant: u32, field: usize) -> Code {
         let declared = self.cx.fields(ty, variant)[field].ty;
-        let value = subject.member(format!("_{}", self.enums[&self.cx.adt(ty)].positions[variant as usize][field]));
+        let value = subject.member(format!("_{}", self.enums[&self.cx.adt(ty)].of_fields[variant as usize][field]));
         let value = self.leaving_field(value, ty, variant, field);
         if self.cx.is_param(declared) {
             self.unboxed(value, self.cx.substitute(declared, &self.cx.args(ty)))

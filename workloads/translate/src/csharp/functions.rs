@@ -5,6 +5,7 @@ use monobox_lang::tree::{AdtId, ExprKind, FnId, ImplId, Inline, Instance, LocalI
 use monobox_lang::types::{Head, Ty};
 
 use super::bounds::Item;
+use super::bridges;
 use super::dialect::cast;
 use super::generics::CSharp;
 use crate::code::{Binding, Code};
@@ -39,16 +40,16 @@ impl CSharp<'_> {
     }
 
     /// Where a method's own type parameters start among its function's.
-    fn first_own_param(&self, id: FnId) -> usize {
+    pub fn first_own_param(&self, id: FnId) -> usize {
         if matches!(self.home(id), Home::Type | Home::Policy(_)) { self.cx.inherited_params(id) } else { 0 }
     }
 
-    fn has_this(&self, id: FnId) -> bool {
+    pub fn has_this(&self, id: FnId) -> bool {
         let function = &self.cx.program.functions[id];
         self.home(id) == Home::Type && function.has_self && !matches!(self.cx.head(function.params[0]), Head::Prim(_))
     }
 
-    fn function_name(&self, id: FnId) -> &str {
+    pub fn function_name(&self, id: FnId) -> &str {
         self.companions.specializations.get(&id).unwrap_or(&self.cx.names.functions[&id].name)
     }
 
@@ -113,7 +114,7 @@ pub fn definition(cs: CSharp, id: FnId) -> Result<Vec<Line>, Refusal> {
         Inline::Always => Some(INLINE.into()),
         Inline::Never => Some(NO_INLINE.into()),
     };
-    Ok(attribute.into_iter().chain([Line::block(head, statements)]).chain(bridge(cs, id)).collect())
+    Ok(attribute.into_iter().chain([Line::block(head, statements)]).chain(bridges::beside(cs, id)).collect())
 }
 
 /// Hands one instance of `id` to its `specialize` item. The JIT compiler removes the casts along with the test.
@@ -135,40 +136,4 @@ fn redirect(cs: CSharp, id: FnId, special: FnId, params: &[Variable]) -> Line {
     let call = convert(call, cs.plain(general.result), general.result);
     let statements = if cx.is_void(id) { format!("{call}; return;") } else { format!("return {call};") };
     format!("if ({}) {{ {statements} }}", cs.is_instance(args)).into()
-}
-
-/// The interface's method for a member that takes or returns a primitive where the interface has its struct.
-fn bridge(cs: CSharp, id: FnId) -> Option<Line> {
-    let (cx, function, ((of, index), owner)) =
-        (cs.cx, &cs.cx.program.functions[id], cs.cx.implemented(id).zip(cs.cx.owner(id))?);
-    let (method, is_policy) = (cx.method(of, index), cs.home(id) != Home::Type);
-    let takes_receiver = method.has_self && !is_policy;
-    let is_wrapped = |promised: Ty, actual: Ty| cx.is_param(promised) && cs.is_wrapped(actual);
-    let spell = |promised, actual| if is_wrapped(promised, actual) { cs.argument(actual) } else { cs.plain(actual) };
-    let params = cx.method_params(method).into_iter().zip(function.params.iter().copied());
-    let params = params.skip(usize::from(takes_receiver)).collect_vec();
-    let is_on_primitive = takes_receiver && !cs.has_this(id);
-    let wraps_result = is_wrapped(method.result, function.result);
-    if !is_on_primitive && !wraps_result && !params.iter().any(|(promised, actual)| is_wrapped(promised.ty, *actual)) {
-        return None;
-    }
-
-    let receiver = takes_receiver.then(|| Code::atom(if is_on_primitive { "Value" } else { "this" }));
-    let values = params.iter().map(|(promised, actual)| {
-        let value = Code::atom(&promised.name);
-        if is_wrapped(promised.ty, *actual) { cs.unboxed(value, *actual) } else { value }
-    });
-    let callee = Instance { function: id, args: cx.param_types(function.generics.len()) };
-    let call = cs.call_function(&callee, &receiver.into_iter().chain(values).collect_vec());
-    let call = if wraps_result { cs.wrap(&call, function.result) } else { call };
-
-    let trait_args = cs.trait_args(owner.of_trait.as_ref()?, &cs.implementor(owner.self_ty));
-    let interface =
-        if is_policy { cs.policy_interface(of, &trait_args) } else { cs.interface_of_method(of, index, &trait_args) };
-    let modifier = if method.has_self || is_policy { "" } else { "static " };
-    let result = if cx.is_void(id) { "void".into() } else { spell(method.result, function.result) };
-    let list =
-        params.iter().map(|(promised, actual)| format!("{} {}", spell(promised.ty, *actual), promised.name)).join(", ");
-    let name = format!("{interface}.{}{}", cs.function_name(id), cs.type_params(cs.first_own_param(id)));
-    Some(format!("{INLINE} {modifier}{result} {name}({list}) => {call};").into())
 }

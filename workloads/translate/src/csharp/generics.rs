@@ -12,12 +12,12 @@ use monobox_lang::types::{Head, Prim, Ty};
 
 use super::bounds::{Bounds, Item, Kind, bounds_from};
 use super::companions::Companions;
-use super::data::Enums;
 use super::stand_ins::StandIns;
 use crate::Form;
 use crate::c_family::box_class;
 use crate::code::{Code, angled};
 use crate::context::Context;
+use crate::slots::Enums;
 
 /// The inside of an item.
 #[derive(Clone, Copy)]
@@ -29,6 +29,8 @@ pub struct CSharp<'a> {
     pub stand_ins: &'a StandIns,
     /// The `str` literals, each of which becomes a constant.
     pub texts: &'a RefCell<IndexSet<String>>,
+    /// The native impls that have been passed as a policy.
+    pub passed: &'a RefCell<IndexSet<ImplId>>,
     /// `None` where no bound is in scope.
     pub item: Option<Item>,
     /// A spelling for each type parameter.
@@ -170,30 +172,25 @@ impl<'a> CSharp<'a> {
         self.type_args(Item::Impl(id), &self.cx.program.impls[id].generics, args, 0)
     }
 
-    /// The struct of an impl that is a policy.
     pub fn policy_of_impl(&self, id: ImplId, args: &[Ty]) -> String {
         self.companions.policies[&id].clone() + &self.impl_arguments(id, args)
     }
 
-    /// The policy by which a type meets a bound. If the type implements the interface, an adapter calls that.
+    /// The policy by which a type meets a bound.
     pub fn policy(&self, ty: Ty, of: TraitId) -> String {
         let cx = self.cx;
-        let trait_args = if let Head::Param(param) = cx.head(ty) {
-            if self.kind(param as usize, of) == Kind::Policy {
-                return self.policy_param(param as usize, of);
-            }
-            let bound = self.generics[param as usize].bounds.iter().find(|bound| bound.id == of);
-            bound.expect("a body uses only its parameters' bounds").args.to_vec()
-        } else {
+        let Head::Param(param) = cx.head(ty) else {
             let id = cx.program.traits[of].impls[&cx.head(ty)];
-            let args = cx.impl_args(id, ty, self.generics);
-            if !self.bounds.is_native(id) {
-                return self.policy_of_impl(id, &args);
+            if self.bounds.is_native(id) {
+                self.passed.borrow_mut().insert(id);
             }
-            let patterns = cx.program.impls[id].of_trait.iter().flat_map(|bound| bound.args.iter());
-            patterns.map(|&pattern| cx.substitute(pattern, &args)).collect()
+            return self.policy_of_impl(id, &cx.impl_args(id, ty, self.generics));
         };
-        let args = [ty].into_iter().chain(trait_args).map(|ty| self.argument(ty));
+        if self.kind(param as usize, of) == Kind::Policy {
+            return self.policy_param(param as usize, of);
+        }
+        let bound = self.generics[param as usize].bounds.iter().find(|bound| bound.id == of);
+        let args = self.trait_args(bound.expect("a body uses only its parameters' bounds"), &self.plain(ty));
         format!("{}{}", cx.names.traits[&of].adapter, angled(args))
     }
 

@@ -5,9 +5,9 @@ use monobox_lang::tree::{AdtKind, Instance};
 use monobox_lang::types::{Head, Ty};
 use rustc_hash::FxHashMap;
 
-use super::data::Enums;
 use crate::context::Context;
 use crate::limits::at_most;
+use crate::slots::Enums;
 use crate::{Reason, Refusal};
 
 /// Methods or fields of one type: a little under 65,536.
@@ -65,7 +65,7 @@ impl Sizes<'_> {
         let (tag, fields) = match cx.program.adts[id].kind {
             AdtKind::Class => return 8,
             AdtKind::Struct => (0, cx.fields(ty, 0).iter().map(|field| field.ty).collect()),
-            AdtKind::Enum => (8, self.enums[&id].types.clone()),
+            AdtKind::Enum => (8, self.enums[&id].types(&cx.program.adts[id])),
         };
         let args = cx.args(ty);
         let sizes = fields.into_iter().map(|field| deep(|| self.bytes(cx.substitute(field, &args))));

@@ -5,6 +5,7 @@
 //! statics are in scope everywhere.
 
 mod bounds;
+mod bridges;
 mod companions;
 mod data;
 mod dialect;
@@ -22,7 +23,6 @@ use monobox_lang::types::Prim;
 
 use self::bounds::Bounds;
 use self::companions::Companions;
-use self::data::Slots;
 use self::generics::{CSharp, primitive};
 use crate::Refusal;
 use crate::c_family::text_name;
@@ -30,6 +30,7 @@ use crate::code::angled;
 use crate::context::Context;
 use crate::dialect::Dialect;
 use crate::lines::{Line, paragraphs, render};
+use crate::slots::Slots;
 use crate::target::{Generics, Target};
 
 const RESERVED: &str = "abstract as base bool break byte case catch char checked class const continue decimal default
@@ -66,12 +67,12 @@ pub static TARGET: Target = Target {
 };
 
 fn translate(mut cx: Context) -> Result<String, Refusal> {
-    let enums = &cx.subset.adts().filter(|&id| cx.is_enum(id)).map(|id| (id, Slots::new(&cx, id))).collect();
+    let enums = &Slots::of_enums(&cx);
     limits::check(&cx, enums)?;
     let companions = &Companions::new(&mut cx);
     let (cx, bounds) = (&cx, &Bounds::new(&cx)?);
-    let (stand_ins, texts) = (&stand_ins::find(cx), &RefCell::default());
-    let cs = CSharp { cx, bounds, companions, enums, stand_ins, texts, item: None, params: &[], generics: &[] };
+    let (stand_ins, texts, passed) = (&stand_ins::find(cx), &RefCell::default(), &RefCell::default());
+    let cs = CSharp { cx, bounds, companions, enums, stand_ins, texts, passed, item: None, params: &[], generics: &[] };
     let mut groups =
         cx.subset.traits.iter().flat_map(|&id| traits::definitions(cs, id)).map(|it| vec![it]).collect_vec();
     for &head in &cx.subset.heads {
@@ -84,7 +85,12 @@ fn translate(mut cx: Context) -> Result<String, Refusal> {
     for id in cx.free_functions() {
         groups.push(functions::definition(cs, id)?);
     }
-    groups.extend([text_constants(cs)?, vec![entry(cs)]]);
+    groups.push(vec![entry(cs)]);
+    // Writing one of these may pass another.
+    for id in (0..).map_while(|index| passed.borrow().get_index(index).copied()) {
+        groups.push(vec![traits::policy(cs, id)?]);
+    }
+    groups.push(text_constants(cs)?);
     let program = Line::block("public static class Program", paragraphs(groups));
     Ok(cx.banner("//") + PREAMBLE + &render(&[program]))
 }

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use monobox_lang::tree::{BinaryOp, ImplId, NumberMethod, TraitId, TraitOrigin, TypeParam};
 
 use super::bounds::{Item, bounds_from, is_all_in_object};
+use super::bridges;
 use super::functions::{self, INLINE};
 use super::generics::CSharp;
 use crate::Refusal;
@@ -177,6 +178,7 @@ pub fn base_list(mut interfaces: impl Iterator<Item = String>) -> String {
 }
 
 /// The methods of a policy are instance methods, since the JIT compiler inlines those in shared code too.
+/// The adapter is the policy of a type parameter that is constrained to the interface.
 fn policy_interface_and_adapter(cs: CSharp, id: TraitId) -> [Line; 2] {
     let names = &cs.cx.names.traits[&id];
     let signatures =
@@ -219,17 +221,20 @@ fn box_class(cs: CSharp, id: TraitId) -> Line {
     Line::block(format!("sealed class {name}{type_params} : {object}{constraints}"), members)
 }
 
-/// The struct of an impl that is not native.
+/// The struct of an impl. That of a native one calls the members of its type.
 pub fn policy(cs: CSharp, id: ImplId) -> Result<Line, Refusal> {
     let (cs, owner) = (cs.in_impl(id), &cs.cx.program.impls[id]);
     let bound = owner.of_trait.as_ref().expect("it is an impl of a trait");
-    let interface = cs.policy_interface(bound.id, &cs.trait_args(bound, &cs.plain(owner.self_ty)));
+    let interface = cs.policy_interface(bound.id, &cs.trait_args(bound, &cs.argument(owner.self_ty)));
     let head = format!(
         "readonly struct {}{} : {interface}{}",
         cs.companions.policies[&id],
         cs.type_params(0),
         cs.constraints(0)
     );
+    if cs.bounds.is_native(id) {
+        return Ok(Line::block(head, cs.cx.members(id).map(|id| bridges::bridge(cs, id, true)).collect()));
+    }
     let members: Vec<_> = cs.cx.members(id).map(|id| functions::definition(cs, id)).try_collect()?;
     Ok(Line::block(head, paragraphs(members)))
 }

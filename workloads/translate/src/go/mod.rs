@@ -28,10 +28,11 @@ use self::names::GoNames;
 use self::needs::Needs;
 use self::numbers::NumberKinds;
 use self::plan::Plan;
-use self::types::{BASIC_TYPES, Slots, primitive};
+use self::types::{BASIC_TYPES, primitive};
 use crate::context::Context;
 use crate::dialect::Dialect;
 use crate::lines::{Line, paragraphs, render_indented};
+use crate::slots::Slots;
 use crate::target::{Generics, Target};
 use crate::{Reason, Refusal};
 

@@ -1,10 +1,8 @@
 //! Go's types for Gen's. Only a type of the package can have methods, so each primitive has one.
 
-use indexmap::IndexSet;
-use itertools::Itertools;
-use monobox_lang::tree::{Adt, AdtId, AdtKind, BinaryOp, ExprKind};
+use monobox_lang::tree::{AdtId, AdtKind, BinaryOp, ExprKind};
 use monobox_lang::types::{Head, Prim, Ty};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::generics::{Go, unconstrained};
 use crate::context::Context;
@@ -35,37 +33,6 @@ pub const BASIC_TYPES: &str = "type (
 \tUnit struct{}
 )
 ";
-
-/// Go has no unions, so an enum is a struct of slots and a tag. Variants share a slot where their fields are declared
-/// with one type. The expanded form goes by the generic declaration too, so that both forms have one layout.
-pub struct Slots {
-    /// For each variant, the slot of each field.
-    pub of_fields: Vec<Vec<usize>>,
-}
-
-impl Slots {
-    fn new(declared: &Adt) -> Slots {
-        let mut slots = IndexSet::new();
-        let of_fields = declared.variants.iter().map(|variant| {
-            let mut counts = FxHashMap::<Ty, usize>::default();
-            let fields = variant.fields.iter().map(|field| {
-                let count = counts.entry(field.ty).or_default();
-                *count += 1;
-                slots.insert_full((field.ty, *count)).0
-            });
-            fields.collect()
-        });
-        Slots { of_fields: of_fields.collect() }
-    }
-
-    pub fn of_enums(cx: &Context) -> FxHashMap<AdtId, Slots> {
-        let place = |adt: &Adt| (adt.span.unit, adt.span.start);
-        let enums = cx.source.adts.iter().filter(|adt| adt.kind == AdtKind::Enum);
-        let declared: FxHashMap<_, _> = enums.map(|adt| (place(adt), adt)).collect();
-        let kept = cx.subset.adts().filter(|&id| cx.is_enum(id));
-        kept.map(|id| (id, Slots::new(declared[&place(&cx.program.adts[id])]))).collect()
-    }
-}
 
 /// The constructors of the types that `==` compares. Go gives all objects of no size one address, and Gen does not.
 pub fn compared(cx: &Context) -> FxHashSet<Head> {
@@ -100,9 +67,8 @@ pub fn definition(go: Go, id: AdtId) -> Vec<Line> {
         let fields = fields.iter().zip(&names.parts).map(|(field, name)| format!("{name} {}", go.spell(field.ty)));
         return vec![Line::block(head, fields.chain(is_padded.then(|| "_ uint8".into())).map(Line::from).collect())];
     }
-    let fields = adt.variants.iter().flat_map(|variant| &variant.fields);
-    let slots = go.facts.slots[&id].of_fields.iter().flatten().zip(fields).unique_by(|&(slot, _)| slot);
-    let slots = slots.map(|(slot, field)| format!("_{slot} {}", go.spell(field.ty)));
+    let slots = go.facts.slots[&id].types(adt).into_iter().enumerate();
+    let slots = slots.map(|(slot, ty)| format!("_{slot} {}", go.spell(ty)));
     let tag = format!("tag {}", if adt.variants.len() > 256 { "uint32" } else { "uint8" });
     let mut lines = vec![Line::block(head, slots.chain([tag]).map(Line::from).collect())];
     if let Some((first, others)) = go.facts.names.tags[&id].split_first() {

@@ -28,6 +28,7 @@ fn main() -> ExitCode {
     let mut trials = refusals::trials();
     trials.extend(go_shapes::trials());
     trials.push(Trial::test("shapes::scanning", shapes::check_scanning));
+    trials.push(Trial::test("shapes::policies", shapes::check_policies));
     trials.push(Trial::test("expansion::refusals", expansion::check_refusals));
     trials.push(Trial::test("expansion::java_has_no_boxes", expansion::check_java_has_no_boxes));
     trials.extend(quick.iter().enumerate().map(|(index, case)| {

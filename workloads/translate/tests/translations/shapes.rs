@@ -81,6 +81,31 @@ pub fn check_costs(language: Language) -> Result<(), Failed> {
     Ok(())
 }
 
+/// In C#, a bound is a plain constraint unless a conditional impl reaches it, and no class goes through an adapter.
+pub fn check_policies() -> Result<(), Failed> {
+    let program = monobox_lang::check_text(
+        "trait Size { fn size(self) -> i64; }
+        class Node {}
+        impl Size for Node { fn size(self) -> i64 { 1 } }
+        impl Size for u8 { fn size(self) -> i64 { 1 } }
+        impl<A: Size, B> Size for (A, B) { fn size(self) -> i64 { self.0.size() } }
+        fn plain<T: Size>(x: T) -> i64 { x.size() }
+        fn mixed<T: Size>(x: T) -> i64 { x.size() }
+        fn of_node<T: Size>(x: T) -> i64 { mixed(x) }
+        fn of_byte<T: Size>(x: T) -> i64 { mixed(x) }
+        fn main() { plain(Node {}); mixed((1u8, 2)); of_node(Node {}); of_byte(1u8); }",
+    )?;
+    let text = translate_without_support(&program, Language::CSharp, Form::Generic)?;
+    let expected = [
+        "static long plain<T>(T x) where T : Size {",
+        "static long mixed<T, _Size_0>(T x) where _Size_0 : struct, SizePolicy<T> {",
+        "of_node<Node, SizeForNode>(new Node());",
+        "return mixed<T, SizeAdapter<T>>(x);",
+    ];
+    assert!(expected.iter().all(|line| text.contains(line)) && !text.contains("object"), "{text}");
+    Ok(())
+}
+
 /// Only where the types let a call store a reference in its input is the arena scanned after each call.
 pub fn check_scanning() -> Result<(), Failed> {
     for (statement, is_scanned) in [
