@@ -1,8 +1,9 @@
 //! The limits of the class file format.
 
-use monobox_lang::tree::{AdtId, Builtin, ExprKind, FnId};
-use monobox_lang::types::{Head, Prim, Ty};
-use rustc_hash::FxHashSet;
+use monobox_lang::reach::{Use, plain};
+use monobox_lang::tree::{AdtId, Builtin, Expr, ExprId, ExprKind, FnId, Method};
+use monobox_lang::types::{Head, Prim, Ty, Tys};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::context::Context;
 use crate::limits::at_most;
@@ -40,22 +41,57 @@ pub fn check_texts(cx: &Context, count: usize) -> Result<(), Refusal> {
     at_most(TEXTS, "`str` literals", count).map_err(|reason| cx.refuse_program(reason))
 }
 
-/// `Main` names every class, and may name every method, field and literal. Each takes a few entries of its pool.
-pub fn check_constants(cx: &Context) -> Result<(), Refusal> {
-    let variants = cx.subset.adts().flat_map(|id| &cx.program.adts[id].variants);
-    let of_types: usize = variants.map(|variant| 6 + 3 * variant.fields.len()).sum();
-    let bodies = cx.subset.defined.iter().flat_map(|&id| &cx.program.functions[id].body);
-    let (mut literals, mut lambdas) = (FxHashSet::default(), 0);
-    for expr in bodies.flat_map(|body| &body.exprs) {
-        match expr.kind {
-            ExprKind::Literal(bits) => _ = literals.insert((expr.ty, bits)),
-            ExprKind::Closure(_) | ExprKind::Function(_) => lambdas += 1,
-            _ => {}
+/// Something that a class names, and so has in its pool of constants once.
+#[derive(PartialEq, Eq, Hash)]
+enum Constant {
+    Item(Use),
+    Field(Head, u32),
+    Constructor(Head, u32),
+    Literal(Ty, u64),
+    Lambda(FnId, ExprId),
+}
+
+impl Constant {
+    fn of(cx: &Context, function: FnId, id: ExprId) -> Option<Constant> {
+        let body = cx.body(function);
+        let Expr { kind, ty, .. } = &body[id];
+        Some(match kind {
+            ExprKind::Call(callee, _) => Constant::Item(Use::Function(plain(callee.function))),
+            ExprKind::CallTrait(method, _) | ExprKind::CallDyn(method, _) => {
+                Constant::Item(Use::Method(Method { args: [method.self_ty()].into(), ..**method }))
+            }
+            &ExprKind::Static(id, _) => Constant::Item(Use::Static(id, Tys::default())),
+            &ExprKind::Field(object, index) => Constant::Field(cx.head(body[object].ty), index),
+            &ExprKind::Construct { variant, .. } => Constant::Constructor(cx.head(*ty), variant),
+            &ExprKind::Literal(bits) => Constant::Literal(*ty, bits),
+            ExprKind::Closure(_) | ExprKind::Function(_) => Constant::Lambda(function, id),
+            _ => return None,
+        })
+    }
+
+    /// A member takes a reference, a pair of a name and a type, and those two, which others often share.
+    fn entries(&self) -> usize {
+        match self {
+            Constant::Literal(..) => 2,
+            Constant::Lambda(..) => 9,
+            _ => 4,
         }
     }
-    let items = cx.subset.declared.len() + cx.subset.traits.len() + cx.subset.statics.len();
-    let entries = of_types + 4 * items + 2 * literals.len() + 9 * lambdas;
-    at_most(CONSTANTS, "constants in one class, by estimate", entries).map_err(|reason| cx.refuse_program(reason))
+}
+
+/// A class names its own methods and what their bodies use, and `Main` also names every class.
+pub fn check_constants(cx: &Context) -> Result<(), Refusal> {
+    let mut pools = FxHashMap::<Option<Head>, FxHashSet<Constant>>::default();
+    for &id in &cx.subset.defined {
+        let pool = pools.entry(cx.owner(id).map(|owner| cx.head(owner.self_ty))).or_default();
+        pool.insert(Constant::Item(Use::Function(plain(id))));
+        pool.extend(cx.body(id).exprs.indices().filter_map(|expr| Constant::of(cx, id, expr)));
+    }
+    let variants = |id| if cx.is_enum(id) { cx.program.adts[id].variants.len() } else { 0 };
+    let classes = cx.subset.traits.len() + cx.subset.adts().map(|id| 1 + variants(id)).sum::<usize>();
+    let largest = pools.values().map(|pool| pool.iter().map(Constant::entries).sum()).max().unwrap_or(0);
+    at_most(CONSTANTS, "constants in one class, by estimate", 3 * classes + largest)
+        .map_err(|reason| cx.refuse_program(reason))
 }
 
 /// A generous estimate of the bytes that an expression takes, without its parts but with their boxing.
