@@ -44,14 +44,20 @@ static CLANG_NARROW: Peer<Cpp> = Peer::new("clang++-128", clang(Vectors::Narrow)
 static RUSTC: Peer<Rustc> = Peer::new("rustc", Rustc { vectors: Vectors::Any }, Role::Native);
 static RUSTC_NARROW: Peer<Rustc> = Peer::new("rustc-128", Rustc { vectors: Vectors::Narrow }, Role::Narrow);
 static JAVA: Peer<Java> =
-    Peer::new("java", Java, Role::Generic { beside: "erased", modelled_by: Some("erased:devirtualize=off") });
-static JAVA_EXPANDED: Peer<Java> = Peer::new("java-expanded", Java, Role::Expanded { of: "java", modelled_by: None });
-static GO: Peer<Go> =
-    Peer::new("go", Go, Role::Generic { beside: "shape", modelled_by: Some("shape:devirtualize=off") });
-static GO_EXPANDED: Peer<Go> = Peer::new("go-expanded", Go, Role::Expanded { of: "go", modelled_by: None });
-static DOTNET: Peer<Dotnet> = Peer::new("dotnet", Dotnet, Role::Generic { beside: "reified", modelled_by: None });
+    Peer::new("java", Java, Role::Generic { beside: "erased", modelled_by: "erased:devirtualize=off+vectorize=off" });
+static JAVA_EXPANDED: Peer<Java> =
+    Peer::new("java-expanded", Java, Role::Expanded { of: "java", modelled_by: "mono:vectorize=off" });
+static GO: Peer<Go> = Peer::new(
+    "go",
+    Go,
+    Role::Generic { beside: "shape", modelled_by: "shape:devirtualize=off+inline=small+vectorize=off" },
+);
+static GO_EXPANDED: Peer<Go> =
+    Peer::new("go-expanded", Go, Role::Expanded { of: "go", modelled_by: "mono:inline=small+vectorize=off" });
+static DOTNET: Peer<Dotnet> =
+    Peer::new("dotnet", Dotnet, Role::Generic { beside: "reified", modelled_by: "reified:vectorize=off" });
 static DOTNET_EXPANDED: Peer<Dotnet> =
-    Peer::new("dotnet-expanded", Dotnet, Role::Expanded { of: "dotnet", modelled_by: None });
+    Peer::new("dotnet-expanded", Dotnet, Role::Expanded { of: "dotnet", modelled_by: "mono:vectorize=off" });
 
 static ALL: &[&dyn Toolchain] = &[
     &GCC,
@@ -101,9 +107,9 @@ enum Role {
     Unoptimized,
     /// It implements generics as the strategy `beside` does.
     /// `modelled_by` is the variant that lacks the optimizations which the toolchain lacks.
-    Generic { beside: &'static str, modelled_by: Option<&'static str> },
+    Generic { beside: &'static str, modelled_by: &'static str },
     /// It builds the program of another peer with every instance copied out in the source.
-    Expanded { of: &'static str, modelled_by: Option<&'static str> },
+    Expanded { of: &'static str, modelled_by: &'static str },
 }
 
 impl Role {
@@ -114,11 +120,11 @@ impl Role {
             Role::Narrow => reports::Peer { vector_bits: Some(NARROW_VECTOR_BITS), ..beside("mono") },
             Role::Unoptimized => reports::Peer { unoptimized: true, ..beside("mono") },
             Role::Generic { beside: strategy, modelled_by } => {
-                reports::Peer { modelled_by: modelled_by.map(str::to_owned), ..beside(strategy) }
+                reports::Peer { modelled_by: Some(modelled_by.to_owned()), ..beside(strategy) }
             }
             Role::Expanded { of, modelled_by } => reports::Peer {
                 expansion_of: Some(of.to_owned()),
-                modelled_by: modelled_by.map(str::to_owned),
+                modelled_by: Some(modelled_by.to_owned()),
                 ..beside("mono")
             },
         }
@@ -250,6 +256,15 @@ mod tests {
         let (larger, checksum) = build_and_run(peer, source);
         assert_eq!(checksum, "4");
         assert!(larger.code > empty.code && larger.metadata + larger.data > 0, "{}", peer.name());
+    }
+
+    /// The report finds a variant's cells by its spelling.
+    #[test]
+    fn each_model_is_a_strategy_in_its_canonical_spelling() {
+        for role in [JAVA.role, JAVA_EXPANDED.role, GO.role, GO_EXPANDED.role, DOTNET.role, DOTNET_EXPANDED.role] {
+            let name = role.record().modelled_by.unwrap();
+            assert_eq!(name.parse::<monobox_pipeline::Strategy>().unwrap().to_string(), name);
+        }
     }
 
     /// Whoever runs this test has it.

@@ -20,13 +20,66 @@ fn bench(n: i64) -> i64 {
 }
 ";
 
+fn count(folder: &Folder, program: &str, strategy: &str, name: &str) -> u64 {
+    let stats = folder.run(&format!("run {program} -s {strategy} --stats")).stderr;
+    stats.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")?.parse().ok()).unwrap()
+}
+
+#[test]
+fn a_dictionary_gives_shared_code_the_vtable_of_exact_code() {
+    let source = "
+        trait Area { fn area(self) -> i64; }
+        struct Square { side: i64 }
+        struct Strip { length: i64 }
+        impl Area for Square { fn area(self) -> i64 { self.side * self.side } }
+        impl Area for Strip { fn area(self) -> i64 { self.length } }
+        struct Held<T> { items: Array<T> }
+        impl<T: Area> Area for Held<T> { fn area(self) -> i64 { 1 } }
+        #[noinline]
+        fn hide<T: Area>(shape: T) -> dyn Area { shape as dyn Area }
+        #[bench(n = 100, expect = 333400)]
+        fn bench(n: i64) -> i64 {
+            let held = Held { items: Array::filled(1, hide(Strip { length: 0 })) };
+            let mut sum = 0;
+            for i in 0..n { sum += hide(Square { side: i }).area() + hide(Strip { length: i }).area() + hide(held).area(); }
+            sum
+        }";
+    let folder = Folder::with(&[("areas.gen", source)]);
+    for strategy in ["mono", "shape", "reified"] {
+        assert_eq!(folder.run(&format!("run areas.gen -s {strategy}")).exits(0), "333400\n");
+        assert_eq!(count(&folder, "areas.gen", strategy, "indirect_calls"), 300, "{strategy}");
+    }
+}
+
+#[test]
+fn gos_budget_has_room_for_two_calls_only_where_they_are_exact() {
+    let twice = LEAST.replace("if x.less(y)", "if x.less(y) && !y.less(x)");
+    let folder = Folder::with(&[("once.gen", LEAST), ("twice.gen", &twice)]);
+    let is_kept = |file: &str, strategy: &str| {
+        folder.run(&format!("emit {file}.gen -s {strategy} --stage opt")).exits(0).contains("fn @\"least::")
+    };
+    assert!(is_kept("twice", "shape:inline=small"));
+    assert!(
+        !is_kept("twice", "mono:inline=small") && !is_kept("once", "shape:inline=small") && !is_kept("twice", "shape")
+    );
+}
+
+#[test]
+fn vectorizing_can_be_turned_off() {
+    let source = "#[bench(n = 100)] fn doubled(n: i64) -> i64 {
+        let values = Array::filled(n, 3);
+        for i in 0..n { values[i] = values[i] + values[i]; }
+        values[n - 1]
+    }";
+    let folder = Folder::with(&[("loop.gen", source)]);
+    let emit = |strategy: &str| folder.run(&format!("emit loop.gen -s {strategy} --stage opt")).exits(0);
+    assert_eq!(["mono", "mono:vectorize=off"].map(|it| emit(it).contains("i64x2")), [true, false]);
+}
+
 #[test]
 fn without_devirtualizing_an_inlined_body_still_calls_indirectly() {
     let folder = Folder::with(&[("least.gen", LEAST)]);
-    let indirect_calls = |strategy: &str| {
-        let stats = folder.run(&format!("run least.gen -s {strategy} --stats")).stderr;
-        stats.lines().find_map(|line| line.strip_prefix("indirect_calls: ")?.parse::<u64>().ok()).unwrap()
-    };
+    let indirect_calls = |strategy: &str| count(&folder, "least.gen", strategy, "indirect_calls");
     for strategy in ["shape", "erased", "witness"] {
         let counts = [indirect_calls(strategy), indirect_calls(&format!("{strategy}:devirtualize=off"))];
         assert_eq!(counts, [0, 3000], "{strategy}");

@@ -83,7 +83,8 @@ impl<'p> Middle<'p> {
         let entry = timed(&mut time, || engine.entry());
         let engine = TimedEngine { engine, time };
         let stages = if strategy.is("opt", "on") {
-            Stages::Optimized(Box::new(Optimizer::new(engine, OptimizerOptions { verify: VERIFY })))
+            let options = OptimizerOptions { verify: VERIFY, keeps_loops: strategy.is("vectorize", "off") };
+            Stages::Optimized(Box::new(Optimizer::new(engine, options)))
         } else {
             Stages::Lowered(Box::new(engine))
         };

@@ -20,6 +20,8 @@ use crate::{Data, DataId, FuncId, Function, Inlining, Signature, Source, Symbol}
 pub struct OptimizerOptions {
     /// Verifies each function as it arrives and after every pass, and panics with the name of the pass that broke it.
     pub verify: bool,
+    /// Unrolls, versions and vectorizes no loop.
+    pub keeps_loops: bool,
 }
 
 pub struct Optimizer<S> {

@@ -28,6 +28,7 @@ pub fn prepare(mut function: Function, context: &mut Context) -> Template {
 
 /// From a prepared function to the one that is compiled.
 pub fn optimize(function: Function, context: &mut Context) -> Function {
+    let keeps_loops = context.options.keeps_loops;
     let mut job = Job::new(function, context);
     if job.run(&[TAIL_CALLS]) {
         job.clean();
@@ -53,7 +54,7 @@ pub fn optimize(function: Function, context: &mut Context) -> Function {
         }
         job.run(&[PARAMS, SIMPLIFY, DEAD_CODE, TIDY]);
         for _ in 0..MAX_UNROLLED_LEVELS {
-            if !job.run(&[UNROLL]) {
+            if keeps_loops || !job.run(&[UNROLL]) {
                 break;
             }
             job.clean();
@@ -67,7 +68,7 @@ pub fn optimize(function: Function, context: &mut Context) -> Function {
         if job.run(&[STRIDES]) {
             job.run(&[SIMPLIFY, DEAD_CODE]);
         }
-        if job.run(&[VERSION]) {
+        if !keeps_loops && job.run(&[VERSION]) {
             job.run(&[PARAMS, SIMPLIFY, DEAD_CODE, PREHEADERS, TIDY]);
         }
     }

@@ -1,6 +1,7 @@
 //! `dyn Trait`: an object with a vtable, its maker's hidden arguments, and the value that was cast.
 //!
 //! Invariant: where the cast's types are exact, the object holds no hidden arguments, so it is alike under every strategy.
+//! Shared code makes that same object where its dictionary has the exact vtable.
 
 use monobox_ir::{Region, Value};
 use monobox_lang::reach::Use;
@@ -9,7 +10,6 @@ use monobox_lang::types::{Head, Ty};
 
 use super::passing::{Call, Incoming};
 use super::{Ended, Lowering, Val, dyn_method};
-use crate::context::{Code, Datum};
 use crate::lookup::{Callee, Target};
 
 /// The word of the object that points to the vtable.
@@ -21,25 +21,17 @@ impl Lowering<'_, '_> {
         self.ty(value)
     }
 
-    /// The operand's type and the result's, if the body knows both exactly.
-    fn exact_cast(&mut self, cast: ExprId) -> Option<(Ty, Ty)> {
-        let keys = [self.key(self.cast_operand(cast)), self.key(self.ty(cast))];
-        (!self.cx.keys.has_holes(&keys)).then(|| keys.into())
-    }
-
     pub(super) fn trait_object(&mut self, cast: ExprId, val: Val) -> Value {
-        let head @ Head::Dyn(of) = self.head(self.ty(cast)) else { unreachable!("the cast makes a `dyn`") };
-        let exact = self.exact_cast(cast);
-        let vtable = exact.and_then(|types| self.cx.vtables.get(&types).copied()).unwrap_or_else(|| {
-            let indices = 0..self.cx.program.object_methods(of).count() as u32;
-            let methods = indices.map(|index| self.cx.code(Code::DynMethod(self.owner.clone(), cast, index))).collect();
-            self.cx.datum(Datum::Vtable(methods))
-        });
-        let mut words = vec![self.b.address(vtable)];
-        match exact {
-            Some(types) => drop(self.cx.vtables.insert(types, vtable)),
-            None => words.extend(&self.evidence.hidden),
-        }
+        let head = self.head(self.ty(cast));
+        let words = match self.lookup.exact_vtable(&mut self.frame(), cast) {
+            Some(vtable) => vec![vtable],
+            None => {
+                let vtable = self.cx.vtable(&self.owner, cast);
+                let hidden =
+                    if self.cx.exact_cast(&self.owner, cast).is_some() { &[][..] } else { &self.evidence.hidden };
+                [&[self.b.address(vtable)], hidden].concat()
+            }
+        };
         let environment = self.environment(words.len(), vec![self.cast_operand(cast)]);
         self.new_environment(head, &environment, &words, &[val])
     }
@@ -47,7 +39,7 @@ impl Lowering<'_, '_> {
     /// The code of one word of a vtable: it calls the method on the value that the object holds.
     pub(super) fn dyn_method_body(&mut self, cast: ExprId, index: u32, incoming: &Incoming) -> Ended {
         let object = incoming.values[0];
-        match self.exact_cast(cast) {
+        match self.cx.exact_cast(&self.owner, cast) {
             Some(_) => self.end_prologue(),
             None => self.begin_with_environment(object, VTABLE + 1),
         }

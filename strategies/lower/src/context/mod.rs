@@ -43,7 +43,7 @@ pub struct Context<'p> {
     /// The first limit that the code lowered so far has passed.
     pub refusal: Option<Refusal>,
     /// The vtable of each exact type as each `dyn`, so that all casts between the two have one.
-    pub vtables: FxHashMap<(Ty, Ty), DataId>,
+    vtables: FxHashMap<(Ty, Ty), DataId>,
 
     flow: Option<Rc<Flow<'p>>>,
     cached_primitives: Option<Rc<[Prim]>>,

@@ -4,13 +4,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use monobox_ir::{BoxCache, BoxLayout, DataId, Immediate, Word};
-use monobox_lang::tree::AdtKind;
+use monobox_lang::tree::{AdtKind, ExprId, ExprKind, Instance};
 use monobox_lang::types::{Head, Prim, Ty};
 use monobox_runtime::descriptor::{Descriptor, HEADER, Kind};
 use monobox_runtime::layout::Layout;
 
 use super::Context;
-use super::entity::Datum;
+use super::entity::{Code, Datum};
 use crate::repr::{Shape, scalar_type};
 use crate::space::{Boxing, LookupKind};
 
@@ -30,6 +30,30 @@ impl Context<'_> {
             _ => Datum::Descriptor(descriptor),
         };
         self.datum(datum)
+    }
+
+    /// The operand's type and the result's, if the body `owner` knows both of a cast to a `dyn` exactly.
+    pub fn exact_cast(&mut self, owner: &Instance, cast: ExprId) -> Option<(Ty, Ty)> {
+        let tree = self.tree_of(owner.function);
+        let ExprKind::ToDyn(value) = tree[cast].kind else { unreachable!("only a cast makes a `dyn`") };
+        let keys = [value, cast].map(|expr| self.keys.types.substitute(tree[expr].ty, &owner.args));
+        (!self.keys.has_holes(&keys)).then(|| keys.into())
+    }
+
+    /// The methods of the `dyn` that a cast in the body `owner` makes.
+    pub fn vtable(&mut self, owner: &Instance, cast: ExprId) -> DataId {
+        let exact = self.exact_cast(owner, cast);
+        if let Some(&known) = exact.and_then(|types| self.vtables.get(&types)) {
+            return known;
+        }
+        let Head::Dyn(of) = self.keys.types.head(self.tree_of(owner.function)[cast].ty) else {
+            unreachable!("the cast makes a `dyn`")
+        };
+        let indices = 0..self.program.object_methods(of).count() as u32;
+        let methods = indices.map(|index| self.code(Code::DynMethod(owner.clone(), cast, index))).collect();
+        let vtable = self.datum(Datum::Vtable(methods));
+        self.vtables.extend(exact.map(|types| (types, vtable)));
+        vtable
     }
 
     pub fn descriptor(&mut self, key: Ty) -> Descriptor {

@@ -3,6 +3,7 @@
 mod admission;
 mod data;
 mod exports;
+mod inline_budget;
 
 use std::sync::Arc;
 
@@ -27,6 +28,8 @@ pub struct Engine<'p> {
     lowered: IndexSet<FuncId, FxBuildHasher>,
     /// The optimizer asks for a piece of data at each load from it.
     contents: FxHashMap<DataId, Arc<Data>>,
+    /// Under `inline=small`, by function and by how deep its calls were followed.
+    inline_costs: FxHashMap<(FuncId, u32), Option<usize>>,
 }
 
 impl<'p> Engine<'p> {
@@ -58,8 +61,8 @@ impl<'p> Engine<'p> {
 
     fn of(program: &'p Program, types: Types, design: Design) -> Self {
         let lookup = lookup::of_kind(design.point.lookup);
-        let (patterns, lowered, contents) = Default::default();
-        Engine { program, cx: Context::new(program, types, design), lookup, patterns, lowered, contents }
+        let (patterns, lowered, contents, inline_costs) = Default::default();
+        Engine { program, cx: Context::new(program, types, design), lookup, patterns, lowered, contents, inline_costs }
     }
 
     pub fn entry(&mut self) -> Entry {
@@ -172,6 +175,9 @@ impl Source for Engine<'_> {
     }
 
     fn inlining(&mut self, caller: FuncId, callee: FuncId) -> Inlining {
+        if self.cx.design.inline_scope == InlineScope::Small && !self.fits_inline_budget(callee) {
+            return Inlining::Forbidden;
+        }
         let declared = |function| self.code_of(function).instance().map(|body| &self.program.functions[body.function]);
         let attribute = match self.code_of(callee) {
             Code::Body(body) => self.program.functions[body.function].inline,

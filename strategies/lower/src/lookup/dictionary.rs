@@ -1,5 +1,5 @@
 //! `lookup=dictionary`: a shared body takes one hidden argument, which holds for its instance all that the body cannot
-//! know: callees with their dictionaries, statics, and the metadata of what it holds by address.
+//! know: callees with their dictionaries, statics, vtables, and the metadata of what it holds by address.
 //!
 //! Ahead of time a dictionary is constant. Otherwise it is filled as it is read, so there may be infinitely many.
 
@@ -9,7 +9,7 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 use monobox_ir::{Symbol, Value, Word};
 use monobox_lang::reach::{self, Use};
-use monobox_lang::tree::{ExprKind, FnId, Instance, StaticId};
+use monobox_lang::tree::{ExprId, ExprKind, FnId, Instance, StaticId};
 use monobox_lang::types::{Ty, Tys};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -17,11 +17,13 @@ use super::frame::{Callee, Env, Frame, Lookup, Route, Target};
 use super::guards::{few_callees, guarded_route};
 use super::metadata::{self, Constants, Need};
 use crate::context::{Code, Context, Datum};
-use crate::space::{Compile, Share};
+use crate::space::{Boxing, Compile, Share};
 
 /// What the dictionaries of one body hold, in this order after the code of a replaceable function.
 struct Layout {
     metadata: IndexMap<Need, usize, FxBuildHasher>,
+    /// For each cast to a `dyn` whose types have holes, the position of its vtable.
+    vtables: IndexMap<ExprId, usize, FxBuildHasher>,
     /// For each use whose types have holes, the position of its first word.
     slots: IndexMap<Use, (usize, Slot), FxBuildHasher>,
 }
@@ -54,15 +56,17 @@ impl Dictionaries {
         let env = Env::of(cx, body);
         let first = usize::from(cx.is_replaceable(body.function));
         let metadata: IndexMap<_, _, _> = metadata_needs(cx, body, &env).into_iter().zip(first..).collect();
-        let (mut slots, mut word) = (IndexMap::default(), first + metadata.len());
-        for used in reach::uses(cx.program, body.function) {
+        let (casts, uses) = casts_and_uses(cx, body);
+        let vtables: IndexMap<_, _, _> = casts.into_iter().zip(first + metadata.len()..).collect();
+        let (mut slots, mut word) = (IndexMap::default(), first + metadata.len() + vtables.len());
+        for used in uses {
             if let Some(slot) = slot_for(cx, body.function, &env, &used) {
                 let length = if matches!(slot, Slot::Specialized(_) | Slot::Method) { 2 } else { 1 };
                 slots.insert(used, (word, slot));
                 word += length;
             }
         }
-        self.layouts.borrow_mut().entry(body.clone()).or_insert(Rc::new(Layout { metadata, slots })).clone()
+        self.layouts.borrow_mut().entry(body.clone()).or_insert(Rc::new(Layout { metadata, vtables, slots })).clone()
     }
 
     fn slot(&self, frame: &mut Frame, used: &Use) -> Option<(usize, Slot)> {
@@ -83,6 +87,7 @@ impl Dictionaries {
             let need = need.substitute(&mut cx.keys.types, &instance.args);
             words.push(word(Symbol::Data(self.constants.borrow_mut().of(cx, need, &metadata::recipe))));
         }
+        words.extend(layout.vtables.keys().map(|&cast| word(Symbol::Data(cx.vtable(instance, cast)))));
         for (used, (_, slot)) in &layout.slots {
             let used = used.substitute(&mut cx.keys.types, &instance.args);
             if let Use::Static(id, arguments) = used {
@@ -159,10 +164,34 @@ impl Lookup for Dictionaries {
         self.dictionary_words(cx, instance)
     }
 
+    fn exact_vtable(&self, frame: &mut Frame, cast: ExprId) -> Option<Value> {
+        let body = frame.owner();
+        if !frame.cx.keys.has_holes(&body.args) {
+            return None;
+        }
+        let word = *self.layout(frame.cx, &body).vtables.get(&cast)?;
+        Some(read_data(frame, word))
+    }
+
     fn static_address(&self, frame: &mut Frame, id: StaticId, arguments: &Tys) -> Option<Value> {
         let (word, _) = self.slot(frame, &Use::Static(id, arguments.clone()))?;
         Some(read_data(frame, word))
     }
+}
+
+/// The casts to a `dyn` whose vtables a body's dictionaries hold, as Go's hold itabs; and the uses that are left.
+///
+/// Exact code reads the value from the object, so the shared body must lay it out alike: neither in a box nor by
+/// metadata. A unit does not make code for an exact instance that it does not hold.
+fn casts_and_uses(cx: &mut Context, body: &Instance) -> (Vec<ExprId>, IndexSet<Use, FxBuildHasher>) {
+    let point = &cx.design.point;
+    if point.boxing != Boxing::Off || point.holds_by_address() || cx.is_open() {
+        return (Vec::new(), reach::uses(cx.program, body.function));
+    }
+    let exprs = &cx.tree_of(body.function).exprs;
+    let casts = exprs.iter_enumerated().filter(|(_, expr)| matches!(expr.kind, ExprKind::ToDyn(_))).map(|(id, _)| id);
+    let casts = casts.filter(|&cast| cx.exact_cast(body, cast).is_none()).collect();
+    (casts, exprs.iter().filter_map(|expr| Use::of(&expr.kind)).collect())
 }
 
 fn is_lazy(cx: &Context) -> bool {

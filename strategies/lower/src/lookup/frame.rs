@@ -3,7 +3,7 @@
 use monobox_ir::{Block, DataId, FuncId, Function, Op, Region, Safety, Type, Value, Word};
 use monobox_lang::deep;
 use monobox_lang::reach::{Use, plain};
-use monobox_lang::tree::{FnId, Instance, Method, StaticId, TypeParam};
+use monobox_lang::tree::{ExprId, FnId, Instance, Method, StaticId, TypeParam};
 use monobox_lang::types::{Head, Ty, Types, Tys};
 use rustc_hash::FxHashMap;
 
@@ -39,6 +39,11 @@ pub trait Lookup {
 
     /// The address of a static, if the body's key does not say which it is.
     fn static_address(&self, _frame: &mut Frame, _id: StaticId, _arguments: &Tys) -> Option<Value> {
+        None
+    }
+
+    /// The vtable that exact code would give the `dyn` of a cast, if the body is told it.
+    fn exact_vtable(&self, _frame: &mut Frame, _cast: ExprId) -> Option<Value> {
         None
     }
 

@@ -76,8 +76,13 @@ pub static OPTIONS: &[Choice] = &[
                   99% of the work",
     },
     Choice::words("fold", &["on", "off"], "merge functions whose machine code is identical"),
-    Choice::words("inline", &["on", "unit", "off"], "where calls are inlined; under `unit` only #[inline] crosses one"),
+    Choice::words(
+        "inline",
+        &["on", "unit", "small", "off"],
+        "where calls are inlined; under `unit` only #[inline] crosses one, and `small` has Go's budget",
+    ),
     Choice::words("opt", &["on", "off"], "the optimizer on the flat IR"),
+    Choice::words("vectorize", &["on", "off"], "unroll, version and vectorize innermost loops"),
     Choice {
         name: "nursery",
         values: Values::Size(*HeapOptions::NURSERY_RANGE.start() >> 10, *HeapOptions::NURSERY_RANGE.end() >> 10),

@@ -57,6 +57,8 @@ pub enum InlineScope {
     Program,
     /// Only `#[inline]` functions cross a unit.
     Unit,
+    /// Only functions within Go's budget, `#[inline]` or not.
+    Small,
     Nothing,
 }
 
@@ -212,6 +214,7 @@ impl Strategy {
             inline_scope: match self.setting("inline") {
                 Setting::Word("off") => InlineScope::Nothing,
                 Setting::Word("unit") => InlineScope::Unit,
+                Setting::Word("small") => InlineScope::Small,
                 _ => InlineScope::Program,
             },
             point,
