@@ -1,4 +1,4 @@
-//! `monobox translate`: a program as C++, Go, Java or Rust source.
+//! `monobox translate`: a program as C++, C#, Go, Java or Rust source.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -11,11 +11,12 @@ use crate::{Outcome, exit, files, terminal};
 const EXAMPLES: &str = "\
 Examples:
   monobox translate mine.gen --to cpp -o out     Then: g++ -std=c++20 -O2 out/main.cpp -o mine
+  monobox translate mine.gen --to csharp -o out  Then: dotnet run -c Release -p:PublishAot=false out/Main.cs
   monobox translate mine.gen --to go -o out      Then: go build -o mine out/main.go
   monobox translate mine.gen --to java -o out    Then: javac out/Main.java && java -cp out Main
   monobox translate mine.gen --to rust -o out    Then: rustc --edition 2021 -O out/main.rs -o mine";
 
-/// Write a program as C++, Go, Java or Rust source that acts as its executable does
+/// Write a program as C++, C#, Go, Java or Rust source that acts as its executable does
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
