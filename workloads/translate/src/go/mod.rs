@@ -18,15 +18,14 @@ mod unused;
 use std::cell::RefCell;
 
 use itertools::Itertools;
-use monobox_lang::tree::{AdtId, Bench, Span};
-use monobox_lang::types::Head;
+use monobox_lang::tree::{AdtId, Bench, FnId, Span};
+use monobox_lang::types::{Head, Tys};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::cycles::Site;
 use self::generics::{Findings, Go};
 use self::names::GoNames;
 use self::needs::Needs;
-use self::numbers::NumberKinds;
 use self::plan::Plan;
 use self::types::{BASIC_TYPES, primitive};
 use crate::context::Context;
@@ -44,7 +43,7 @@ const RESERVED: &str = "break case chan const continue default defer else fallth
     init main Bool F32 F64 I32 I64 Self Str U8 U64 Unit tag bench_input bench_n
     RtAbs RtAddress RtCause RtConvert RtDistinct RtEntry RtFilled RtFloor RtFormatBool RtFormatFloat RtFormatInt
     RtFormatUint RtFromBits RtFromBool RtOpaque RtPrint RtSlice RtSqrt RtSubstring RtToBits RtToI32 RtToI64 RtToU8
-    RtToU64 RtVariable RtZeroed rtCPUTime rtExit rtHeapBytes rtLock rtNumber rtOut rtPanic rtParse rtRecover rtSaturate
+    RtToU64 RtVariable RtZeroed rtCPUTime rtExit rtHeapBytes rtLock rtNumber rtOut rtPanic rtParse rtRecover
     rtServing rtStackBytes rtStop rtUsage rtWatch";
 
 const LIBRARY_HEAD: &str = r#"package rt
@@ -84,7 +83,7 @@ struct Facts {
     names: GoNames,
     slots: FxHashMap<AdtId, Slots>,
     compared: FxHashSet<Head>,
-    number_kinds: NumberKinds,
+    instances: FxHashMap<FnId, Vec<Tys>>,
 }
 
 fn translate(mut cx: Context) -> Result<String, Refusal> {
@@ -94,7 +93,7 @@ fn translate(mut cx: Context) -> Result<String, Refusal> {
     cx.names.global = global;
     let cx = &cx;
     let facts =
-        &Facts { names, slots: Slots::of_enums(cx), compared: types::compared(cx), number_kinds: NumberKinds::new(cx) };
+        &Facts { names, slots: Slots::of_enums(cx), compared: types::compared(cx), instances: numbers::instances(cx) };
 
     // The methods on an instantiation cycle become functions, until none is left.
     let mut detached = FxHashSet::default();

@@ -3,11 +3,13 @@
 //! Go computes an expression of constants exactly, and rejects one that overflows or divides by zero. So those are
 //! computed here, and only a literal is ever a constant. A literal has no type until `typed` gives it one.
 
+use std::convert::identity;
+
 use monobox_lang::interp::arithmetic;
 use monobox_lang::reach;
 use monobox_lang::tree::{BinaryOp, FnId, Instance, UnaryOp};
-use monobox_lang::types::{Head, Prim, Ty};
-use rustc_hash::FxHashSet;
+use monobox_lang::types::{Head, Prim, Ty, Tys};
+use rustc_hash::FxHashMap;
 
 use super::generics::Go;
 use super::types::primitive;
@@ -91,34 +93,24 @@ fn saturated(to: Prim, float: &Code) -> Code {
     Code::call(name, [&Code::call(format!("RtTo{name}"), [&widened(Prim::F64, float)])])
 }
 
-/// For each type parameter, whether some instance has a float for it and whether some has an integer. Only where a
-/// float may become an integer does a conversion need more than Go's own.
-pub struct NumberKinds(FxHashSet<(FnId, u32, bool)>);
-
-impl NumberKinds {
-    pub fn new(cx: &Context) -> NumberKinds {
-        let mut kinds = FxHashSet::default();
-        for Instance { function, args } in cx.instances(reach::entry_points(cx.program)) {
-            for (index, &arg) in (0..).zip(args.iter()) {
-                if let Head::Prim(prim) = cx.head(arg) {
-                    kinds.insert((function, index, prim.is_float()));
-                }
-            }
-        }
-        NumberKinds(kinds)
+/// The arguments of each function's instances. They show where a float may be, which needs more than Go's own operator.
+pub fn instances(cx: &Context) -> FxHashMap<FnId, Vec<Tys>> {
+    let mut instances = FxHashMap::<_, Vec<_>>::default();
+    for Instance { function, args } in cx.instances(reach::entry_points(cx.program)) {
+        instances.entry(function).or_default().push(args);
     }
+    instances
 }
 
 impl Go<'_> {
-    fn may_be(&self, ty: Ty, is_float: bool) -> bool {
-        match (self.cx.head(ty), self.function) {
-            (Head::Param(index), Some(id)) => self.facts.number_kinds.0.contains(&(id, index, is_float)),
-            _ => self.cx.prim(ty).is_float() == is_float,
-        }
+    /// For each instance of the current function, whether a number's type is a float.
+    fn is_float(&self, ty: Ty) -> impl Iterator<Item = bool> {
+        let instances = &self.facts.instances[&self.function.expect("only a body has arithmetic")];
+        instances.iter().map(move |args| self.cx.prim(self.cx.substitute(ty, args)).is_float())
     }
 
     pub fn generic_binary(&self, op: BinaryOp, ty: Ty, left: &Code, right: &Code) -> Code {
-        let may_fuse = matches!(op, BinaryOp::Mul | BinaryOp::Div) && self.may_be(ty, true);
+        let may_fuse = matches!(op, BinaryOp::Mul | BinaryOp::Div) && self.is_float(ty).any(identity);
         if may_fuse { rounded(&self.spell(ty), &left.infix(op, right)) } else { left.infix(op, right) }
     }
 
@@ -133,9 +125,10 @@ impl Go<'_> {
             }
             operand = variable(&typed(prim, &operand));
         }
+        let may_saturate = self.is_float(from).zip(self.is_float(to)).any(|(from, to)| from && !to);
         match self.cx.head(to) {
-            _ if !self.may_be(from, true) || !self.may_be(to, false) => Code::call(self.spell(to), [&operand]),
-            Head::Prim(prim) if !self.may_be(from, false) => saturated(prim, &operand),
+            _ if !may_saturate => Code::call(self.spell(to), [&operand]),
+            Head::Prim(prim) if self.is_float(from).all(identity) => saturated(prim, &operand),
             _ => Code::call(format!("RtConvert[{}]", self.spell(to)), [&operand]),
         }
     }

@@ -46,7 +46,11 @@ fn an_enum_has_one_layout_in_both_forms() -> Result<(), Failed> {
 fn numbers_are_a_type_set() -> Result<(), Failed> {
     let source =
         "fn mean<T: Number>(a: T, b: T) -> i64 { ((a + b) / (2 as T)) as i64 } fn main() { print(mean(1, 2)); }";
-    check(source, Form::Generic, &["func mean[T Number](a T, b T) I64 {", "return I64((a + b) / T(2))"])
+    check(source, Form::Generic, &["func mean[T Number](a T, b T) I64 {", "return I64((a + b) / T(2))"])?;
+    let widen =
+        "fn widen<A: Number, B: Number>(a: A) -> B { a as B } fn main() { widen::<u8, i64>(1); widen::<f32, f64>(1.0);";
+    check(&format!("{widen} }}"), Form::Generic, &["return B(a)"])?;
+    check(&format!("{widen} widen::<f32, i64>(1.0); }}"), Form::Generic, &["return RtConvert[B](a)"])
 }
 
 pub fn trials() -> Vec<Trial> {
