@@ -16,16 +16,26 @@ import { all, find } from "./dom.js";
 /** @typedef {{ sources: { path: string, text: string }[], cells: StoredCell[], listings?: { packed: string, omitted: string[] } }} StoredWorkload */
 /** @typedef {{ strategies: { name: string, peer?: object }[], workloads: StoredWorkload[] }} Stored */
 
-/** @param {string} packed Base64 of gzip of JSON. */
-export function unpack(packed) {
-  const text = atob(packed);
-  const bytes = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-}
+/** @param {Uint8Array<ArrayBuffer>} bytes Gzip of JSON. */
+const gunzip = (bytes) => new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 
-/** @param {string} selector */
-const embedded = (selector) => unpack(find(document, selector, HTMLElement).textContent ?? "");
+/** @param {string} packed A workload's listings, as the results hold them. */
+export const unpack = (packed) => gunzip(Uint8Array.from(atob(packed), (character) => character.charCodeAt(0)));
+
+/**
+ * Reads what `packed` in packing.rs wrote. A last group that is short is filled with the highest digit.
+ * @param {string} selector
+ */
+function embedded(selector) {
+  const text = (find(document, selector, HTMLElement).textContent ?? "").replaceAll("~", "<");
+  const words = new DataView(new ArrayBuffer(Math.ceil(text.length / 5) * 4));
+  for (let start = 0; start < text.length; start += 5) {
+    let word = 0;
+    for (let at = start; at < start + 5; at++) word = word * 85 + (at < text.length ? text.charCodeAt(at) - 40 : 84);
+    words.setUint32((start / 5) * 4, word);
+  }
+  return gunzip(new Uint8Array(words.buffer, 0, Math.floor((text.length * 4) / 5)));
+}
 
 /** @type {Data} */
 export const data = await embedded("#page-data");

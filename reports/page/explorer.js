@@ -81,7 +81,7 @@ function whyAbsent(stored, functions, listed, strategy) {
   const generic = cell.generics?.find(({ name }) => name === listed?.name);
   if (generic?.bytes === 0) return "it has no code of its own, as it was inlined into its callers or merged with identical code";
   if (generic) return `its ${generic.bytes} bytes of code are not in the listings. monobox emit prints them`;
-  return "it was inlined into every caller, merged with identical code, or never called";
+  return "it was inlined into every caller or merged with identical code, or its body did not fit in the listings";
 }
 
 /**

@@ -5,7 +5,7 @@ import { applyChoices, choicesOf, offerChoices } from "./choices.js";
 import { data, resultsFile } from "./data.js";
 import { all, find, make } from "./dom.js";
 import { showExplorer } from "./explorer.js";
-import { applySorting, makePiece } from "./tables.js";
+import { applySorting, fitTables, makePiece } from "./tables.js";
 import { explainTerms } from "./tips.js";
 import { showWorkload } from "./workload.js";
 
@@ -64,6 +64,7 @@ async function draw(followsLink) {
   for (const link of all(document, "a[data-at]")) link.setAttribute("href", addressWith({ at: link.dataset.at ?? null }));
   for (const link of bar ? all(document, "a[data-workload]") : []) link.setAttribute("href", addressWith({ workload: link.textContent }));
   measureBar();
+  fitTables();
   const scrolls = followsLink && (hasMoved || hasOtherCode);
   if (scrolls) scrollToPlace(view.get("at") ?? "");
 

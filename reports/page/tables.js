@@ -10,8 +10,8 @@ const DRAWN = /^table-(means|peer-means|run-time|compile-time|binary-size|forms)
 /** The least that the bars' scale reaches to each side of 1, so that noise does not look large. */
 const LEAST_REACH = 1.5;
 
-/** @param {HTMLElement} cell */
-export const keyOf = (cell) => Number(cell.dataset.key);
+/** @param {HTMLElement} cell A count has no key but its text. */
+export const keyOf = (cell) => Number(cell.dataset.key ?? (cell.firstChild?.textContent?.replaceAll(",", "").trim() || NaN));
 
 /** @param {HTMLElement} cell */
 function intervalOf(cell) {
@@ -22,11 +22,17 @@ function intervalOf(cell) {
 /**
  * Gives each ratio a bar from 1, on one logarithmic scale, and a whisker for its interval.
  * @param {Element} table
+ * @param {string} selector The cells that share the scale.
  */
-export function drawBars(table) {
-  for (const old of all(table, ".bar")) old.remove();
-  const cells = all(table, "td.ratio").filter((cell) => keyOf(cell) > 0);
-  const logs = cells.map((cell) => Math.log(keyOf(cell)));
+export function drawBars(table, selector = "td") {
+  for (const old of all(table, `${selector} .bar`)) old.remove();
+  const cells = all(table, `${selector}.ratio`).filter((cell) => keyOf(cell) > 0);
+  // A wild interval is cut, so that it does not squeeze all else.
+  const reach = (/** @type {HTMLElement} */ cell) => {
+    const [ratio, [low, high]] = [keyOf(cell), intervalOf(cell) ?? [keyOf(cell), keyOf(cell)]];
+    return [Math.max(low, ratio / 2), Math.min(high, ratio * 2)];
+  };
+  const logs = cells.flatMap(reach).map(Math.log);
   const least = logs.reduce((a, b) => Math.min(a, b), -Math.log(LEAST_REACH));
   const most = logs.reduce((a, b) => Math.max(a, b), Math.log(LEAST_REACH));
   /** @param {number} ratio */
@@ -52,7 +58,7 @@ export function drawBars(table) {
     bar.dataset.tip = `${row.cells[0].textContent}, ${heading?.textContent}: ${cell.firstChild?.textContent}${range}`;
     cell.append(bar);
   }
-  table.classList.toggle("drawn", cells.length > 0);
+  if (cells.length > 0) table.classList.add("drawn");
 }
 
 /** @type {WeakMap<HTMLTableElement, HTMLTableRowElement[]>} */
@@ -99,8 +105,15 @@ export function applySorting(view) {
   }
 }
 
+/** @param {Element} name It may then break after its colon and between its options, and not only anywhere. */
+function allowBreaks(name) {
+  const parts = name.childElementCount === 0 ? (name.textContent?.split(/(?<=\w:|=\w+\+)(?=\w)/) ?? []) : [];
+  if (parts.length > 1) name.replaceChildren(...parts.flatMap((part) => [part, make("wbr", {})]));
+}
+
 /** @param {HTMLTableElement} table */
 export function adoptTable(table) {
+  all(table, "th button, td:first-child").forEach(allowBreaks);
   for (const heading of table.rows[0].cells) {
     heading.onclick = () => {
       const id = idOf(table);
@@ -111,18 +124,17 @@ export function adoptTable(table) {
     if (strategy) for (const row of table.rows) row.cells[heading.cellIndex].dataset.strategy = strategy;
   }
   if (DRAWN.test(idOf(table) ?? "")) drawBars(table);
-  fitting.observe(table);
-  if (table.parentElement) fitting.observe(table.parentElement);
 }
 
 /** A table that fits scrolls with the page, and a wider one in its own frame. Its headings stick either way. */
-const fitting = new ResizeObserver((entries) => {
-  for (const { target } of entries) {
-    const frame = target.closest(".scroll");
-    const width = frame?.firstElementChild?.getBoundingClientRect().width ?? 0;
-    requestAnimationFrame(() => frame?.classList.toggle("fits", width <= frame.clientWidth + 1));
-  }
-});
+export function fitTables() {
+  const frames = all(document, ".scroll");
+  const fits = frames.map((frame) => (frame.firstElementChild?.getBoundingClientRect().width ?? 0) <= frame.clientWidth + 1);
+  frames.forEach((frame, index) => frame.classList.toggle("fits", fits[index]));
+}
+
+addEventListener("resize", fitTables);
+addEventListener("toggle", fitTables, true);
 
 /** @param {number} number */
 export function makePiece(number) {

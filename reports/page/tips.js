@@ -42,7 +42,7 @@ export function explainTerms(section) {
   for (const old of all(section, "dfn")) old.replaceWith(...old.childNodes);
   const places = all(section, "p, li, figcaption, summary, th button, #table-means td:nth-child(3)");
   for (const [term, meaning] of data.terms) {
-    const pattern = new RegExp(`\\b${term.replace(/y$/, "(y|ies)")}(e?s|ed)?\\b`, "i");
+    const pattern = new RegExp(`\\b${term.replace(/y$/, "(y|ies)").replace(/x$/, "x(ed)?")}(e?s)?\\b`, "i");
     const texts = places.flatMap((place) => [...place.childNodes]).filter((node) => node instanceof Text);
     const text = texts.find((node) => pattern.test(node.data));
     const match = text && pattern.exec(text.data);

@@ -13,8 +13,8 @@ const COSTS = ["run_time", "compile_time", "binary_size"];
 const dialog = find(document, "#workload", HTMLDialogElement);
 const closeWorkload = () => go({ workload: null });
 find(dialog, ".close", HTMLElement).onclick = closeWorkload;
-dialog.oncancel = closeWorkload;
-dialog.onclick = ({ target }) => target === dialog && closeWorkload();
+dialog.addEventListener("cancel", closeWorkload);
+dialog.addEventListener("click", ({ target }) => target === dialog && closeWorkload());
 
 /**
  * The workload's row of each table of ratios, turned into a column.
@@ -37,7 +37,7 @@ function ratioTable(name, baseline) {
   const caption = make("figcaption", {}, `Ratios ${against}, with 95% intervals`);
   const figure = make("figure", {}, caption, make("div", { className: "scroll" }, table));
   adoptTable(table);
-  drawBars(table);
+  COSTS.forEach((_, column) => drawBars(table, `td:nth-child(${column + 2})`));
   return figure;
 }
 
@@ -82,13 +82,13 @@ export async function showWorkload(name, baseline) {
   if (index < 0) return dialog.close();
   const workload = data.workloads[index];
   const stored = (await storedResults()).workloads[index];
-  const place = workload.tier ? `It is in the means of the ${workload.tier}s.` : "It is in no mean.";
+  const place = workload.tier ? `It enters the means${workload.tier === "workload" ? "" : ` of the ${workload.tier}s`}.` : "It enters no mean.";
   const content = find(dialog, ".content", HTMLElement);
   find(dialog, "h2", HTMLElement).textContent = workload.name;
   content.replaceChildren(
     makePiece(workload.description),
     make("p", { className: "byline" }, `Group: ${workload.group}. ${place}`),
-    ratioTable(workload.name, baseline),
+    ...(document.getElementById("table-run-time") ? [ratioTable(workload.name, baseline)] : []),
     ...workload.pieces.map(makePiece),
     ...sourceView(stored),
   );

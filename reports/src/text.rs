@@ -105,16 +105,21 @@ fn telling_decimals(ratio: &Ratio) -> Option<usize> {
     (decimals > 2).then_some(decimals)
 }
 
-/// A ratio with as many digits as its interval.
+/// A number of the ratio. It gets those decimals only if it would otherwise read as 1.
+fn telling(ratio: &Ratio, value: f64) -> String {
+    match telling_decimals(ratio) {
+        Some(decimals) if factor(value) == factor(1.0) => format!("{value:.decimals$}"),
+        _ => factor(value),
+    }
+}
+
 pub(crate) fn ratio_value(ratio: &Ratio) -> String {
-    telling_decimals(ratio).map_or_else(|| times(ratio.value), |decimals| format!("{:.decimals$}×", ratio.value))
+    telling(ratio, ratio.value) + "×"
 }
 
 /// As it is printed, it holds 1 only if it does.
 pub(crate) fn interval(ratio: &Ratio) -> Option<String> {
-    let decimals = telling_decimals(ratio);
-    let end = |value: f64| decimals.map_or_else(|| factor(value), |decimals| format!("{value:.decimals$}"));
-    ratio.interval.map(|(low, high)| format!("{}–{}", end(low), end(high)))
+    ratio.interval.map(|(low, high)| format!("{}–{}", telling(ratio, low), telling(ratio, high)))
 }
 
 /// The words of a text, between which a line may break. A number and its unit are one.

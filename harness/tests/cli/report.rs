@@ -17,7 +17,7 @@ fn with_other(change: impl FnOnce(&mut Results)) -> Folder {
 fn report_writes_what_is_asked_for() {
     let folder = with_other(|_| ());
     assert!(folder.run("report results.json --baseline erased").exits(0).starts_with("erased against mono"));
-    assert!(folder.read("monobox-report/index.html").contains("Run time relative to erased"));
+    assert!(folder.read("monobox-report/index.html").contains("Run time under erased, and"));
     let ran = folder.run("report . --format md,latex --out paper");
     assert!(ran.stderr.contains("not for publication"));
     ran.exits(0);

@@ -89,7 +89,9 @@ impl Figure {
         let needed = if let Chart::Table(table) = &self.chart { table::width(table) } else { 0.0 };
         let mut scene = Scene::new(needed.ceil().max(width.into()));
         scene.paragraph(Label::new(&self.title).title());
-        scene.paragraph(Label::new(&self.subtitle).coloured(MUTED));
+        if !self.subtitle.is_empty() {
+            scene.paragraph(Label::new(&self.subtitle).coloured(MUTED));
+        }
         if self.quick {
             scene.paragraph(Label::new(&format!("From a {QUICK}.")).bold());
         }

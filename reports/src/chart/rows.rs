@@ -173,7 +173,7 @@ pub(super) fn ratios(scene: &mut Scene, labels: &[String], panels: &[Panel], mea
 fn panel_headings(scene: &mut Scene, panels: &[Panel], starts: impl Iterator<Item = f64>, width: f64) {
     let mut most_lines = 1;
     for (panel, start) in panels.iter().zip(starts) {
-        let lines = Label::new(&panel.series.name).wrapped(width - 2.25 * GAP);
+        let lines = Label::of(&panel.series).wrapped(width - 2.25 * GAP);
         most_lines = most_lines.max(lines.len());
         scene.marker((start + 5.0, scene.bottom + LINE / 2.0), &panel.series);
         scene.lines((start + 2.0 * GAP, scene.bottom + LINE / 2.0), HPos::Left, lines);
@@ -194,7 +194,7 @@ pub(super) fn stacks(scene: &mut Scene, parts: &[&str], unit: Unit, stacks: &[St
     let colour = |part: usize| PART_COLOURS[part % PART_COLOURS.len()];
     let names = parts.iter().map(|&part| (part.into(), Group { strategy: None, tip: None })).collect();
     scene.legend(names, |scene, part, (x, y)| bar(scene, (x - 5.0, x + 5.0), y, 10.0, colour(part)));
-    let labels: Vec<_> = stacks.iter().map(|stack| Label::new(&stack.series.name)).collect();
+    let labels: Vec<_> = stacks.iter().map(|stack| Label::of(&stack.series)).collect();
     let totals = stacks.iter().map(|stack| stack.values.iter().sum());
     let (rows, axis) = Rows::with_axis(scene, &labels, Scale::Length(unit), totals);
     for (row, stack) in stacks.iter().enumerate() {

@@ -59,11 +59,17 @@ pub(super) struct Label {
     pub size: f64,
     pub style: FontStyle,
     pub colour: RGBColor,
+    /// The strategy that it names, if it is to go when that is hidden.
+    pub strategy: Option<String>,
 }
 
 impl Label {
     pub fn new(text: &str) -> Self {
-        Self { text: plain(text).replace('`', ""), size: 15.0, style: FontStyle::Normal, colour: INK }
+        Self { text: plain(text).replace('`', ""), size: 15.0, style: FontStyle::Normal, colour: INK, strategy: None }
+    }
+
+    pub fn of(series: &Series) -> Self {
+        Self { strategy: series.strategy.clone(), ..Self::new(&series.name) }
     }
 
     pub fn bold(self) -> Self {
@@ -79,7 +85,7 @@ impl Label {
     }
 
     fn with_text(&self, text: String) -> Self {
-        Self { text, ..*self }
+        Self { text, strategy: self.strategy.clone(), ..*self }
     }
 
     fn font(&self, scale: f64) -> FontDesc<'static> {
@@ -122,11 +128,11 @@ impl Label {
     }
 
     fn joined(&self, words: impl Iterator<Item = Self>, separator: &str, room: f64) -> Vec<Self> {
-        let lines = words.coalesce(|line, word| {
-            let joined = self.with_text(format!("{}{separator}{}", line.text, word.text));
-            if joined.width() <= room { Ok(joined) } else { Err((line, word)) }
+        let lines = words.map(|word| word.text).coalesce(|line, word| {
+            let joined = self.with_text(format!("{line}{separator}{word}"));
+            if joined.width() <= room { Ok(joined.text) } else { Err((line, word)) }
         });
-        lines.collect()
+        lines.map(|line| self.with_text(line)).collect()
     }
 }
 

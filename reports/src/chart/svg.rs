@@ -45,14 +45,19 @@ fn element(shape: &Shape) -> String {
             let weight = if matches!(label.style, FontStyle::Bold) { " font-weight=\"bold\"" } else { "" };
             let (size, fill, text) = (label.size / LINE_PER_EM, hex(label.colour), escaped(&label.text));
             let place = format!("x=\"{x:.0}\" y=\"{y:.0}\" dy=\"0.5ex\"{anchor}");
-            format!("<text {place} font-size=\"{size:.1}\"{weight} fill=\"{fill}\">\n{text}\n</text>\n")
+            let strategy = attribute(label.strategy.as_deref());
+            format!("<text {place}{strategy} font-size=\"{size:.1}\"{weight} fill=\"{fill}\">\n{text}\n</text>\n")
         }
         Shape::Group(Group { strategy, tip }, shapes) => {
-            let strategy = strategy.as_ref().map(|it| format!(" data-strategy=\"{}\"", escaped(it)));
+            let strategy = attribute(strategy.as_deref());
             let title = tip.as_ref().map(|tip| format!("<title>{}</title>", escaped(tip)));
-            format!("<g{}>{}\n{}</g>\n", strategy.unwrap_or_default(), title.unwrap_or_default(), elements(shapes))
+            format!("<g{}>{}\n{}</g>\n", strategy, title.unwrap_or_default(), elements(shapes))
         }
     }
+}
+
+fn attribute(strategy: Option<&str>) -> String {
+    strategy.map(|it| format!(" data-strategy=\"{}\"", escaped(it))).unwrap_or_default()
 }
 
 fn points(corners: &[Position]) -> String {

@@ -36,7 +36,7 @@ pub struct Listings {
 
 impl Listings {
     /// The packed bytes of a workload's listings. They keep the report of the whole suite under 5 MB.
-    pub const KERNEL_ROOM: usize = 28_000;
+    pub const KERNEL_ROOM: usize = 24_000;
     pub const APPLICATION_ROOM: usize = 100_000;
     /// Of one function under one strategy. One with hundreds of instances would otherwise take the room of all others.
     pub const MOST_BODIES: usize = 6;
@@ -78,10 +78,13 @@ impl ListedFunction {
     }
 }
 
-/// Base64 of gzip of JSON.
-pub(crate) fn packed(value: &impl Serialize) -> String {
-    let json = serde_json::to_vec(value).expect("listings are plain strings");
+fn packed(value: &impl Serialize) -> String {
+    BASE64_STANDARD.encode(gzipped(value))
+}
+
+/// Gzip of JSON.
+pub(crate) fn gzipped(value: &impl Serialize) -> Vec<u8> {
+    let json = serde_json::to_vec(value).expect("every key is a string");
     let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
-    let bytes = encoder.write_all(&json).and_then(|()| encoder.finish());
-    BASE64_STANDARD.encode(bytes.expect("writing to memory cannot fail"))
+    encoder.write_all(&json).and_then(|()| encoder.finish()).expect("writing to memory cannot fail")
 }

@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use cell::{Cell, GenericUse, Status};
-pub(crate) use listings::packed;
+pub(crate) use listings::gzipped;
 pub use listings::{ListedBody, ListedFunction, Listings};
 pub use metric::{Metric, Unit};
 pub use profile::{Profile, ProfileRow};

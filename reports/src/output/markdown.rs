@@ -59,6 +59,10 @@ fn escaped(text: &str) -> String {
 fn literal(text: &str) -> String {
     let mut result = String::new();
     for character in text.chars() {
+        // A number after `#` would be linked to an issue.
+        if character.is_ascii_digit() && result.ends_with('#') {
+            result += "&#8288;";
+        }
         match character {
             '<' => result += "&lt;",
             '&' => result += "&amp;",
@@ -66,9 +70,7 @@ fn literal(text: &str) -> String {
             _ => result.push(character),
         }
     }
-    // GitHub would link an address, and in a comment a person or an issue. A word joiner is not seen, and breaks that.
-    let result =
-        ('0'..='9').fold(result, |text, digit| text.replace(&format!("#{digit}"), &format!("#&#8288;{digit}")));
+    // GitHub would link an address, and in a comment a person. A word joiner is not seen, and breaks that.
     let links = [("@", "@&#8288;"), ("://", ":&#8288;//"), ("www.", "www&#8288;.")];
     links.iter().fold(result, |text, (link, broken)| text.replace(link, broken))
 }

@@ -234,10 +234,8 @@ fn idea(analysis: &Analysis, strategy: &str) -> String {
     if let Some(named) = named(strategy) {
         return named.idea.into();
     }
-    let summary = analysis.results.strategy(strategy).map_or("", |it| &it.summary);
-    // A variant's summary is its strategy's, and then what it changes.
-    match (strategy.split_once(':'), summary.split_once(". ")) {
-        (Some((base, _)), Some((_, changes))) => format!("A variant of {}. {}", analysis.name(base), sentence(changes)),
-        _ => capitalized(&sentence(summary)),
+    match strategy.split_once(':') {
+        Some((base, options)) => format!("A variant of {}, with {}.", analysis.name(base), listed(options.split('+'))),
+        None => capitalized(&sentence(analysis.results.strategy(strategy).map_or("", |it| &it.summary))),
     }
 }

@@ -103,7 +103,7 @@ fn finding<'a>(analysis: &Analysis<'a>, sweep: &'a Sweep, strategy: &str, metric
         }
         let values = listed(gaps.iter().map(|(value, _)| parameter_value(*value)));
         let unit = if let [(1.0, _)] = gaps[..] { sweep.unit.clone() } else { units(sweep) };
-        return format!("At {values} {unit}, {name} is {at_first}; elsewhere there is no telling.");
+        return format!("At {values} {unit}, {name} is {at_first}; elsewhere, no difference was found.");
     }
     let is_whole = sweep.points.iter().all(|point| point.value.fract() == 0.0);
     let change = |(index, crossing): (usize, f64)| {

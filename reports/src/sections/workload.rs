@@ -6,7 +6,7 @@ use super::breakdown::{MEMORY, OPERATIONS, largest_generics};
 use crate::analysis::{Analysis, MAIN_METRICS};
 use crate::document::{Block, Entry, Table};
 use crate::text::sentence;
-use crate::{Cell, Metric, Profile, Status, Unit, Workload};
+use crate::{Cell, Metric, Profile, ProfileRow, Status, Unit, Workload};
 
 const LARGEST_GENERICS: usize = 10;
 
@@ -53,7 +53,7 @@ fn profiles(analysis: &Analysis, workload: &Workload, cells: &[&Cell]) -> Vec<Bl
     let points = (98.0 / (fewest as f64).sqrt()).ceil();
     let text = format!(
         "Inlined code is charged to the function that it came from, and names in braces are parts of the runtime. Each \
-         strategy keeps its hottest functions, and adds up the rest. With {fewest} samples or more, a share is good to \
+         strategy keeps its hottest functions, and a blank is part of {{other}}. With {fewest} samples or more, a share is good to \
          about ±{points} points."
     );
     let details = sampled.iter().map(|(cell, profile)| Block::Detail(counts(analysis, cell, profile)));
@@ -77,12 +77,9 @@ fn shares(analysis: &Analysis, sampled: &[(&Cell, &Profile)]) -> Table {
     let mut table = Table::new("Profile: each function's share of the run time, and that time", &["function"], head);
     let heat = |function: &str| sampled.iter().filter_map(|(_, profile)| share(profile, function)).sum::<f64>();
     let functions = sampled.iter().flat_map(|(_, profile)| &profile.rows).map(|row| &*row.function).unique();
-    for function in functions
-        .filter(|it| heat(it) > 0.0)
-        .map(|it| (it, heat(it)))
-        .sorted_by(|a, b| b.1.total_cmp(&a.1))
-        .map(|(it, _)| it)
-    {
+    let ranked =
+        functions.map(|it| (it, heat(it))).filter(|(_, heat)| *heat > 0.0).sorted_by(|a, b| b.1.total_cmp(&a.1));
+    for (function, _) in ranked.sorted_by_key(|(function, _)| *function == ProfileRow::OTHER) {
         let entry = |(cell, profile): &(&Cell, &Profile)| {
             let Some(share) = share(profile, function) else { return Entry::default() };
             let time = cell.value(Metric::RunTime).map(|time| Unit::Nanoseconds.show((time * share).round()));

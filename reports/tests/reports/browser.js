@@ -1,4 +1,4 @@
-// Uses the page as a reader would, at the widths of a desktop and a phone, logs the verdict and closes the browser.
+// Uses the page as a reader would, at the widths of a desktop and a phone, and logs the verdict.
 
 /** @type {{ file: string, meanOfPart: string }} */
 const expected = JSON.parse(document.scripts[0].text);
@@ -74,6 +74,11 @@ class Page {
   }
 
   /** @param {string} selector */
+  isAtTop(selector) {
+    return Math.abs(this.box(selector).top - this.box("#bar").bottom) < 12;
+  }
+
+  /** @param {string} selector */
   click(selector) {
     this.one(selector).click();
     return this.drawn();
@@ -136,7 +141,8 @@ async function checkChoices(page) {
     const means = [mean, '#table-run-time tfoot [data-of="erased"]'].map((it) => Number(page.one(it).dataset.key));
     check(means.every((it) => Math.abs(it / Number(expected.meanOfPart) - 1) < 1e-4), `the means are ${means}`);
     check(page.text("#table-run-time figcaption").startsWith("Run time under shape"), "the baseline is not shape");
-    check(!page.shown("th, td:first-child, .chart text").some((it) => it.textContent?.trim() === "guided"), "guided shows");
+    const hidden = page.shown("th, td:first-child, .chart text").find((it) => it.textContent?.trim() === "guided" && it.getClientRects().length);
+    check(!hidden, `guided shows in ${hidden?.closest("[id]")?.id}`);
   };
   checkView();
   page = await page.reopened();
@@ -155,12 +161,14 @@ async function checkWorkload(page) {
   }
   check(page.one("dialog").scrollWidth <= page.one("dialog").clientWidth, "the workload's view is too wide");
   await page.click("dialog td a");
-  check(!page.shown("dialog").length && Math.abs(page.box("#explorer").top) < 100, "a function leads to no listing");
+  check(!page.shown("dialog").length, "the workload's view stays open");
+  check(page.isAtTop("#explorer"), `a function leads to no listing, but ${page.box("#explorer").top} away`);
   return page;
 }
 
 /** @param {Page} page */
 async function checkExplorer(page) {
+  await page.choose("#code", 4);
   check(page.text("#source").includes("fn identity"), "the explorer opens on a function that does not differ");
   check(page.all("#left mark").length === 0, "mono has a mark");
   const counts = page.all("#right .marks button").map((button) => button.textContent).join();
@@ -171,7 +179,7 @@ async function checkExplorer(page) {
   }
   await page.choose("#right .strategy", 2);
   check(page.text("#right .marks").startsWith("No body under witness: the run kept no listings"), "no reason is given");
-  page = await (await page.choose("#code", 4)).reopened();
+  page = await page.reopened();
   check(page.text("#source").startsWith("// 排序") && page.text("#right .marks").includes("witness"), "a listing is lost");
 }
 
@@ -217,7 +225,7 @@ try {
   await checkSorting(await Page.open(DESKTOP, ""));
   for (const width of [DESKTOP, PHONE]) {
     const page = await Page.open(width, "#figure-sweep-1");
-    check(Math.abs(page.box("#figure-sweep-1").top - page.box("#bar").bottom) < 12, `a link misses its figure at ${width}`);
+    check(page.isAtTop("#figure-sweep-1"), `a link misses its figure at ${width}`);
     checkLayout(page);
     await checkWhatStaysInView(page);
     await checkExplorer(await checkWorkload(page));
@@ -226,4 +234,3 @@ try {
 } catch (error) {
   console.log(`verdict: ${error}`);
 }
-window.close();

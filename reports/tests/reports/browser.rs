@@ -1,9 +1,11 @@
 //! Drives `index.html` in headless Chromium. The checks are in `browser.js`, which opens the page in frames of two widths.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
+use itertools::Itertools;
 use monobox_reports::{Format, Subset};
 use serde_json::json;
 
@@ -42,6 +44,11 @@ fn page_works_in_a_browser() {
         chromium.arg("--no-sandbox");
     }
     chromium.arg(format!("--user-data-dir={}", folder.path().join("profile").display()));
-    let output = chromium.arg(&file).output().unwrap();
-    assert_holds(&String::from_utf8_lossy(&output.stderr), "verdict: passed");
+    let mut browser = chromium.arg(&file).stderr(Stdio::piped()).spawn().unwrap();
+    let log = BufReader::new(browser.stderr.take().unwrap()).lines().map_while(Result::ok);
+    let log = log.take_while_inclusive(|line| !line.contains("verdict: ")).join("\n");
+    // A page with a history may not close its window. `timeout` passes the signal on.
+    Command::new("sh").args(["-c", &format!("kill {}", browser.id())]).status().unwrap();
+    browser.wait().unwrap();
+    assert_holds(&log, "verdict: passed");
 }

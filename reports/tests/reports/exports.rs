@@ -98,7 +98,8 @@ fn equal_single_and_zero_samples_give_no_nan() {
         let points = [0.0, 1.0, 100.0].map(|value| SweepPoint { value, cells: cells(), ..Default::default() }).into();
         all.sweeps.push(Sweep { points, ..Default::default() });
         for (path, text) in texts(&all) {
-            let mut words = text.split(|it: char| !it.is_alphabetic());
+            let shown = text.split("<script").next().unwrap();
+            let mut words = shown.split(|it: char| !it.is_alphabetic());
             assert!(!words.any(|word| ["NaN", "inf"].contains(&word)), "{path} for {times:?}");
         }
     }

@@ -40,6 +40,7 @@ struct Field<'a> {
     text: &'a str,
     note: Option<&'a str>,
     /// Five digits are enough to sort by and to average, and all of them would double the page.
+    /// A count needs none, since its text says it.
     key: Option<f64>,
     is_ratio: bool,
     doubt: Option<String>,
@@ -85,10 +86,11 @@ impl Names {
 
     fn field<'a>(&self, entry: &'a Entry, heading: &str) -> Field<'a> {
         let note = entry.note.as_deref();
+        let is_count = entry.text.chars().all(|it| it.is_ascii_digit() || it == ',');
         Field {
             text: &entry.text,
             note,
-            key: entry.key.and_then(|key| format!("{key:.4e}").parse().ok()),
+            key: entry.key.filter(|_| !is_count).and_then(|key| format!("{key:.4e}").parse().ok()),
             is_ratio: entry.ratio.is_some(),
             doubt: entry.doubt.as_ref().map(|doubt| doubt.replace('`', "")),
             mean: entry.mean.as_ref().map(|mean| [mean.metric.name(), mean.tier, &mean.strategy]),

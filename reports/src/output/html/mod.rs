@@ -14,18 +14,17 @@ use minijinja::{Environment, Value, context, escape_formatter};
 use serde_json::json;
 
 use self::grid::Names;
-use self::packing::Pool;
+use self::packing::{Pool, packed};
 use super::Report;
 use crate::analysis::Analysis;
 use crate::chart::{Chart, NARROW, WIDE};
 use crate::document::{Block, Section};
-use crate::model::packed;
 use crate::sections;
 use crate::text::{QUICK, plain, spans};
 use crate::vocabulary::TERMS;
 
 /// How much of the first view is there before the script has run.
-const STATIC_BYTES: usize = 400_000;
+const STATIC_BYTES: usize = 200_000;
 /// Each baseline that the reader can choose adds its ratio tables to the page.
 const MOST_BASELINES: usize = 10;
 
