@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use monobox_translate::Language;
 
 use super::find::{self, Installed, Wanted};
@@ -110,6 +110,9 @@ impl Tool for Dotnet {
     }
 
     fn link(&self, folder: &Path) -> Result<u64> {
+        // It joins the paths of its assemblies with colons, and then fails to start without saying why.
+        let has_colon = fs::canonicalize(folder)?.as_os_str().as_encoded_bytes().contains(&b':');
+        ensure!(!has_colon, ".NET cannot run a program from a folder whose path has a colon; choose another --out");
         Ok(fs::metadata(folder.join(ASSEMBLY))?.len() + fs::metadata(folder.join(SUPPORT_ASSEMBLY))?.len())
     }
 

@@ -236,7 +236,8 @@ mod tests {
 
     /// The program's sizes, and the first line that it prints for n = 5.
     fn build_and_run(peer: &dyn Toolchain, source: &str) -> (Built, String) {
-        let folder = tempfile::Builder::new().prefix("a b:").tempdir().unwrap();
+        let prefix = if peer.name().starts_with("dotnet") { "a b" } else { "a b:" };
+        let folder = tempfile::Builder::new().prefix(prefix).tempdir().unwrap();
         peer.prepare(&monobox_lang::check_text(source).unwrap(), folder.path()).unwrap();
         output(peer.build(folder.path())).unwrap();
         let built = peer.finish(folder.path()).unwrap();
@@ -277,6 +278,9 @@ mod tests {
     #[ignore = "needs g++, clang++, a JDK, Go and .NET"]
     fn every_peer_builds_programs() {
         all().iter().copied().for_each(check);
+
+        let folder = tempfile::Builder::new().prefix("a:b").tempdir().unwrap();
+        assert!(DOTNET.finish(folder.path()).is_err_and(|error| error.contains("has a colon")));
     }
 
     #[test]
