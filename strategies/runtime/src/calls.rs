@@ -52,6 +52,8 @@ helpers! {
     CallLazy = platform::call_lazy,
     /// `(to, from, size)`.
     Copy = platform::copy,
+    /// The same by the C library, which has the widest instructions. That is worth the caller's registers.
+    CopyLong = self::copy_long,
     /// `(to, from, size, refs)`, with the write barrier.
     CopyMarking = platform::copy_marking,
     /// `(address, size)`.
@@ -136,6 +138,12 @@ pub unsafe extern "C" fn new_array_from(descriptor: &Descriptor, length: i64, el
     let (first, total) = (array.elements(), size * length as usize);
     if size == 8 {
         fill_words(array, length as usize, element.cast::<usize>().read_unaligned());
+    } else if size == 16 {
+        fill_elements::<2>(array, element);
+    } else if size == 24 {
+        fill_elements::<3>(array, element);
+    } else if size == 32 {
+        fill_elements::<4>(array, element);
     } else if total <= 256 && size.is_multiple_of(8) {
         // Too short to be worth calls of `memcpy`.
         let mut offset = 0;
@@ -157,6 +165,12 @@ pub unsafe extern "C" fn new_array_from(descriptor: &Descriptor, length: i64, el
         }
     }
     array
+}
+
+/// The element has just been written in words or less, and a wider load of it would stall.
+unsafe fn fill_elements<const WORDS: usize>(array: Object, element: *const u8) {
+    let words: [usize; WORDS] = core::array::from_fn(|index| element.cast::<usize>().add(index).read_volatile());
+    slice::from_raw_parts_mut(array.elements().cast(), array.length()).fill(words);
 }
 
 unsafe fn fill_words(array: Object, count: usize, word: usize) {
@@ -237,6 +251,10 @@ macro_rules! exported {
 }
 
 exported! {
+    fn copy_long(to: *mut u8, from: *const u8, size: usize) {
+        ptr::copy(from, to, size);
+    }
+
     fn str_equal(left: Object, right: Object) -> bool {
         left.0 == right.0 || left.text() == right.text()
     }

@@ -8,12 +8,12 @@ use monobox_runtime::Helper;
 use monobox_runtime::abi::{NURSERY, SHARED};
 use monobox_runtime::descriptor::{ELEMENTS_OFFSET, LENGTH_OFFSET};
 
-use super::Translator;
+use super::allocation::NEWEST;
 use super::liveness::LiveSet;
-use super::objects::NEWEST;
+use super::{Translator, clif_type};
 
-/// Up to this constant length, each element has a store of its own.
-const MAX_UNROLLED_LENGTH: u64 = 4;
+/// A constant length of up to this many bytes is filled without a loop.
+const MAX_UNROLLED_BYTES: u64 = 64;
 /// Beside the filling of more bytes than this, a call costs little.
 const MAX_INLINE_BYTES: u64 = 512;
 const VECTOR_BYTES: u32 = 16;
@@ -21,18 +21,24 @@ const VECTOR_BYTES: u32 = 16;
 impl Translator<'_> {
     pub(super) fn new_array(&mut self, fill: Fill, args: &[Value], live: &LiveSet) -> ir::Value {
         let &[descriptor, length, element] = args else { unreachable!("an array takes three") };
-        // A reference that only this operation reads would not outlive a collection before it is stored.
-        let is_plain = fill == Fill::Scalar && !self.is_movable(element);
+        if let Some(size) = self.fixed_array_size(fill, length, element) {
+            return self.new_unrolled_array(size, [descriptor, length, element], live);
+        }
         match (fill, self.constant(length)) {
-            (_, Some(count)) if count == 0 || is_plain && count <= MAX_UNROLLED_LENGTH => {
-                self.new_unrolled_array(descriptor, count, element, live)
-            }
             (Fill::Scalar, Some(count)) if count > self.max_inline_length(element) => {
                 self.new_array_by(Helper::NewArray, args, live)
             }
             (Fill::Scalar, _) => self.new_array_inline(args, live),
             (Fill::Memory, _) => self.new_array_by(Helper::NewArrayFrom, args, live),
         }
+    }
+
+    /// The size of an array that is allocated as any other object is.
+    pub(super) fn fixed_array_size(&self, fill: Fill, length: Value, element: Value) -> Option<u64> {
+        let bytes = self.constant(length)?.checked_mul(self.body.values[element].bytes().into())?;
+        // A reference that only this operation reads would not outlive a collection before it is stored.
+        let is_plain = fill == Fill::Scalar && !self.is_movable(element);
+        (bytes == 0 || is_plain && bytes <= MAX_UNROLLED_BYTES).then(|| (ELEMENTS_OFFSET + bytes).next_multiple_of(8))
     }
 
     fn max_inline_length(&self, element: Value) -> u64 {
@@ -45,15 +51,20 @@ impl Translator<'_> {
         self.builder.func.dfg.first_result(call)
     }
 
-    fn new_unrolled_array(&mut self, descriptor: Value, count: u64, element: Value, live: &LiveSet) -> ir::Value {
-        let step = u64::from(self.body.values[element].bytes());
-        let size = (ELEMENTS_OFFSET + count * step).next_multiple_of(8);
-        let array = self.allocate_known(size, live);
-        for index in 0..count {
-            let element = self.get(element);
-            self.store(element, array, (ELEMENTS_OFFSET + index * step) as i32);
+    fn new_unrolled_array(
+        &mut self,
+        size: u64,
+        [descriptor, length, element]: [Value; 3],
+        live: &LiveSet,
+    ) -> ir::Value {
+        let array = self.allocate_fixed(size, live);
+        if size > ELEMENTS_OFFSET {
+            let vector = self.repeated(element);
+            for end in (ELEMENTS_OFFSET + 1..=size).rev().step_by(VECTOR_BYTES as usize) {
+                self.store(vector, array, end as i32 - VECTOR_BYTES as i32);
+            }
         }
-        let length = self.word(count);
+        let length = self.get(length);
         self.write_array_header(array, descriptor, length);
         array
     }
@@ -80,7 +91,6 @@ impl Translator<'_> {
         self.builder.switch_to_block(fits);
         self.store(array, shared, NEWEST);
         self.count_allocation(size);
-        let element = self.get(element);
         self.fill_downwards(array, size, element);
         self.write_array_header(array, descriptor, length);
         let fast = self.open_edge(None, &[array]);
@@ -100,17 +110,26 @@ impl Translator<'_> {
         self.builder.ins().band_imm_s(padded, -8)
     }
 
-    /// The last store may reach into the header, which is as wide as a vector and is written afterwards.
-    fn fill_downwards(&mut self, array: ir::Value, size: ir::Value, element: ir::Value) {
-        let ty = self.builder.func.dfg.value_type(element);
-        let vector = self.builder.ins().splat(ty.by(VECTOR_BYTES / ty.bytes()).expect("a vector of scalars"), element);
+    /// An array is filled from its end. The last store may reach into the header, which is written afterwards.
+    fn repeated(&mut self, element: Value) -> ir::Value {
+        let ty = clif_type(self.body.values[element]);
+        let vector = ty.by(VECTOR_BYTES / ty.bytes()).expect("a vector of scalars");
+        if self.constant(element) == Some(0) {
+            return self.vector(vector, 0);
+        }
+        let element = self.get(element);
+        self.builder.ins().splat(vector, element)
+    }
+
+    fn fill_downwards(&mut self, array: ir::Value, size: ir::Value, element: Value) {
+        let vector = self.repeated(element);
         let (filling, done) = (self.builder.create_block(), self.builder.create_block());
         let end = self.builder.append_block_param(filling, I64);
         self.builder.ins().jump(filling, &[BlockArg::Value(size)]);
         self.builder.switch_to_block(filling);
+        let address = self.builder.ins().iadd(array, end);
+        self.store(vector, address, -(VECTOR_BYTES as i32));
         let start = self.builder.ins().iadd_imm_s(end, -i64::from(VECTOR_BYTES));
-        let address = self.builder.ins().iadd(array, start);
-        self.store(vector, address, 0);
         let goes_on = self.builder.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, start, ELEMENTS_OFFSET as i64);
         self.builder.ins().brif(goes_on, filling, &[BlockArg::Value(start)], done, &[]);
         self.builder.switch_to_block(done);

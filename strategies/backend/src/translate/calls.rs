@@ -15,13 +15,20 @@ use super::liveness::LiveSet;
 use super::{Recent, Translator, clif_type};
 use crate::code::Referent;
 
+/// Every processor passes at least so many integers in registers.
+const FEWEST_REGISTER_PARAMS: usize = 6;
+
 pub fn signature(
     call_conv: CallConv,
     params: impl Iterator<Item = ir::Type>,
     results: impl Iterator<Item = ir::Type>,
 ) -> ir::Signature {
-    let (params, returns) = (params.map(AbiParam::new).collect(), results.map(AbiParam::new).collect());
-    ir::Signature { params, returns, call_conv }
+    let mut params: Vec<_> = params.map(AbiParam::new).collect();
+    // A callee reads a whole word from the stack, which would stall after a narrower store.
+    for param in params.iter_mut().filter(|param| param.value_type.is_int()).skip(FEWEST_REGISTER_PARAMS) {
+        *param = param.uext();
+    }
+    ir::Signature { params, returns: results.map(AbiParam::new).collect(), call_conv }
 }
 
 impl Translator<'_> {

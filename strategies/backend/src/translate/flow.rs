@@ -5,7 +5,7 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::{self, BlockArg, InstBuilder, InstructionData, TrapCode};
 use itertools::Itertools;
-use monobox_ir::{Block, Edge, Exit, Value};
+use monobox_ir::{Block, Condition, Edge, Exit, Op, Type, Value};
 use monobox_runtime::Helper;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -172,8 +172,27 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn block_for(&mut self, edge: &Edge) -> ir::Block {
-        if is_doomed(&self.body.blocks[edge.to].exit) { self.new_cold_block() } else { self.builder.create_block() }
+    /// Whether the edge is a loop's detour through a call, taken when two numbers are equal: so a container grows.
+    fn is_detour(&self, from: Block, edge: &Edge) -> bool {
+        let (data, target) = (&self.body.blocks[from], &self.body.blocks[edge.to]);
+        let (Exit::Branch(test, [then, _]), Some(last)) = (&data.exit, data.insts.last()) else { return false };
+        let is_variable_number =
+            |&value: &Value| self.body.values[value] == Type::I64 && self.constant(value).is_none();
+        then == edge
+            && self.loops.depth(edge.to) > 0
+            && last.results[..] == [*test]
+            && last.op == Op::Compare(Condition::Eq)
+            && last.args.iter().all(is_variable_number)
+            && self.cfg.dominated(edge.to).len() == 1
+            && target.insts.iter().any(|inst| matches!(inst.op, Op::Call(_)))
+    }
+
+    fn block_for(&mut self, from: Block, edge: &Edge) -> ir::Block {
+        if is_doomed(&self.body.blocks[edge.to].exit) || self.is_detour(from, edge) {
+            self.new_cold_block()
+        } else {
+            self.builder.create_block()
+        }
     }
 
     pub(super) fn exit(&mut self, block: Block) {
@@ -184,7 +203,7 @@ impl<'a> Translator<'a> {
             Exit::Switch(_, edges) => edges.iter().unique().collect(),
             _ => exit.edges().iter().collect(),
         };
-        let blocks: SmallVec<[_; 4]> = edges.iter().map(|edge| self.block_for(edge)).collect();
+        let blocks: SmallVec<[_; 4]> = edges.iter().map(|edge| self.block_for(block, edge)).collect();
         match exit {
             // Staying in a loop comes first, so that the loop's code lies together.
             Exit::Branch(_, [then, other]) if self.loops.depth(other.to) > self.loops.depth(then.to) => {

@@ -7,7 +7,7 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::{self, InstBuilder};
 use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
-use monobox_ir::{Block, Function, Loops, Type, Value};
+use monobox_ir::{Block, Function, Inst, Loops, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::Translator;
@@ -27,7 +27,9 @@ pub struct Invariants {
 impl Invariants {
     pub fn new(body: &Function, loops: &Loops) -> Invariants {
         let mut nests = index_vec![None; body.blocks.len()];
-        let has_call: IndexVec<Block, bool> = body.blocks.iter().map(|it| it.insts.iter().any(is_call)).collect();
+        // The call that makes a long array is rare, but values are cut up around it all the same.
+        let calls = |inst: &Inst| is_call(inst) || matches!(inst.op, Op::NewArray(_));
+        let has_call: IndexVec<Block, bool> = body.blocks.iter().map(|it| it.insts.iter().any(calls)).collect();
         if has_call.raw.contains(&true) {
             for it in loops.all.iter().filter(|it| !it.blocks.iter().any(|&block| has_call[block])) {
                 it.blocks.iter().for_each(|&block| nests[block] = Some(it.header));

@@ -5,7 +5,7 @@
 //! allocator works on every live value in every block.
 
 use index_vec::{IndexVec, index_vec};
-use monobox_ir::{Block, Cfg, Fill, Function, Inst, Op, Type, Value};
+use monobox_ir::{Block, Cfg, Fill, Function, Inst, Loops, Op, Type, Value};
 use monobox_runtime::frames::MAX_HOMES;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -39,6 +39,8 @@ pub struct Liveness {
     pub on_entry: IndexVec<Block, LiveSet>,
     /// For each safepoint, by its block and place there.
     pub across: FxHashMap<(Block, usize), LiveSet>,
+    /// How many safepoints each reference outlives, apart from those after a loop that defines it.
+    pub safepoints: IndexVec<Value, u8>,
 }
 
 /// Whether the instruction always calls something that can collect. Allocation does so only on a cold path.
@@ -47,11 +49,12 @@ pub fn is_call(inst: &Inst) -> bool {
 }
 
 impl Liveness {
-    pub fn new(body: &Function, cfg: &Cfg) -> Liveness {
+    pub fn new(body: &Function, cfg: &Cfg, loops: &Loops) -> Liveness {
         let mut liveness = Liveness {
             lives: index_vec![Life::Undisturbed; body.values.len()],
             on_entry: index_vec![LiveSet::new(); body.blocks.len()],
             across: FxHashMap::default(),
+            safepoints: index_vec![0; body.values.len()],
         };
         if body.values.len() >= MIN_CROWD {
             let definitions = definitions(body, cfg, |_| true);
@@ -63,8 +66,19 @@ impl Liveness {
             let definitions = definitions(body, cfg, |ty| ty == Type::Ref);
             liveness.find_on_entry(body, cfg, &definitions);
             cfg.order.iter().for_each(|&block| liveness.find_across(body, block, &definitions));
+            liveness.count_safepoints(loops, &definitions);
         }
         liveness
+    }
+
+    fn count_safepoints(&mut self, loops: &Loops, definitions: &IndexVec<Value, Option<Block>>) {
+        for (&(block, _), set) in &self.across {
+            for live in set {
+                if definitions[live.value].is_some_and(|definition| loops.depth(definition) <= loops.depth(block)) {
+                    self.safepoints[live.value] = self.safepoints[live.value].saturating_add(1);
+                }
+            }
+        }
     }
 
     /// Bounds what is live within each block, which its allocations and copies make into many blocks of Cranelift's.
@@ -116,7 +130,7 @@ impl Liveness {
     }
 
     fn find_across(&mut self, body: &Function, block: Block, definitions: &IndexVec<Value, Option<Block>>) {
-        let Liveness { lives, on_entry, across } = self;
+        let Liveness { lives, on_entry, across, .. } = self;
         let add = |set: &mut LiveSet, lives: &mut IndexVec<Value, Life>, live: Live| {
             if definitions[live.value].is_none() || lives[live.value] == Life::Resident {
             } else if let Some(known) = set.iter_mut().find(|known| known.value == live.value) {

@@ -14,7 +14,9 @@ use super::Translator;
 const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
 
 /// Copying or clearing more than this is left to a helper.
-const MAX_INLINE_BYTES: u64 = 128;
+const MAX_INLINE_BYTES: u64 = 256;
+/// How many scaled indices are kept. A swap of two elements needs two.
+const MAX_PRODUCTS: usize = 2;
 
 impl Translator<'_> {
     pub(super) fn word(&mut self, bits: u64) -> ir::Value {
@@ -47,16 +49,18 @@ impl Translator<'_> {
         // An address can scale by up to 8. The rest is multiplied once for all the fields of an element.
         let in_address = 1 << access.scale.trailing_zeros().min(3);
         let factor = access.scale / in_address;
-        let product = match self.recent.product {
-            Some((key, product)) if key == (index, factor) => product,
-            _ => {
+        let product = match self.recent.products.iter().find(|(key, _)| *key == (index, factor)) {
+            Some(&(_, product)) => product,
+            None => {
                 let register = self.get(index);
-                self.multiply(register, factor.into())
+                let product = self.multiply(register, factor.into());
+                if factor != 1 {
+                    self.recent.products.truncate(MAX_PRODUCTS - 1);
+                    self.recent.products.insert(0, ((index, factor), product));
+                }
+                product
             }
         };
-        if factor != 1 {
-            self.recent.product = Some(((index, factor), product));
-        }
         let scaled = self.multiply(product, in_address.into());
         self.builder.ins().iadd(base, scaled)
     }
@@ -91,6 +95,7 @@ impl Translator<'_> {
             let [to, from] = addresses(it);
             match refs {
                 Some(refs) => it.call_helper(Helper::CopyMarking, &[to, from, size, refs], &[]),
+                None if known_size.is_some() => it.call_helper(Helper::CopyLong, &[to, from, size], &[]),
                 None => it.call_helper(Helper::Copy, &[to, from, size], &[]),
             };
             []

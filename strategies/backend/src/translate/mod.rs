@@ -1,5 +1,6 @@
 //! Translates a function of the flat IR into Cranelift's.
 
+mod allocation;
 mod arithmetic;
 mod arrays;
 mod calls;
@@ -32,7 +33,9 @@ use monobox_runtime::IS_MEASURED;
 use monobox_runtime::abi::{Counts, Shared};
 use monobox_runtime::frames::Check;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
+use self::allocation::Reserved;
 use self::flow::{Meeting, OpenEdge};
 use self::invariants::Invariants;
 use self::liveness::{LiveSet, Liveness};
@@ -97,11 +100,11 @@ pub struct RootSlots {
     pub permanent: Vec<(StackSlot, u32)>,
 }
 
-/// What the present block has computed since its last call, and is likely to need again.
+/// What has been computed in the present block since its last call, and is likely to be needed again.
 #[derive(Default)]
 struct Recent {
-    /// An index and a factor, and their product.
-    product: Option<((Value, u32), ir::Value)>,
+    /// Each an index and a factor, and their product.
+    products: SmallVec<[((Value, u32), ir::Value); 2]>,
     /// A size and a number of references, and the bytes and first word of such an entry on the side stack.
     side_entry: Option<([Value; 2], [ir::Value; 2])>,
     side_top: Option<ir::Value>,
@@ -124,6 +127,9 @@ struct Translator<'a> {
     held: HeldSet,
     invariants: Invariants,
     recent: Recent,
+    /// The instructions after the present one.
+    rest_of_block: &'a [Inst],
+    reserved: Option<Reserved>,
     open_edges: IndexVec<Block, Vec<OpenEdge>>,
     loop_heads: IndexVec<Block, Option<Meeting>>,
 
@@ -162,8 +168,8 @@ pub fn translate(
         body,
         cfg: &cfg,
         invariants: Invariants::new(body, &loops),
+        liveness: Liveness::new(body, &cfg, &loops),
         loops,
-        liveness: Liveness::new(body, &cfg),
         counts: options.count,
         tally: options.tally,
         origin: options.origins.then_some(id),
@@ -172,6 +178,8 @@ pub fn translate(
         locations: index_vec![Location::Undefined; body.values.len()],
         held: HeldSet::new(),
         recent: Recent::default(),
+        rest_of_block: &[],
+        reserved: None,
         open_edges: body.blocks.iter().map(|_| Vec::new()).collect(),
         loop_heads: index_vec![None; body.blocks.len()],
         slots: RootSlots { homes, home_count: 0, permanent: Vec::new() },
@@ -197,6 +205,7 @@ pub fn translate(
         for (index, inst) in body.blocks[block].insts.iter().enumerate() {
             let live = if inst.op.can_collect() { translator.liveness.across.remove(&(block, index)) } else { None };
             translator.set_origin(inst.code_origin());
+            translator.rest_of_block = &body.blocks[block].insts[index + 1..];
             translator.set_mark(Mark::of(&inst.op));
             translator.inst(inst, &live.unwrap_or_default());
             translator.check_size()?;

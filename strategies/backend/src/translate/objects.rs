@@ -1,4 +1,4 @@
-//! Allocation, boxes and casts.
+//! Objects, boxes and casts.
 
 use std::mem::offset_of;
 
@@ -6,51 +6,14 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder};
 use monobox_ir::{BoxCache, BoxLayout, CastTarget, Symbol, Value};
-use monobox_runtime::Helper;
-use monobox_runtime::abi::{Counts, NURSERY, SHARED, SMALL_OBJECT, Shared};
+use monobox_runtime::abi::Counts;
 use monobox_runtime::descriptor::{Descriptor, Kind};
 
 use super::flow::OpenEdge;
 use super::liveness::LiveSet;
 use super::{FAILED_CAST, Translator, clif_type};
 
-pub const NEWEST: i32 = offset_of!(Shared, newest) as i32;
-
 impl Translator<'_> {
-    pub(super) fn count_allocation(&mut self, size: ir::Value) {
-        self.count(offset_of!(Counts, allocations));
-        self.count_by(offset_of!(Counts, allocated_bytes), size);
-    }
-
-    /// Room for an object, with nothing written to it.
-    fn allocate(&mut self, size: ir::Value, known_size: Option<u64>, live: &LiveSet) -> ir::Value {
-        self.count_allocation(size);
-        let shared = self.word(SHARED as u64);
-        let newest = self.load(I64, shared, NEWEST);
-        let object = match known_size {
-            Some(size) => self.builder.ins().iadd_imm_s(newest, -(size as i64)),
-            None => self.builder.ins().isub(newest, size),
-        };
-        self.store(object, shared, NEWEST);
-        let is_full = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, object, NURSERY as i64);
-        let (slow, fast) = (self.new_cold_block(), self.builder.create_block());
-        self.branch_away(is_full, slow, fast);
-        self.builder.switch_to_block(fast);
-        let fast = self.open_edge(None, &[object]);
-        self.builder.switch_to_block(slow);
-        self.safepoint(live, |it| match known_size {
-            Some(size) if size <= SMALL_OBJECT as u64 => it.call_helper(Helper::AllocateSmall, &[], &[]),
-            _ => it.call_helper(Helper::Allocate, &[size], &[]),
-        });
-        let object = self.load_shared(offset_of!(Shared, allocated));
-        self.join(fast, object, live)
-    }
-
-    pub(super) fn allocate_known(&mut self, size: u64, live: &LiveSet) -> ir::Value {
-        let register = self.word(size);
-        self.allocate(register, Some(size), live)
-    }
-
     /// Ends the present path with `result`, and goes on where it meets an earlier one.
     pub(super) fn join(&mut self, earlier: OpenEdge, result: ir::Value, live: &LiveSet) -> ir::Value {
         let present = self.open_edge(Some(earlier.to), &[result]);
@@ -58,8 +21,13 @@ impl Translator<'_> {
     }
 
     pub(super) fn new_object(&mut self, descriptor: Value, size: Value, live: &LiveSet) -> ir::Value {
-        let (known_size, size) = (self.constant(size), self.get(size));
-        let object = self.allocate(size, known_size, live);
+        let object = match self.constant(size) {
+            Some(size) => self.allocate_fixed(size, live),
+            None => {
+                let size = self.get(size);
+                self.allocate(size, live)
+            }
+        };
         let descriptor = self.get(descriptor);
         self.store(descriptor, object, 0);
         object
@@ -70,7 +38,10 @@ impl Translator<'_> {
             return self.tag(layout, immediate, fields[0], live);
         }
         self.count(offset_of!(Counts, boxes));
-        let Some(BoxCache { table, low, count }) = layout.cache else { return self.fill_box(layout, fields, live) };
+        let Some(BoxCache { table, low, count }) = layout.cache else {
+            let object = self.allocate_fixed(layout.size.into(), live);
+            return self.fill_box(object, layout, fields);
+        };
         let (ty, value) = (clif_type(self.body.values[fields[0]]), self.get(fields[0]));
         let index = self.builder.ins().iadd_imm_s(value, -i64::from(low));
         let index = self.resize(index, ty, I64);
@@ -88,12 +59,17 @@ impl Translator<'_> {
         let cached = cached(self);
         let hit = self.open_edge(None, &[cached]);
         self.builder.switch_to_block(miss);
-        let fresh = self.fill_box(layout, fields, live);
+        let fresh = self.new_box_alone(layout, fields, live);
         self.join(hit, fresh, live)
     }
 
-    pub(super) fn fill_box(&mut self, layout: &BoxLayout, fields: &[Value], live: &LiveSet) -> ir::Value {
-        let object = self.allocate_known(layout.size.into(), live);
+    /// For the values that need a box of their own, where others do not.
+    pub(super) fn new_box_alone(&mut self, layout: &BoxLayout, fields: &[Value], live: &LiveSet) -> ir::Value {
+        let object = self.allocate_alone(layout.size.into(), live);
+        self.fill_box(object, layout, fields)
+    }
+
+    fn fill_box(&mut self, object: ir::Value, layout: &BoxLayout, fields: &[Value]) -> ir::Value {
         let descriptor = self.address_of(Symbol::Data(layout.descriptor));
         self.store(descriptor, object, 0);
         for (&field, &(offset, _)) in fields.iter().zip(&layout.fields) {

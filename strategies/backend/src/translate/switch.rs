@@ -27,19 +27,20 @@ impl Translator<'_> {
             return;
         };
         for (target, set) in targets {
-            let (is_other, rest) = (self.is_outside(index, set), self.builder.create_block());
+            let (is_other, rest) = (self.is_outside(index, cases.len(), set), self.builder.create_block());
             self.branch_away(is_other, rest, target);
             self.builder.switch_to_block(rest);
         }
         self.builder.ins().jump(last, &[]);
     }
 
-    /// `set` has a bit for each of its members.
-    fn is_outside(&mut self, index: ir::Value, set: u64) -> ir::Value {
+    /// `set` has a bit for each of its members, and `index` is below `count`.
+    fn is_outside(&mut self, index: ir::Value, count: usize, set: u64) -> ir::Value {
         if set.is_power_of_two() {
             return self.builder.ins().icmp_imm_u(IntCC::NotEqual, index, i64::from(set.ilog2()));
         }
-        let set = self.builder.ins().iconst(if set >> 32 == 0 { I32 } else { I64 }, set as i64);
+        // A shift wraps at the width of what it shifts.
+        let set = self.builder.ins().iconst(if count <= 32 { I32 } else { I64 }, set as i64);
         let shifted = self.builder.ins().ushr(set, index);
         let bit = self.builder.ins().band_imm_u(shifted, 1);
         self.builder.ins().icmp_imm_u(IntCC::Equal, bit, 0)

@@ -28,7 +28,7 @@ impl Translator<'_> {
         let narrow = self.open_edge(None, &[word]);
         self.builder.switch_to_block(wide);
         self.count(offset_of!(Counts, boxes));
-        let boxed = self.fill_box(layout, &[value], live);
+        let boxed = self.new_box_alone(layout, &[value], live);
         self.join(narrow, boxed, live)
     }
 

@@ -13,6 +13,9 @@ use super::liveness::{Life, LiveSet};
 use super::{Translator, clif_type};
 use crate::code::Referent;
 
+/// A reference that outlives this many is saved where it is defined, and not on each path that needs it.
+const MANY_SAFEPOINTS: u8 = 2;
+
 #[derive(Clone, Copy)]
 pub enum Location<'a> {
     Undefined,
@@ -64,7 +67,11 @@ impl<'a> Translator<'a> {
             Life::Undisturbed => Location::Plain(register),
             Life::Homed if let Some(home) = free_home() => {
                 self.slots.home_count = self.slots.home_count.max(home + 1);
-                self.held.push(Held { value, register: Some(register), is_saved: false, home: home as u8 });
+                let mut held = Held { value, register: Some(register), is_saved: false, home: home as u8 };
+                if self.liveness.safepoints[value] >= MANY_SAFEPOINTS {
+                    held.save(self.builder.ins(), self.slots.homes);
+                }
+                self.held.push(held);
                 Location::Home(home as u8)
             }
             Life::Homed | Life::Resident => {

@@ -12,7 +12,7 @@ use crate::{Way, check, run, trial};
 type Fill = fn(&mut Sweep);
 
 pub fn trials() -> Vec<Trial> {
-    let sweeps: [(&str, Fill); 11] = [
+    let sweeps: [(&str, Fill); 13] = [
         ("frame sizes", frame_sizes),
         ("parameters", parameters),
         ("results", results),
@@ -23,6 +23,8 @@ pub fn trials() -> Vec<Trial> {
         ("live references", live_references),
         ("array lengths", array_lengths),
         ("object sizes", object_sizes),
+        ("objects in a row", objects_in_a_row),
+        ("copy sizes", copy_sizes),
         ("references in an object", object_references),
     ];
     // Under stress the nursery is always full, so only the last way allocates inline.
@@ -35,8 +37,9 @@ pub fn trials() -> Vec<Trial> {
             check(&text, &run(&text, way, words));
         })
     };
-    let is_useful =
-        |((name, _), (_, words)): &((&str, Fill), (Way, &str))| !words.is_empty() || *name == "array lengths";
+    let is_useful = |((name, _), (_, words)): &((&str, Fill), (Way, &str))| {
+        !words.is_empty() || ["array lengths", "objects in a row"].contains(name)
+    };
     sweeps.into_iter().cartesian_product(ways).filter(is_useful).map(trial).collect()
 }
 
@@ -249,12 +252,13 @@ fn live_references(sweep: &mut Sweep) {
     }
 }
 
-/// Up to four elements have a store each, up to 512 bytes are filled inline, and 128 KiB make a large array.
+/// Up to 64 bytes are filled without a loop and up to 512 inline, and 128 KiB make a large array.
 fn array_lengths(sweep: &mut Sweep) {
     for (ty, bytes) in [("i8", 1), ("i32", 4), ("i64", 8)] {
         line!(sweep.items, "data @of_{ty} = metadata [{bytes}, 0x200000010]");
         let around = |size: i64| size / bytes - 1..=size / bytes + 1;
-        let lengths = (1..=9).chain(15..=17).chain(around(512)).chain(around(131_056)).chain(around(131_072));
+        let lengths =
+            (1..=9).chain(15..=17).chain(around(64)).chain(around(512)).chain(around(131_056)).chain(around(131_072));
         for (length, element) in lengths.cartesian_product([0, 7]) {
             let widen = if bytes == 8 { "opaque" } else { "zero_extend" };
             // The second has no constant length, and lies just below the first, which it must leave alone.
@@ -318,5 +322,67 @@ fn object_sizes(sweep: &mut Sweep) {
             last = size - 8
         );
         sweep.case(&body, 1 + size);
+    }
+}
+
+/// Up to 256 bytes of objects share one test of the nursery. Each refers to the one before.
+fn objects_in_a_row(sweep: &mut Sweep) {
+    line!(sweep.items, "data @chained = metadata [0x100000018, 8]");
+    for count in [1, 2, 9, 10, 11, 12, 25] {
+        let objects = lines(0..count, |index| {
+            let this = format!("o{}", index + 1);
+            format!(
+                "{this}: ref = new @chained, 24\n init mut0 [{this} + 8], o{index}\n init mut1 [{this} + 16], {index}"
+            )
+        });
+        let walk = lines(0..count, |index| {
+            let (this, next) = (format!("w{index}"), format!("w{}", index + 1));
+            format!("x{index}: i64 = load mut1 [{this} + 16]\n {next}: ref = load mut0 [{this} + 8]")
+        });
+        let body = format!(
+            "o0: ref = call @cell_of(100)
+            {objects}moves: ref = call @cell_of(0)
+            w0: ref = opaque o{count}
+            {walk}x{count}: i64 = load mut0 [w{count} + 8]\n{}",
+            return_sum(count + 1)
+        );
+        sweep.case(&body, 100 + sum_below(count));
+    }
+}
+
+/// Past 256 known bytes the C library copies. An unknown size goes by words, by vectors past 64, and at once past 2 KiB.
+fn copy_sizes(sweep: &mut Sweep) {
+    for size in [60, 64, 65, 95, 96, 97, 256, 257, 520, 2056, 2057] {
+        for operand in [size.to_string(), "unknown".into()] {
+            let body = format!(
+                "slot from {{size 2072, refs 0}}
+                slot to {{size 2072, refs 0}}
+                zero to, 2072
+                kept: f64 = opaque 4.0
+                jump fill(0)
+                fill(i: i64):
+                byte: i8 = truncate i
+                store stack [from + 0 + i * 1], byte
+                i2: i64 = add i, 1
+                fills: i8 = lt i2, 2072
+                branch fills, fill(i2), copying
+                copying:
+                unknown: i64 = mul one, {size}
+                copy to, 8, from, 1, {operand}, 0 {{to stack, from stack}}
+                start: i64 = float_to_signed kept
+                jump sum(0, start)
+                sum(j: i64, total: i64):
+                found: i8 = load stack [to + 0 + j * 1]
+                wide: i64 = zero_extend found
+                weighed: i64 = mul wide, j
+                more: i64 = add total, weighed
+                j2: i64 = add j, 1
+                sums: i8 = lt j2, 2072
+                branch sums, sum(j2, more), done
+                done:
+                return more"
+            );
+            sweep.case(&body, 4 + (0..size).map(|index| (index + 1) % 256 * (index + 8)).sum::<i64>());
+        }
     }
 }

@@ -37,6 +37,12 @@ pub fn shorten(piece: &mut Piece) {
             Some((to, from)) => piece.bytes = between_registers(MOV, REX_W, number(to), number(from)).into(),
             None => {}
         },
+        // This one also clears the upper half, as the move does.
+        Opcode::VEX_Rorx_r32_rm32_imm8 if instruction.immediate8() == 0 => {
+            if let Some((to, from)) = registers() {
+                piece.bytes = between_registers(MOV, 0, number_of_half(to), number_of_half(from)).into();
+            }
+        }
         _ => shorten_immediate(piece),
     }
 }
@@ -57,6 +63,11 @@ fn shorten_immediate(Piece { bytes, .. }: &mut Piece) {
 /// Of a 64-bit general register.
 fn number(register: Register) -> u8 {
     register as u8 - Register::RAX as u8
+}
+
+/// Of a 32-bit general register.
+fn number_of_half(register: Register) -> u8 {
+    register as u8 - Register::EAX as u8
 }
 
 fn between_registers(opcode: u8, width: u8, to: u8, from: u8) -> Vec<u8> {
