@@ -5,12 +5,12 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::analysis::{Loops, Writes};
+use super::analysis::{Loops, Purity, Writes};
 use super::passes::inline::{History, Template, size_of};
 use super::{OptimizerOptions, pipeline};
 use crate::{Cfg, FuncId, Function, Inlining, Op, Source};
 
-/// How many functions, and how many calls deep, a callee is searched for what it writes.
+/// How many functions, and how many calls deep, a callee is searched for what it reads and writes.
 const MAX_REACHED: usize = 24;
 const MAX_REACH_DEPTH: usize = 4;
 
@@ -20,6 +20,7 @@ pub struct Original {
     pub size: u32,
     pub callees: Vec<FuncId>,
     writes: Writes,
+    purity: Purity,
 }
 
 /// What is kept from one function to the next. Each entry depends on its own function alone.
@@ -32,6 +33,7 @@ pub struct Library {
 /// What a call can lead to.
 pub struct Reach {
     writes: Writes,
+    pub purity: Purity,
     pub is_recursive: bool,
 }
 
@@ -94,21 +96,24 @@ impl<'a> Context<'a> {
             let mut body = self.source.body(function)?;
             body.set_origins(function);
             pipeline::check(&body, function, self.source, self.options, "lowering");
-            let mut writes = Writes::default();
+            let (mut writes, mut purity) = (Writes::default(), Purity::new());
             let ops = body.blocks.iter().flat_map(|block| &block.insts).map(|inst| &inst.op);
-            ops.clone().for_each(|op| writes.add_op(op));
+            for op in ops.clone() {
+                writes.add_op(op);
+                purity.add_op(op);
+            }
             let callees =
                 ops.filter_map(|op| if let Op::Call(callee) = op { Some(*callee) } else { None }).unique().collect();
-            Some(Arc::new(Original { size: size_of(&body), body: Arc::new(body), callees, writes }))
+            Some(Arc::new(Original { size: size_of(&body), body: Arc::new(body), callees, writes, purity }))
         });
         entry.clone()
     }
 
     pub fn reach(&mut self, callee: FuncId) -> &Reach {
         if !self.reaches.contains_key(&callee) {
-            let mut reach = Reach { writes: Writes::default(), is_recursive: false };
+            let mut reach = Reach { writes: Writes::default(), purity: Purity::new(), is_recursive: false };
             if !self.looks_into_calls || self.search(callee, &mut reach).is_none() {
-                reach.writes = Writes::everything();
+                (reach.writes, reach.purity) = (Writes::everything(), Purity::Impure);
             }
             self.reaches.insert(callee, reach);
         }
@@ -123,6 +128,7 @@ impl<'a> Context<'a> {
             next += 1;
             let original = (depth <= MAX_REACH_DEPTH).then(|| self.original(function))??;
             reach.writes.add_all(&original.writes);
+            reach.purity.add_all(&original.purity);
             reach.is_recursive |= original.callees.contains(&start);
             for &callee in &original.callees {
                 if found.iter().all(|it| it.0 != callee) {

@@ -79,6 +79,9 @@ pub fn optimize(function: Function, context: &mut Context) -> Function {
         job.run(&[TIDY, SELECT, SIMPLIFY, TIDY]);
     }
     job.run(&[SHARE, DEAD_CODE, SINK]);
+    if job.cfg.has_loop() {
+        job.run(&[STEPS]);
+    }
     job.finish()
 }
 

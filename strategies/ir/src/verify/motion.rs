@@ -5,6 +5,7 @@
 //! 3. A read that passes a guard of its base, where it was sure to run anyway, is no longer a `Field`.
 //! 4. A read passes no check that it depends on, and only a `Field` passes a division.
 //! 5. A new load or store of a vector has the [tests](super::spans) that keep it within its array.
+//! 6. A call passes no test, check, division or output, and no guard of an argument.
 //!
 //! To pass a test is to arrive at a block from which the old place may never be reached.
 
@@ -48,7 +49,9 @@ fn identity(inst: &Inst) -> Identity<'_> {
 
 fn constrained(function: &Function, block: Block) -> impl Iterator<Item = (usize, &Inst)> {
     let insts = function.blocks[block].insts.iter().enumerate();
-    insts.filter(|(_, inst)| inst.op.is_read() || inst.op.is_guard() || inst.op == Op::BoundsCheck)
+    let is_call = |inst: &Inst| matches!(inst.op, Op::Call(_)) && !inst.results.is_empty();
+    insts
+        .filter(move |(_, inst)| is_call(inst) || inst.op.is_read() || inst.op.is_guard() || inst.op == Op::BoundsCheck)
 }
 
 struct Versions<'a> {
@@ -96,6 +99,14 @@ impl Versions<'_> {
     fn check(&self, moved: &Move) -> Check {
         let inst = &self.old.blocks[moved.from].insts[moved.old_index];
         let sure = self.last_sure_block(moved);
+        if matches!(inst.op, Op::Call(_)) && self.new_cfg.is_reachable(moved.from) {
+            let holds_it = |other: &Inst| {
+                let has_effect = matches!(other.op, Op::Runtime(_) | Op::CallIndirect) || other.op.is_division();
+                has_effect || inst.args.iter().any(|&arg| other.guards(arg))
+            };
+            let passes = self.passed(moved.to, moved).any(holds_it) || self.passes_check(inst, moved);
+            require(!passes, "the call has moved above something that must come first")?;
+        }
         if !inst.op.is_read() {
             return require(sure == moved.from, "it has moved above a test");
         }

@@ -2,11 +2,13 @@
 
 use monobox_ir::{Function, Op, Source, parse, verify_motion};
 
+const CALLEE: &str = "fn @g(o: ref) -> i64 { / return 0 / }";
 const ABOVE_A_TEST: &str = "the read has moved above a test that it depends on";
 
 /// Moves the last instruction before the `return` to the end of the entry, and gives the verifier's objection.
 fn objection(way: &str, body: &str) -> Option<&'static str> {
-    let text = format!("fn @f(r: ref, s: ref, i: i64, n: i64, c: i8) {{\n{way} / last: / {body} / return\n}}");
+    let text =
+        format!("fn @f(r: ref, s: ref, i: i64, n: i64, c: i8) {{\n{way} / last: / {body} / return\n}}\n{CALLEE}");
     let mut module = parse(&text.replace(" / ", "\n")).unwrap();
     let id = module.function_named("f").unwrap();
     let old = module.body(id).unwrap();
@@ -67,4 +69,14 @@ fn an_element_stays_below_its_check() {
         past_no_test("q: i64 = urem i, n / x: i64 = element 0 load mut0 [r + 16]"),
         Some("the read has moved above a division")
     );
+}
+
+#[test]
+fn a_call_passes_nothing_that_can_stop_the_program() {
+    let call = |before: &str| format!("{before} / x: i64 = call @g(r)");
+    assert_eq!(past_no_test(&call("y: i64 = add i, n")), None);
+    assert_eq!(past_a_test(&call("y: i64 = add i, n")), Some("it has moved above a test"));
+    for before in ["bounds_check i, n", "print_signed i", "y: i64 = sdiv i, n", "guard r"] {
+        assert_eq!(past_no_test(&call(before)), Some("the call has moved above something that must come first"));
+    }
 }

@@ -74,6 +74,11 @@ impl Defs {
         Some((inst.args[0], self.constant(function, inst.args[1])?))
     }
 
+    /// Whether the instruction makes an array without elements, which cannot fail and reads nothing.
+    pub fn is_empty_array(&self, function: &Function, inst: &Inst) -> bool {
+        matches!(inst.op, Op::NewArray(_)) && self.constant(function, inst.args[1]) == Some(0)
+    }
+
     pub fn is_never_null(&self, function: &Function, value: Value) -> bool {
         matches!(self.op(function, value), Some(Op::New { .. } | Op::NewArray(_) | Op::Box(_) | Op::Address(_)))
     }

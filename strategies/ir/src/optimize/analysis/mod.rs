@@ -5,6 +5,7 @@ mod frequency;
 mod induction;
 mod linear;
 mod loops;
+mod purity;
 mod scopes;
 mod writes;
 
@@ -13,6 +14,7 @@ pub use frequency::{doomed_blocks, frequencies};
 pub use induction::{Affine, Approach, Induction, SMALL, Test, step_range};
 pub use linear::Linear;
 pub use loops::{Loop, Loops};
+pub use purity::Purity;
 pub use scopes::Scopes;
 pub use writes::Writes;
 

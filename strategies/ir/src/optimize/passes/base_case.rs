@@ -3,11 +3,10 @@
 //! Half of the calls in a walk of a tree are at its leaves, and these are then never made.
 
 use super::Change;
-use super::inline::{size_of, splice_calls};
-use crate::optimize::analysis::{insts, is_arithmetic};
+use super::inline::{call_cost, size_of, splice_calls, with_detour};
+use crate::optimize::analysis::insts;
 use crate::optimize::context::Context;
-use crate::optimize::edit::compact;
-use crate::{BlockData, Cfg, Edge, Exit, FuncId, Function, Inlining, Inst, Op, Values};
+use crate::{Cfg, Function, Inlining, Inst, Op};
 
 /// The most that one call may grow by.
 const MAX_GROWTH: u32 = 5;
@@ -19,27 +18,13 @@ pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change 
     if !(2..=8).contains(&calls) || context.source.inlining(root, root) == Inlining::Forbidden {
         return Change::None;
     }
-    let Some(guarded) = (0..2).find_map(|slow| guarded_call(function, root, slow)) else { return Change::None };
+    let most = MAX_GROWTH + insts(function, cfg).find(|inst| is_own_call(inst)).map_or(0, call_cost);
+    let mut variants = (0..2).filter_map(|slow| with_detour(function, root, slow));
+    let Some(guarded) = variants.find(|it| size_of(it) <= most) else { return Change::None };
     for &block in &cfg.order {
         let calls = function.blocks[block].insts.iter().enumerate().filter(|(_, inst)| is_own_call(inst));
         let calls: Vec<_> = calls.map(|(index, _)| (index, &guarded)).collect();
         splice_calls(function, block, calls.into_iter());
     }
     Change::Graph
-}
-
-/// The function with a call of itself in the place of one way out of its entry, if the rest is small and harmless.
-fn guarded_call(function: &Function, root: FuncId, slow: usize) -> Option<Function> {
-    let entry = &function.blocks[Function::ENTRY];
-    let is_harmless = |inst: &Inst| is_arithmetic(&inst.op) || matches!(inst.op, Op::Load(_));
-    (matches!(entry.exit, Exit::Branch(..)) && entry.insts.iter().all(is_harmless)).then_some(())?;
-    let mut guarded = function.clone();
-    let call = guarded.blocks.push(BlockData::default());
-    guarded.blocks[Function::ENTRY].exit.edges_mut()[slow] = Edge { to: call, args: Values::new() };
-    (size_of(&guarded) <= MAX_GROWTH).then_some(())?;
-    let results: Values = function.results.iter().map(|&ty| guarded.values.push(ty)).collect();
-    let inst = Inst::new(Op::Call(root), &entry.params, &results);
-    guarded.blocks[call] = BlockData { params: Vec::new(), insts: vec![inst], exit: Exit::Return(results) };
-    let cfg = Cfg::new(&guarded);
-    Some(compact(guarded, &cfg))
 }

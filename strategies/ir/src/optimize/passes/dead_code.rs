@@ -55,6 +55,7 @@ fn has_effect(inst: &Inst, function: &Function, defs: &Defs) -> bool {
         _ if inst.results.is_empty() => true,
         Op::Load(_) | Op::New { .. } | Op::Box(_) | Op::SideMark | Op::SidePush => false,
         Op::Runtime(Concat | StrEqual | SignedToStr | UnsignedToStr | FloatToStr) => false,
+        Op::NewArray(_) => !defs.is_empty_array(function, inst),
         op if op.is_division() => defs.constant(function, inst.args[1]).is_none_or(|divisor| divisor == 0),
         op => !is_arithmetic(op) && !reads_fixed_memory(op),
     }

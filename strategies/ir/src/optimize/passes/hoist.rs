@@ -3,7 +3,7 @@
 //!
 //! A loop may be left before such a block runs, which is harmless for arithmetic. A read moves past only what its
 //! [`Safety`] says that it does not depend on. A bounds check moves past no exit and no effect, but it does pass other
-//! bounds checks, since they all fail alike.
+//! bounds checks, since they all fail alike. A call of a pure function may fail in any way, so it passes no check either.
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
@@ -28,7 +28,7 @@ pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change 
             let mut insts = std::mem::take(&mut function.blocks[block].insts);
             let hoisted = insts.extract_if(.., |inst| {
                 let is_invariant = |&arg: &Value| defined_in[arg].is_some_and(|block| !loops.contains(it, block));
-                if !(is_searched && inst.args.iter().all(is_invariant) && above.may_be_passed_by(inst)) {
+                if !(is_searched && inst.args.iter().all(is_invariant) && above.may_be_passed_by(inst, context)) {
                     above.note(inst);
                     return false;
                 }
@@ -92,8 +92,15 @@ impl<'a> Above<'a> {
         self.guards_all || self.guarded.contains(&base)
     }
 
-    fn may_be_passed_by(&self, inst: &Inst) -> bool {
+    fn may_be_passed_by(&self, inst: &Inst, context: &mut Context) -> bool {
         match &inst.op {
+            Op::Call(callee) => {
+                let is_first = !self.has_exit && !self.has_effect && self.checked.is_empty();
+                is_first
+                    && !inst.results.is_empty()
+                    && !inst.args.iter().any(|&arg| self.guards(arg))
+                    && context.reach(*callee).purity.repeats(|region| self.writes.contains(region))
+            }
             Op::BoundsCheck => !self.has_exit && !self.has_effect,
             Op::Load(access) if self.writes.contains(access.region) => false,
             op if op.is_read() => self.may_be_passed_by_read(inst),

@@ -19,6 +19,7 @@ mod select;
 mod share;
 pub mod simplify;
 mod sink;
+mod steps;
 mod strides;
 mod tail_calls;
 mod thread;
@@ -79,6 +80,7 @@ passes! {
     SHARE = share,
     SIMPLIFY = simplify,
     SINK = sink,
+    STEPS = steps,
     STRIDES = strides,
     TAIL_CALLS = tail_calls,
     THREAD = thread,

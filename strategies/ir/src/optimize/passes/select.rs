@@ -4,7 +4,7 @@ use super::Change;
 use crate::optimize::analysis::is_arithmetic;
 use crate::optimize::context::Context;
 use crate::optimize::edit::Builder;
-use crate::{Block, Cfg, Condition, Edge, Exit, Function, Inst, Op, Value};
+use crate::{BinaryOp, Block, Cfg, Condition, Edge, Exit, Function, Inst, Op, Value};
 
 /// The most instructions, the selects among them, that may take the place of a branch.
 const MAX_INSTS: usize = 5;
@@ -16,7 +16,7 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
         let condition = *condition;
         let [(then_arm, then), (else_arm, otherwise)] = edges.each_ref().map(|edge| follow(edge, function, cfg));
         let arms = [then_arm, else_arm].into_iter().flatten();
-        let work: usize = arms.clone().map(|arm| function.blocks[arm].insts.len()).sum();
+        let work: usize = arms.clone().flat_map(|arm| &function.blocks[arm].insts).map(cost).sum();
         let picked = || then.args.iter().zip(&otherwise.args).filter(|(a, b)| a != b);
         // The processor has no conditional move of floats, only their minimum and maximum.
         let test = function.blocks[block].insts.iter().rev().take(8).find(|inst| inst.results[..] == [condition]);
@@ -40,6 +40,11 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
         changed = true;
     }
     Change::Graph.when(changed)
+}
+
+/// A select waits for both of its values, so an instruction counts as the cycles that it takes.
+fn cost(inst: &Inst) -> usize {
+    if inst.op == Op::Binary(BinaryOp::Mul) { 3 } else { 1 }
 }
 
 /// Steps over the edge's target, if only this edge leads there and its work can be done in any case.

@@ -62,7 +62,7 @@ fn is_quiet(op: &Op) -> bool {
 /// The value with which the instruction may move far: its result, or the object that it fills.
 fn subject(inst: &Inst) -> Option<Value> {
     match inst.op {
-        Op::Box(_) | Op::New { .. } | Op::Instantiate | Op::LazyLoad(_) => Some(inst.results[0]),
+        Op::Box(_) | Op::New { .. } | Op::NewArray(_) | Op::Instantiate | Op::LazyLoad(_) => Some(inst.results[0]),
         Op::Load(Access { region: Region::Evidence, .. }) => Some(inst.results[0]),
         Op::Init(_) => Some(inst.args[1]),
         _ => None,
@@ -81,9 +81,11 @@ fn movable_values(function: &Function, cfg: &Cfg, defs: &Defs) -> IndexVec<Value
                     matches!(defs.op(function, arg), Some(Op::New { .. })) && defs.block(arg) == Some(block);
                 is_movable[arg] &= !is_far_init && (!is_near_object || is_init && index == 1);
             }
-            inst.results
-                .iter()
-                .for_each(|&result| is_movable[result] = subject(inst).is_some() || is_computation(&inst.op));
+            let may_move = match inst.op {
+                Op::NewArray(_) => defs.is_empty_array(function, inst),
+                _ => subject(inst).is_some() || is_computation(&inst.op),
+            };
+            inst.results.iter().for_each(|&result| is_movable[result] = may_move);
         }
     }
     is_movable

@@ -4,10 +4,14 @@ use index_vec::index_vec;
 
 use crate::cfg::reverse_postorder;
 use crate::optimize::analysis::{is_arithmetic, reads_fixed_memory};
-use crate::{Access, Exit, Function, Inst, Op, Region, Value};
+use crate::{Access, Block, Exit, Function, Inst, Op, Region, Value};
 
 pub fn size_of(function: &Function) -> u32 {
-    let blocks = reverse_postorder(function).into_iter().map(|block| &function.blocks[block]);
+    size_of_blocks(function, &reverse_postorder(function))
+}
+
+pub fn size_of_blocks(function: &Function, blocks: &[Block]) -> u32 {
+    let blocks = blocks.iter().map(|&block| &function.blocks[block]);
     blocks.map(|block| block.insts.iter().map(inst_cost).sum::<u32>() + exit_cost(&block.exit)).sum()
 }
 
@@ -45,7 +49,7 @@ fn inst_cost(inst: &Inst) -> u32 {
     match inst.op {
         Op::Const(_) | Op::Address(_) | Op::SlotAddress(_) | Op::Opaque | Op::Guard | Op::GuardAll => 0,
         Op::Call(_) | Op::CallIndirect | Op::Runtime(_) | Op::NewArray(_) => call_cost(inst),
-        Op::New { .. } => 7,
+        Op::New { .. } => 10,
         Op::Box(ref layout) if layout.may_allocate() => 4,
         Op::Copy { .. } | Op::Instantiate | Op::SidePush => 3,
         _ => 1,

@@ -3,11 +3,13 @@
 //! Invariant: a choice depends only on the caller and on what it reaches, never on what was compiled before.
 
 mod cost;
+mod detour;
 mod sites;
 mod splice;
 mod template;
 
-pub use cost::size_of;
+pub use cost::{call_cost, size_of};
+pub use detour::with_detour;
 pub use splice::splice_calls;
 pub use template::{Template, inline_tiny_calls};
 
@@ -18,7 +20,7 @@ use self::sites::Site;
 use super::Change;
 use crate::optimize::analysis::insts;
 use crate::optimize::context::Context;
-use crate::{Cfg, FuncId, Function, Op, Value};
+use crate::{Block, Cfg, FuncId, Function, Op, Value};
 
 /// How much a function may grow, on top of doubling.
 const MAX_GROWTH: u32 = 1200;
@@ -37,6 +39,8 @@ pub struct History {
     /// A call was left for want of room. Further levels would each fit in only a few more, at the cost of all passes.
     is_full: bool,
     inlined: FxHashMap<FuncId, Inlined>,
+    /// The blocks that came with a callee's usual path. A call of that callee in one of them is for the rare path.
+    usual_paths: FxHashMap<Block, FuncId>,
 }
 
 #[derive(Default)]
@@ -49,9 +53,9 @@ pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change 
     if context.history.is_full || !insts(function, cfg).any(|inst| matches!(inst.op, Op::Call(_))) {
         return Change::None;
     }
-    let mut sites = sites::find(function, cfg, context);
     let mut size = size_of(function);
     let first_size = *context.history.first_size.get_or_insert(size);
+    let mut sites = sites::find(function, cfg, size.saturating_sub(first_size), context);
     let counts = sites.iter().filter(|site| site.growth <= site.allowance).counts_by(|site| site.callee);
     // Only where the calls themselves are most of the work.
     let unrolls = context.history.levels == 0
@@ -71,7 +75,12 @@ pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change 
     });
     sites.sort_by_key(|site| (site.block, site.index));
     for in_block in sites.chunk_by(|a, b| a.block == b.block) {
-        splice_calls(function, in_block[0].block, in_block.iter().map(|site| (site.index, &*site.template.body)));
+        let calls = in_block.iter().map(|site| (site.index, &*site.template.body));
+        for (site, blocks) in in_block.iter().zip(splice_calls(function, in_block[0].block, calls)) {
+            if site.is_usual_path {
+                context.history.usual_paths.extend(blocks.map(|block| (Block::new(block), site.callee)));
+            }
+        }
     }
     for site in &sites {
         let inlined = context.history.inlined.entry(site.callee).or_default();
@@ -97,7 +106,8 @@ fn is_worthwhile(site: &Site, count: u32, context: &mut Context) -> bool {
     };
     let is_too_deep = context.history.levels >= PLAIN_LEVELS && site.growth > 0 && !has_new_object;
     let is_small = match loop_depth > 0 && !has_new_object {
-        true => site.growth.saturating_mul(copies) <= site.allowance,
+        // A call costs little beside a loop, so that is seldom worth a second copy.
+        true => site.growth.saturating_mul(2 * copies - 1) <= site.allowance,
         false => site.growth <= site.allowance / 3 || site.growth.saturating_mul(copies + 3) <= site.allowance * 4,
     };
     !goes_round && (site.is_requested || is_small && !is_too_deep)

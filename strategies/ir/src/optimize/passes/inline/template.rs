@@ -6,11 +6,12 @@ use std::sync::Arc;
 use index_vec::IndexVec;
 
 use super::cost::{call_cost, size_of, size_with_evidence};
+use super::detour::with_detour;
 use super::sites::escaping_values;
 use super::splice::splice_calls;
 use crate::optimize::analysis::{Loops, insts};
 use crate::optimize::context::Context;
-use crate::{Access, Block, Cfg, FuncId, Function, Op, Region, Value};
+use crate::{Access, Block, Cfg, Exit, FuncId, Function, Inst, Op, Region, Value};
 
 /// How much larger than the call a tiny body may be.
 const TINY_GROWTH: u32 = 5;
@@ -26,8 +27,12 @@ pub struct Template {
     pub(super) params: Vec<ParamUse>,
     pub(super) calls_itself: bool,
     pub(super) loop_depth: u32,
+    /// It has no loop, direct call or new object. Boxes and indirect calls do not count, since inlining may remove them.
+    pub(super) is_plain: bool,
     /// Like the growth of a container, which is rare or else dwarfs the cost of a call.
     pub(super) fills_array: bool,
+    /// If it starts by testing whether to fill an array, the same with a call for that case.
+    pub(super) usual_path: Option<Arc<Template>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -45,6 +50,26 @@ pub(super) struct ParamUse {
 impl Template {
     /// Of the context's root.
     pub fn new(body: Arc<Function>, inlined: Vec<FuncId>, context: &mut Context) -> Template {
+        let mut template = Template::of_body(body, inlined, context);
+        if template.fills_array && !template.calls_itself {
+            template.usual_path = (0..2).find_map(|rare| template.without(rare, context)).map(Arc::new);
+        }
+        template
+    }
+
+    /// `None` unless this way out of the entry is a rare one: it alone has loops, and it rejoins the other.
+    fn without(&self, way: usize, context: &mut Context) -> Option<Template> {
+        let body = with_detour(&self.body, context.root, way)?;
+        let cfg = Cfg::new(&self.body);
+        let rare = cfg.dominated(self.body.blocks[Function::ENTRY].exit.edges()[way].to);
+        if rare.iter().any(|&block| matches!(self.body.blocks[block].exit, Exit::Return(_))) {
+            return None;
+        }
+        let usual = Template::of_body(Arc::new(body), self.inlined.clone(), context);
+        (usual.loop_depth == 0).then_some(Template { calls_itself: false, ..usual })
+    }
+
+    fn of_body(body: Arc<Function>, inlined: Vec<FuncId>, context: &mut Context) -> Template {
         let cfg = Cfg::new(&body);
         let escapes = escaping_values(&body, &cfg, context);
         let mut uses: IndexVec<Value, _> =
@@ -72,11 +97,14 @@ impl Template {
         let params = &body.blocks[Function::ENTRY].params;
         let mut evidence = params.iter().copied().filter(|&param| uses[param].is_evidence).peekable();
         let size = size_of(&body);
+        let is_heavy = |inst: &Inst| inst.op.can_collect() && !matches!(inst.op, Op::Box(_) | Op::CallIndirect);
         Template {
             size,
             size_with_evidence: if evidence.peek().is_some() { size_with_evidence(&body, evidence) } else { size },
             params: params.iter().map(|&param| uses[param]).collect(),
             fills_array: makes_array && loop_depth > 0,
+            usual_path: None,
+            is_plain: loop_depth == 0 && !insts(&body, &cfg).any(is_heavy),
             calls_itself,
             loop_depth,
             inlined,

@@ -116,6 +116,14 @@ impl Simplifier<'_> {
                     self.with_constant(x, BinaryOp::SignedRem).filter(|it| it.1.is_power_of_two())?;
                 (self.emit_with_constant(BinaryOp::And, dividend, divisor - 1), 0)
             }
+            // A positive remainder is that of a positive number.
+            Op::Binary(BinaryOp::SignedRem) if ty.signed(bits) > 0 => {
+                let is_positive_power =
+                    |&(_, divisor): &(Value, u64)| divisor.is_power_of_two() && ty.signed(divisor) > 0;
+                let (dividend, divisor) = self.with_constant(x, BinaryOp::SignedRem).filter(is_positive_power)?;
+                let sign = ty.mask() ^ ty.mask() >> 1;
+                (self.emit_with_constant(BinaryOp::And, dividend, sign | (divisor - 1)), bits)
+            }
             _ => return None,
         };
         let number = self.number(bits, self.ty(inner));

@@ -17,13 +17,14 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::control::{Arrivals, Passed};
 use super::Change;
-use crate::optimize::analysis::{Defs, Scopes, is_arithmetic, reads_fixed_memory};
+use crate::optimize::analysis::{Defs, Scopes, insts, is_arithmetic, reads_fixed_memory};
 use crate::optimize::context::Context;
 use crate::optimize::edit::Replacements;
-use crate::{BinaryOp, Block, Cfg, Condition, Function, Inst, Op, Origin, Source, Type, Value, Values};
+use crate::{BinaryOp, Block, Cfg, Condition, FuncId, Function, Inst, Op, Origin, Source, Type, Value, Values};
 
 pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change {
     let mut simplifier = Simplifier {
+        repeatable: repeatable_callees(function, cfg, context),
         defs: Defs::empty(function),
         replacements: Replacements::default(),
         assumed: Replacements::default(),
@@ -46,6 +47,16 @@ pub fn run(function: &mut Function, cfg: &Cfg, context: &mut Context) -> Change 
         simplifier.visit(block, cfg);
     }
     simplifier.change
+}
+
+/// The functions that are called more than once, and always give the same for the same arguments.
+fn repeatable_callees(function: &Function, cfg: &Cfg, context: &mut Context) -> FxHashSet<FuncId> {
+    let callees = insts(function, cfg).filter_map(|inst| match inst.op {
+        Op::Call(callee) if !inst.results.is_empty() => Some(callee),
+        _ => None,
+    });
+    let mut seen = FxHashSet::default();
+    callees.filter(|&callee| !seen.insert(callee) && context.reach(callee).purity.repeats(|_| true)).collect()
 }
 
 /// An operation, its arguments, and the type of its first result.
@@ -95,6 +106,7 @@ struct Simplifier<'a> {
     /// The first result of each operation that dominates this point; for a check, its first argument.
     known: FxHashMap<Key, Value>,
     scopes: Scopes<Undo>,
+    repeatable: FxHashSet<FuncId>,
     /// The references whose guards have been met so far, and the addresses that were found in them.
     guarded: FxHashSet<Value>,
     arrivals: IndexVec<Block, Arrivals>,
@@ -182,6 +194,7 @@ impl Simplifier<'_> {
     fn is_repeat(&mut self, inst: &Inst) -> bool {
         let op = &inst.op;
         let is_pure = is_arithmetic(op) || op.is_division() || reads_fixed_memory(op);
+        let is_pure = is_pure || matches!(op, Op::Call(callee) if self.repeatable.contains(callee));
         if !is_pure && !matches!(op, Op::Box(_) | Op::BoundsCheck | Op::Cast(_)) {
             return false;
         }
