@@ -25,6 +25,7 @@ fn merge(mut parts: Vec<Results>) -> Result<Results, String> {
     }
     require_same("versions of monobox", &parts, |part| part.provenance.version.clone())?;
     require_same("commits", &parts, |part| part.provenance.commit.clone().unwrap_or_else(|| "unknown".into()))?;
+    require_same("targets", &parts, |part| part.provenance.machine.target.clone())?;
     require_same("options", &parts, |part| if part.options.quick { "--quick" } else { "no --quick" }.into())?;
     let cpus = parts.iter().map(|part| part.provenance.machine.cpu.clone()).sorted().dedup().collect_vec();
     let peer_runs = take_peer_runs(&mut parts)?;

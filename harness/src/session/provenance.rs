@@ -41,16 +41,28 @@ fn public_form(argument: &str) -> String {
 
 fn machine() -> Machine {
     let read = |path| fs::read_to_string(path).unwrap_or_default();
-    let processors = read("/proc/cpuinfo");
-    let cpu = processors.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
     // A kernel's full release may end in the name of whoever built it.
     let kernel = read("/proc/sys/kernel/osrelease").split(|c: char| !c.is_ascii_digit()).take(2).join(".");
     Machine {
-        cpu: cpu.map_or("unknown", |(_, name)| name.trim()).to_owned(),
+        cpu: cpu_name(&read("/proc/cpuinfo")),
         cores: std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
         memory_bytes: kilobytes_field(&read("/proc/meminfo"), "MemTotal:").unwrap_or(0),
         os: format!("{} {kernel} {}", std::env::consts::OS, std::env::consts::ARCH),
         target: monobox_pipeline::host().level().to_owned(),
+        architecture: Some(monobox_pipeline::host().name().to_owned()),
+    }
+}
+
+/// Where the kernel has no name for it, as on Arm, it has numbers for its maker and for each kind of core.
+fn cpu_name(cpuinfo: &str) -> String {
+    let values = |key: &str| {
+        let fields = cpuinfo.lines().filter_map(|line| line.split_once(':'));
+        fields.filter(|(name, _)| name.trim() == key).map(|(_, value)| value.trim()).unique().join(" and ")
+    };
+    match [values("model name"), values("CPU implementer"), values("CPU part")] {
+        [_, implementer, part] if !part.is_empty() => format!("implementer {implementer}, part {part}"),
+        [name, ..] if !name.is_empty() => name,
+        _ => "unknown".into(),
     }
 }
 
@@ -63,6 +75,14 @@ pub fn suite_hash(workloads: &[Workload]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_cpu_goes_by_its_name_or_its_numbers() {
+        assert_eq!(cpu_name(&"model\t\t: 17\nmodel name\t: AMD EPYC\n\n".repeat(2)), "AMD EPYC");
+        let cores = ["0xd05", "0xd05", "0xd0b"].map(|part| format!("CPU implementer\t: 0x41\nCPU part\t: {part}\n\n"));
+        assert_eq!(cpu_name(&cores.concat()), "implementer 0x41, part 0xd05 and 0xd0b");
+        assert_eq!(cpu_name(""), "unknown");
+    }
 
     #[test]
     fn no_folder_is_recorded() {

@@ -139,7 +139,7 @@ fn is_finished<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> bool {
 }
 
 /// What must be the same for two parts to be one run.
-fn conditions(results: &Results) -> [(&'static str, String); 11] {
+fn conditions(results: &Results) -> [(&'static str, String); 12] {
     let Results { provenance, options, .. } = results;
     let or_none = |value: Option<String>| value.unwrap_or_else(|| "none".to_owned());
     let peers = results.strategies.iter().flat_map(|strategy| &strategy.peer);
@@ -155,5 +155,6 @@ fn conditions(results: &Results) -> [(&'static str, String); 11] {
         ("--forms", if options.forms { "on" } else { "off" }.to_owned()),
         ("the version", provenance.maker()),
         ("the CPU", provenance.machine.cpu.clone()),
+        ("the target", provenance.machine.target.clone()),
     ]
 }

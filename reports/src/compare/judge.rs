@@ -15,11 +15,28 @@ use crate::{Cell, Metric, Results, Status, Unit};
 
 const TIMES: [Metric; 2] = [Metric::RunTime, Metric::CompileTime];
 
+/// What the IR alone decides. Collections are not among them, since the nursery grows with the frames on the stack.
+const SAME_ON_EVERY_TARGET: [Metric; 12] = [
+    Metric::Bodies,
+    Metric::Allocations,
+    Metric::AllocatedBytes,
+    Metric::Boxes,
+    Metric::Casts,
+    Metric::IndirectCalls,
+    Metric::Lookups,
+    Metric::GenericEditUnits,
+    Metric::LeafEditUnits,
+    Metric::InstancesMade,
+    Metric::InstancesDiscarded,
+    Metric::PrelinkRounds,
+];
+
 pub(super) struct Judge<'a> {
     old: &'a Results,
     new: &'a Results,
     rules: Rules,
     same_machine: bool,
+    same_target: bool,
     claims: Vec<Claim>,
     edited: Vec<String>,
 }
@@ -31,14 +48,20 @@ impl Judge<'_> {
     /// The claims, and why some are not compared.
     pub fn all(old: &Results, new: &Results, rules: Rules) -> (Vec<Claim>, Vec<String>) {
         let (before, after) = (&old.provenance.machine, &new.provenance.machine);
-        let same_machine = before.cpu == after.cpu && before.cores == after.cores;
-        let mut judge = Judge { old, new, rules, same_machine, claims: Vec::new(), edited: Vec::new() };
+        let same_target = before.has_target_of(after);
+        let same_machine = same_target && before.cpu == after.cpu && before.cores == after.cores;
+        let mut judge = Judge { old, new, rules, same_machine, same_target, claims: Vec::new(), edited: Vec::new() };
         judge.programs();
         judge.forms();
         judge.means();
         let mut notes = Vec::new();
         if !same_machine {
             notes.push("This is another machine, so times are only reported.".into());
+        }
+        if !same_target {
+            notes.push(
+                "This is code for another target, so sizes, and counts that depend on it, are only reported.".into(),
+            );
         }
         if rules.allows_other_code {
             notes.push("This is another version of monobox, so sizes and counts that differ are only reported.".into());
@@ -122,7 +145,9 @@ impl Judge<'_> {
             let is_ours = self.has_same_toolchain(place.1) && (metric != Metric::FileSize || self.has_same_system());
             let unit = if metric.unit() == Unit::Bytes { " B" } else { "" };
             let values = [Some(before), after].map(|value| value.map_or("missing".into(), |it| format!("{it}{unit}")));
-            self.claim(place, metric.name(), values, differing(may_differ || !is_ours));
+            let is_claim = self.same_target || !self.depends_on_target(place.1, metric);
+            let verdict = if is_claim { differing(may_differ || !is_ours) } else { Verdict::Shown };
+            self.claim(place, metric.name(), values, verdict);
         }
         if equal > 0 {
             self.claim(place, "sizes, counts", [counted(equal, "value"), "equal".into()], Verdict::Held);
@@ -183,6 +208,12 @@ impl Judge<'_> {
         };
         let values = [Some(old), new].map(|ratio| ratio.map_or("missing".into(), |ratio| times(ratio.value)));
         self.claim(place, &format!("{} ratio", metric.name()), values, verdict).change = change;
+    }
+
+    fn depends_on_target(&self, strategy: &str, metric: Metric) -> bool {
+        // These choose their instances by the size of the machine code.
+        let is_guided = strategy.starts_with("guided") || strategy.contains("exact=hot");
+        is_guided || self.old.is_peer(strategy) || !SAME_ON_EVERY_TARGET.contains(&metric)
     }
 
     fn has_same_toolchain(&self, strategy: &str) -> bool {

@@ -1,15 +1,17 @@
 //! Old results against new ones, claim by claim.
 //!
 //! Invariant: nothing is passed over in silence. Whatever either side has either gets a verdict or is counted as not
-//! compared. Only absolute times are no claims.
+//! compared. Only absolute times are no claims, and what differs with the target that the code was made for.
 
 mod judge;
 mod output;
+mod ranking;
 
 use itertools::Itertools;
 
 use self::judge::Judge;
 use crate::Results;
+use crate::document::Table;
 use crate::stats::{self, Ratio};
 use crate::text::{QUICK, counted};
 
@@ -27,6 +29,8 @@ pub struct Rules {
 /// What held and what changed. `Display` gives it for a terminal.
 pub struct Comparison {
     claims: Vec<Claim>,
+    /// Only where the targets differ.
+    ranking: Option<Table>,
     notes: Vec<String>,
     rules: Rules,
 }
@@ -49,7 +53,7 @@ enum Verdict {
     /// The interval lies neither inside the tolerance nor outside it.
     Inconclusive,
     NotCompared,
-    /// An absolute time, which is no claim.
+    /// An absolute time, or a size of another target, which is no claim.
     Shown,
 }
 
@@ -63,7 +67,9 @@ impl Comparison {
         for (claim, _) in time_claims.into_iter().zip(stats::holm(&p_values)).filter(|(_, rejected)| *rejected) {
             claim.verdict = Verdict::Failed;
         }
-        Self { claims, notes: [differences(old, new), remarks].concat(), rules }
+        let ranking =
+            (!old.provenance.machine.has_target_of(&new.provenance.machine)).then(|| ranking::table(old, new));
+        Self { claims, ranking, notes: [differences(old, new), remarks].concat(), rules }
     }
 
     /// Whether there was something to judge, and it meets the rules.

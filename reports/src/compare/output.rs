@@ -39,6 +39,7 @@ impl Comparison {
         let heading = format!("monobox compare: {}", if self.passed() { "passed" } else { "failed" });
         let mut blocks = vec![Block::Heading(heading), Block::Text(self.verdict_line())];
         blocks.extend(table(FAILED, self.failed().collect()).map(Block::Table));
+        blocks.extend(self.ranking.clone().map(Block::Detail));
         blocks.extend(table("Time ratios", times.collect()).map(Block::Detail));
         blocks.extend(table(ALL, self.claims.iter().collect()).map(Block::Detail));
         blocks.push(self.remarks());
@@ -61,12 +62,11 @@ impl Comparison {
 
 impl fmt::Display for Comparison {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&terminal::render(&[
-            Block::Table(claim_table(ALL, self.claims.iter())),
-            Block::Table(claim_table(FAILED, self.failed())),
-            self.remarks(),
-            Block::Text(self.verdict_line()),
-        ]))
+        let tables = [claim_table(ALL, self.claims.iter()), claim_table(FAILED, self.failed())];
+        let tables = tables.into_iter().chain(self.ranking.clone()).map(Block::Table);
+        out.write_str(&terminal::render(
+            &tables.chain([self.remarks(), Block::Text(self.verdict_line())]).collect_vec(),
+        ))
     }
 }
 

@@ -85,6 +85,16 @@ pub struct Machine {
     pub os: String,
     /// The CPU level that generated code targets.
     pub target: String,
+    /// `x86_64` or `aarch64`. The earliest results, which are all of the first, lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub architecture: Option<String>,
+}
+
+impl Machine {
+    /// Whether one compiler makes the same code on both. No two architectures have a level of one name.
+    pub(crate) fn has_target_of(&self, other: &Machine) -> bool {
+        self.target == other.target
+    }
 }
 
 /// The options of the run.

@@ -81,6 +81,47 @@ fn another_machine_judges_sizes_but_not_times() {
     .assert_eq(&comparison.to_string());
 }
 
+/// Two workloads, in which the three strategies have these times and sizes, and each makes five boxes.
+fn on_target(level: &str, figures: [(f64, u64); 3]) -> Results {
+    let names = ["mono", "erased", "guided"];
+    let cells = || {
+        let each = names.iter().zip(figures).map(|(name, (time, size))| cell(name, &[time; 10], size));
+        let mut cells: Vec<_> = each.collect();
+        cells.iter_mut().for_each(|cell| _ = cell.exact.insert(Metric::Boxes, 5));
+        cells
+    };
+    let mut results = two(vec![workload("a", "", cells()), workload("b", "", cells())]);
+    results.strategies.push(Strategy { name: "guided".into(), ..Strategy::default() });
+    results.provenance.machine.target = level.into();
+    results
+}
+
+#[test]
+fn another_target_holds_checksums_and_counts_and_ranks_the_rest() {
+    let old = on_target("x86-64-v3", [(100.0, 800), (300.0, 400), (200.0, 600)]);
+    let figures = [(100.0, 900), (200.0, 500), (300.0, 700)];
+    assert!(!held(&old, &on_target("x86-64-v3", figures)));
+    assert!(held(&old, &on_target("x86-64-v2", figures)));
+    let new = on_target("armv8-a", figures);
+    let text = Comparison::new(&old, &new, RULES).to_string().split_whitespace().collect::<Vec<_>>().join(" ");
+    for part in [
+        "equal a erased run_time 300 ns 200 ns",
+        "a erased binary_size 400 B 500 B",
+        "mean of 2 workloads 0.50 0.50 1.00",
+    ] {
+        assert_holds(&text, part);
+    }
+    let holds_with = |change: fn(&mut Workload)| {
+        let mut new = new.clone();
+        change(&mut new.workloads[0]);
+        held(&old, &new)
+    };
+    assert!(holds_with(|_| ()));
+    assert!(holds_with(|it| _ = it.cells[2].exact.insert(Metric::Boxes, 6)), "guided may choose otherwise");
+    assert!(!holds_with(|it| _ = it.cells[1].exact.insert(Metric::Boxes, 6)));
+    assert!(!holds_with(|it| it.checksum = Some(8)));
+}
+
 #[test]
 fn lost_cell_or_checksum_fails() {
     let old = run(2.0, 0.01, 1.0);
