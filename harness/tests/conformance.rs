@@ -2,12 +2,13 @@
 //!
 //! A test is named `PROGRAM::STRATEGY::WAY`. Each named strategy takes every way. The other points, the variants and
 //! the options go round from program to program, so that each point takes each way somewhere. `--include-ignored` adds
-//! every other combination.
+//! every other combination. `MONOBOX_EMULATED` names a command that stands for `monobox` on an emulated processor, and
+//! leaves the combinations that there is time for.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Output};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use itertools::{Itertools, iproduct};
 use libtest_mimic::{Arguments, Failed, FormatSetting, Trial};
@@ -17,7 +18,9 @@ use monobox_differential::specification::{
 use monobox_lang::interp::Interpreter;
 use monobox_pipeline::{Feature, OPTIONS, Strategy, Units};
 
-const MONOBOX: &str = env!("CARGO_BIN_EXE_monobox");
+static EMULATED: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("MONOBOX_EMULATED").ok());
+static MONOBOX: LazyLock<&Path> =
+    LazyLock::new(|| Path::new(EMULATED.as_deref().unwrap_or(env!("CARGO_BIN_EXE_monobox"))));
 
 /// These allocate too much, or on too deep a stack, to collect at every allocation.
 const TOO_LARGE_FOR_STRESS: [&str; 3] = ["garbage", "deep_recursion", "panic_stack_overflow"];
@@ -83,7 +86,8 @@ fn main() -> ExitCode {
         Trial::test("every_point_takes_every_way", every_point_takes_every_way),
     ];
     for (index, program) in programs().map(Arc::new).enumerate() {
-        for (strategy, way, is_usual) in program.combinations(index).into_iter().filter(|it| it.2 || wants_all) {
+        let combinations = if EMULATED.is_some() { program.emulated(index) } else { program.combinations(index) };
+        for (strategy, way, is_usual) in combinations.into_iter().filter(|it| it.2 || wants_all) {
             let (name, program) = (format!("{}::{strategy}::{way:?}", program.name), program.clone());
             let trial = Trial::test(name.to_lowercase(), move || program.check(&strategy, way));
             trials.push(trial.with_ignored_flag(!is_usual));
@@ -213,6 +217,25 @@ impl Program {
         all
     }
 
+    /// An emulator is slow to run the compiler. So every strategy builds the program, but one in turn runs it in memory,
+    /// every other time under stress, and a strategy that compiles at run time has only its turn.
+    fn emulated(&self, turn: usize) -> Vec<(String, Way, bool)> {
+        let mut all = self.combinations(turn);
+        all.retain(|(strategy, way, _)| *way != Way::Evaluated && STRATEGIES.iter().any(|(name, _)| name == strategy));
+        let (in_turn, round) = (STRATEGIES[turn % STRATEGIES.len()].0, turn / STRATEGIES.len());
+        let has_stress = all.iter().any(|&(_, way, _)| way == Way::Stress);
+        let in_memory = if has_stress && round % 2 == 1 { Way::Stress } else { Way::Run };
+        for (strategy, way, is_usual) in &mut all {
+            let is_wanted = match way {
+                Way::Executable if strategy.parse::<Strategy>().unwrap().is_ahead_of_time() => true,
+                Way::Run | Way::Stress => strategy == in_turn && *way == in_memory,
+                _ => strategy == in_turn,
+            };
+            *is_usual = is_wanted && matches!(self.kind, Kind::Prints { .. });
+        }
+        all
+    }
+
     /// A strategy that shares code, with every other generic function of the program's own file exact.
     fn variant_with_names(&self, turn: usize) -> Option<String> {
         let Kind::Prints { file, .. } = &self.kind else { return None };
@@ -280,7 +303,7 @@ fn execute(file: &Path, n: Option<i64>, strategy: &str, way: Way) -> Output {
         return Output { status: ran.status, stdout: ran.stdout.into(), stderr: ran.stderr.into() };
     }
     let monobox = |verb: &str| {
-        let mut command = bounded(Path::new(MONOBOX));
+        let mut command = bounded(&MONOBOX);
         command.arg(verb).arg(file).args(["-s", strategy]);
         command
     };
@@ -303,10 +326,10 @@ fn execute(file: &Path, n: Option<i64>, strategy: &str, way: Way) -> Output {
 
 /// Gives the output of the last command, which is the first that fails.
 fn build_by_units(root: &Path, strategy: &str, way: Way, executable: &Path) -> Output {
-    let (folder, mut link) = (executable.parent().unwrap(), bounded(Path::new(MONOBOX)));
+    let (folder, mut link) = (executable.parent().unwrap(), bounded(&MONOBOX));
     link.args(["link", "-o"]).arg(executable);
     for unit in with_imports(root).into_iter().unique() {
-        let mut compile = bounded(Path::new(MONOBOX));
+        let mut compile = bounded(&MONOBOX);
         compile.arg("compile").arg(&unit).args(["-s", strategy, "--out-dir"]).arg(folder);
         compile.args((unit == root).then_some("--root")).args((way == Way::LinkOnce).then_some("-Tlinkonce"));
         let compiled = compile.output().unwrap();

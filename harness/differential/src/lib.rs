@@ -20,7 +20,7 @@ use monobox_random::{Answer, NoAnswer, Sample};
 pub use process::Ran;
 use tempfile::TempDir;
 use trial::Trial;
-use way::MONOBOX;
+use way::{MONOBOX, Way};
 
 /// What became of the seeds that found nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,6 +55,8 @@ pub struct Tester {
     monobox: PathBuf,
     /// Only the runs whose commands hold this text are tried.
     pub only: String,
+    /// Whether `monobox` stands for one on an emulated processor. The IR is the same there, and is not evaluated.
+    pub is_emulated: bool,
 }
 
 /// The program of a seed with its answer, and how many were dropped before it.
@@ -72,14 +74,15 @@ pub fn program_of(seed: u64) -> Result<(Sample, Answer, u64)> {
 impl Tester {
     pub fn new(monobox: &Path) -> Result<Tester> {
         let monobox = monobox.canonicalize().with_context(|| format!("cannot find {}", monobox.display()))?;
-        Ok(Tester { monobox, only: String::new() })
+        Ok(Tester { monobox, only: String::new(), is_emulated: false })
     }
 
     pub fn test(&self, seed: u64) -> Result<Result<Tally, Box<Mismatch>>> {
         let (sample, answer, dropped) = program_of(seed)?;
         let folder = write(&sample)?;
         let mut tally = Tally { programs: 1, panicking: answer.panic.iter().len() as u64, dropped, ..Tally::default() };
-        for trial in Trial::all_for(seed).into_iter().filter(|trial| trial.describe(&sample).contains(&self.only)) {
+        let trials = if self.is_emulated { vec![Trial::Commands(Way::emulated(seed))] } else { Trial::all_for(seed) };
+        for trial in trials.into_iter().filter(|trial| trial.describe(&sample).contains(&self.only)) {
             match self.judge(&trial, &sample, &answer, folder.path())? {
                 Verdict::Agrees => tally.agreements += 1,
                 Verdict::Refuses => tally.refusals += 1,

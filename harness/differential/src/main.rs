@@ -24,6 +24,9 @@ struct Args {
     /// Try only the ways whose commands hold this text, such as `witness` or `link`
     #[arg(long, value_name = "TEXT", default_value = "", allow_hyphen_values = true)]
     only: String,
+    /// The executable stands for one on an emulated processor, so build most programs
+    #[arg(long)]
+    emulated: bool,
     /// List all seeds that fail, and shrink none
     #[arg(long)]
     keep_going: bool,
@@ -39,7 +42,7 @@ fn main() -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let mut tester = Tester::new(&args.monobox)?;
-    tester.only = args.only;
+    (tester.only, tester.is_emulated) = (args.only, args.emulated);
     let end = args.first_seed.saturating_add(args.count);
     let (mut total, mut mismatches) = (Tally::default(), 0);
     for first in (args.first_seed..end).step_by(BATCH as usize) {

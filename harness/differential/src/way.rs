@@ -1,5 +1,8 @@
 //! The ways to run a program, each as the commands that a user would type.
 
+use std::iter;
+
+use monobox_pipeline::Strategy;
 use monobox_random::{Dice, Sample};
 
 use crate::specification::{COMMON_OPTIONS, MECHANISMS, Separately, VARIANTS, any_strategy, may_refuse, with_option};
@@ -12,6 +15,7 @@ pub enum Way {
     Run(String),
     Stress(String),
     Executable(String),
+    StressedExecutable(String),
     /// A strategy and an instantiation mode.
     Separate(&'static str, Option<&'static str>),
     Translation(&'static str),
@@ -39,6 +43,27 @@ impl Way {
         ])
     }
 
+    /// An emulator is slow to run the compiler, so most seeds build what they would have run in memory. Where their
+    /// strategy compiles at run time, they take another.
+    pub fn emulated(seed: u64) -> Way {
+        const IN_MEMORY_ONCE_IN: u64 = 25;
+        let ahead_of_time = |first: String| {
+            // A cross compiler has no native processor.
+            let (first, dice) = (first.replace("cpu=native", "cpu=baseline"), Dice::new(seed));
+            let mut strategies = iter::once(first).chain(iter::repeat_with(|| any_strategy(&dice)));
+            strategies
+                .find(|name| name.parse().is_ok_and(|it: Strategy| it.is_ahead_of_time()))
+                .expect("there is no end")
+        };
+        match Way::of(seed) {
+            way @ (Way::Run(_) | Way::Stress(_)) if seed.is_multiple_of(IN_MEMORY_ONCE_IN) => way,
+            Way::Run(name) | Way::Executable(name) => Way::Executable(ahead_of_time(name)),
+            Way::Stress(name) => Way::StressedExecutable(ahead_of_time(name)),
+            way @ Way::Separate(..) => way,
+            _ => Way::Executable("mono".into()),
+        }
+    }
+
     /// To be run in order, in the folder of the units. The last one runs the program. No word holds a space.
     pub fn commands(&self, sample: &Sample) -> Vec<String> {
         let root = &sample.root().0;
@@ -46,6 +71,9 @@ impl Way {
             Way::Run(strategy) => return vec![format!("{MONOBOX} run {root}.gen -s {strategy}")],
             Way::Stress(strategy) => return vec![format!("{MONOBOX} run {root}.gen -s {strategy} --gc-stress")],
             Way::Executable(strategy) => vec![format!("{MONOBOX} build {root}.gen -s {strategy} -o program")],
+            Way::StressedExecutable(strategy) => {
+                vec![format!("{MONOBOX} build {root}.gen -s {strategy} --gc-stress -o program")]
+            }
             Way::Separate(strategy, mode) => {
                 let mode = mode.map(|mode| format!(" -T {mode}")).unwrap_or_default();
                 let compile = |name: &String| {
@@ -71,7 +99,10 @@ impl Way {
 
     pub fn may_refuse(&self, feature: &str) -> bool {
         match self {
-            Way::Run(strategy) | Way::Stress(strategy) | Way::Executable(strategy) => may_refuse(strategy, feature),
+            Way::Run(strategy)
+            | Way::Stress(strategy)
+            | Way::Executable(strategy)
+            | Way::StressedExecutable(strategy) => may_refuse(strategy, feature),
             Way::Separate(strategy, _) => may_refuse(strategy, feature),
             Way::Translation("java") => may_refuse("erased", feature),
             Way::Translation("cpp") => may_refuse("mono", feature),

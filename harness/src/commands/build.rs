@@ -10,7 +10,7 @@ use super::args::{OutputArgs, StrategyArgs, TargetArgs};
 use crate::measure::worker::write_build;
 use crate::separate::{ModeArgs, VerboseArgs, check_executable_name, write_sources};
 use crate::source::{SourceArgs, suite_workload};
-use crate::{Outcome, files};
+use crate::{Outcome, exit, files};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,6 +36,9 @@ pub struct Args {
     /// For perf and gdb: name functions as `emit` does, and add a table for unwinding; the code stays the same
     #[arg(short = 'g', conflicts_with = "incremental")]
     for_tools: bool,
+    /// Make the program collect at every allocation
+    #[arg(long, conflicts_with = "incremental")]
+    gc_stress: bool,
     #[command(flatten)]
     output: OutputArgs,
     /// Compile unit by unit into this folder, and only the units that an edit affects
@@ -51,12 +54,16 @@ pub fn run(args: Args) -> Outcome {
     if let Some(folder) = &args.incremental {
         return build_incrementally(&args, folder);
     }
+    if args.gc_stress && !args.strategy.chosen.is_ahead_of_time() {
+        return Err(exit::usage("an image cannot be built with --gc-stress; use `monobox run --gc-stress`"));
+    }
     let loaded = args.source.load()?;
     loaded.check_output(&args.output.path)?;
     let mut compilation = Compilation::for_target(&loaded.program, &args.strategy.chosen, args.target.processor)?;
     if args.for_tools {
         compilation.describe_for_tools();
     }
+    compilation.gc_stress = args.gc_stress;
     write_build(&compilation.compile(Threads::All, None)?, !args.object_only, &args.output.path)
 }
 

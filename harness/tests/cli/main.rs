@@ -24,6 +24,7 @@ mod separate;
 mod slurm;
 mod strategies_page;
 mod support;
+mod targets;
 mod thresholds;
 mod tools;
 mod tutorial;

@@ -33,6 +33,8 @@ pub struct Compilation<'p> {
     pub(crate) strategy: &'p Strategy,
     pub(crate) middle: Middle<'p>,
     target: &'static dyn Target,
+    /// Whether an object's program collects at every allocation.
+    pub gc_stress: bool,
 }
 
 pub fn compile(program: &Program, strategy: &Strategy, threads: Threads) -> Result<Compiled, Error> {
@@ -55,7 +57,13 @@ impl<'p> Compilation<'p> {
         strategy: &'p Strategy,
         target: &'static dyn Target,
     ) -> Result<Self, Error> {
-        Ok(Compilation { program, strategy, middle: Middle::for_target(program, strategy, target)?, target })
+        Ok(Compilation {
+            program,
+            strategy,
+            middle: Middle::for_target(program, strategy, target)?,
+            target,
+            gc_stress: false,
+        })
     }
 
     /// Its code notes where each instruction came from, so that [`Compilation::profile`] need not compile it again.
@@ -63,7 +71,7 @@ impl<'p> Compilation<'p> {
         let options = backend::Options { origins: true, ..options_for(strategy, backend::host()) };
         let mut middle = Middle::with_options(program, strategy, &options)?;
         middle.keeps_origins = true;
-        Ok(Compilation { program, strategy, middle, target: options.target })
+        Ok(Compilation { program, strategy, middle, target: options.target, gc_stress: false })
     }
 
     /// Its objects name their functions as listings do, and have a table for unwinding. The code stays the same.
@@ -73,14 +81,13 @@ impl<'p> Compilation<'p> {
 
     /// `layout_seed` is as in [`RunOptions`](crate::RunOptions). A further call only writes the object again.
     pub fn compile(&mut self, threads: Threads, layout_seed: Option<u64>) -> Result<Compiled, Error> {
-        let Compilation { program, strategy, middle, target } = self;
+        let Compilation { program, strategy, middle, target, gc_stress } = self;
         let mut write = Duration::ZERO;
         let (bytes, sizes) = if strategy.is_ahead_of_time() {
-            let module = middle.module(&backend::Options {
-                parallel: threads == Threads::All,
-                layout_seed,
-                ..options_for(strategy, *target)
-            })?;
+            let mut options = options_for(strategy, *target);
+            (options.parallel, options.layout_seed, options.heap.stress) =
+                (threads == Threads::All, layout_seed, *gc_stress);
+            let module = middle.module(&options)?;
             let object = timed(&mut write, || middle.write_object(&module))?;
             middle.keep(module);
             (object.bytes, object.sizes)

@@ -11,13 +11,16 @@ mod contract;
 mod generated;
 mod objects;
 mod sweeps;
+mod targets;
 
 use std::path::Path;
 use std::process::{Command, ExitCode, Output};
 use std::{env, fs};
 
 use libtest_mimic::{Arguments, Trial};
-use monobox_backend::{Action, HeapOptions, Link, Linkage, Loading, ObjectPlan, Options, Rewriting, host, roots};
+use monobox_backend::{
+    Action, HeapOptions, Link, Linkage, Loading, ObjectPlan, Options, Rewriting, host, roots, target_named,
+};
 use monobox_ir::{Module, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +38,7 @@ const CHILD: &str = "MONOBOX_TEST_CHILD";
 fn options(words: &str) -> Options {
     let has = |word| words.split(' ').any(|given| given == word);
     Options {
+        target: words.split(' ').find_map(target_named).unwrap_or_default(),
         verify: true,
         rewriting: if has("plain") { Rewriting::Off } else { Rewriting::On },
         optimize: has("optimized"),
@@ -171,6 +175,7 @@ fn main() -> ExitCode {
     let mut trials = objects::trials();
     trials.extend(contract::trials());
     trials.extend(sweeps::trials());
+    trials.extend(targets::trials());
     for (name, text) in generated::programs() {
         trials.extend(trials_of(&name, &text));
     }

@@ -85,14 +85,14 @@ fn unused_sections(flags: &[&str]) {
 }
 
 /// Of a `main` with this body.
-fn listing(body: &str, words: &str) -> Listing {
+pub fn listing(body: &str, words: &str) -> Listing {
     let mut module = parse(&format!("entry main @main\nfn @main() {{\n{body}\n return\n}}\n"));
     let roots = roots(module.entry);
     list(&mut module, &roots, &options(words)).unwrap().remove(0)
 }
 
 fn opaque() {
-    let multiplies = |body: String| listing(&body, "optimized").assembly.contains("imul");
+    let multiplies = |body: String| listing(&body, "x86_64 optimized").assembly.contains("imul");
     let of_constants = |op| format!("x: i64 = {op} 6\n y: i64 = {op} 7\n z: i64 = mul x, y\n print_signed z");
     assert!(multiplies(of_constants("opaque")) && !multiplies(of_constants("neg")));
     let unused = |op| format!("x: i64 = opaque 6\n y: i64 = mul x, x\n z: i64 = {op} y\n w: i64 = opaque 0");
@@ -104,7 +104,7 @@ fn rewriting() {
         let body = format!(
             "slot s {{size {slot}, refs 0}}\n x: i64 = opaque 1\n store stack [s], x\n print_signed x\n q: i64 = udiv 7, x\n print_signed q"
         );
-        listing(&body, words).assembly
+        listing(&body, &format!("x86_64 {words}")).assembly
     };
     let pushes = |assembly: String| assembly.matches("push").count();
     assert!(pushes(assembly(4000, "")) > 1);
@@ -150,7 +150,7 @@ fn @{name}() -> i64 {{\n x: i64 = call @{name}_leaf()\n return x\n}}\n"
 fn listings() {
     let mut module = parse(BOXES);
     let roots = roots(module.entry);
-    let listings = list(&mut module, &roots, &options("")).unwrap();
+    let listings = list(&mut module, &roots, &options("x86_64")).unwrap();
     let named = |name| listings.iter().find(|listing| listing.name == name).unwrap();
     let has_line =
         |name, parts: &[&str]| named(name).assembly.lines().any(|line| parts.iter().all(|part| line.contains(part)));
