@@ -136,3 +136,9 @@ fn a_slice_reads_bytes_of_any_region() {
     let lines = "a: ref = new_array @bytes, 2, 97i8\nstore mut5 [a + 16], 98i8\ntext: ref = slice @bytes, ?, 0, 2";
     check(lines, "a", "array", "does not fit");
 }
+
+#[test]
+fn a_vector_lies_wholly_in_its_array() {
+    check("x: i64x2 = load mut3 [array + ?]", "16", "24", "out of bounds");
+    check("x: i64x2 = vector splat 1\nstore mut3 [array + ?], x", "16", "8", "out of bounds");
+}

@@ -53,7 +53,11 @@ impl Translator<'_> {
             Some(&(_, product)) => product,
             None => {
                 let register = self.get(index);
-                let product = self.multiply(register, factor.into());
+                // An addition leaves the index in its register, where a shift needs a copy first.
+                let product = match factor {
+                    2 => self.builder.ins().iadd(register, register),
+                    _ => self.multiply(register, factor.into()),
+                };
                 if factor != 1 {
                     self.recent.products.truncate(MAX_PRODUCTS - 1);
                     self.recent.products.insert(0, ((index, factor), product));

@@ -77,8 +77,12 @@ impl<'a> Translator<'a> {
             Life::Homed | Life::Resident => {
                 let slot =
                     if self.body.values[value] == Type::Ref { self.resident_refs } else { self.resident_numbers };
-                let size = &mut self.builder.func.sized_stack_slots[slot].size;
-                let offset = std::mem::replace(size, *size + self.body.values[value].bytes().max(8)) as i32;
+                // Without AVX, an operand in memory must be aligned to its size.
+                let (data, bytes) =
+                    (&mut self.builder.func.sized_stack_slots[slot], self.body.values[value].bytes().max(8));
+                let start = data.size.next_multiple_of(bytes);
+                (data.size, data.align_shift) = (start + bytes, data.align_shift.max(bytes.ilog2() as u8));
+                let offset = start as i32;
                 self.builder.ins().stack_store(I64, register, slot, offset);
                 Location::Resident(slot, offset)
             }
