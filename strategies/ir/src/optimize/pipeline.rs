@@ -61,6 +61,9 @@ pub fn optimize(function: Function, context: &mut Context) -> Function {
             job.run(&[RANGES, PREHEADERS, HOIST]);
             job.clean();
         }
+        if job.run(&[LOOP_FIELDS]) {
+            job.run(&[PROMOTE, PARAMS, DEAD_CODE, TIDY]);
+        }
         if job.run(&[COPY_LOOPS]) {
             job.run(&[PARAMS, SIMPLIFY, RANGES]);
             job.clean();

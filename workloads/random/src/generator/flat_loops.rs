@@ -6,7 +6,7 @@
 use itertools::Itertools;
 
 use super::Generator;
-use super::flat_steps::{Index, Kernel, Table};
+use super::flat_steps::{Index, Kernel, TOTALS, Table};
 use crate::ty::Ty;
 
 /// A growable array's accessors, which test the size before the array's length is checked.
@@ -41,8 +41,7 @@ impl Generator<'_> {
         if self.dice.percent(35) {
             body = format!("for round in 0..opaque(2) {{\n{body}}}\n");
         }
-        let declarations =
-            kernel.results.iter().map(|(name, ty)| format!("let mut {name} = {};\n", self.literal(ty))).join("");
+        let declarations = self.declare_results(&kernel);
         let notes = kernel.results.iter().map(|(name, ty)| note(name, ty)).join("");
         let (name, [a, b, c]) = (self.fresh("flat"), &kernel.tables);
         let params = format!("a: {}, b: {}, c: {}, from: i64, to: i64, shift: i64, k: {}", a.ty, b.ty, c.ty, a.number);
@@ -58,6 +57,26 @@ impl Generator<'_> {
             self.finales.push(finale);
         }
         (0..3).map(|_| self.flat_call(&name, &kernel, span(self), self.dice.pick(&[0, 0, 0, 1]))).join("")
+    }
+
+    /// Returns the statements that start the variables, and the object that has the fields.
+    fn declare_results(&mut self, kernel: &Kernel) -> String {
+        let (mut text, mut fields, mut values) = (String::new(), String::new(), String::new());
+        for (name, ty) in &kernel.results {
+            match name.strip_prefix(TOTALS) {
+                Some(field) => {
+                    fields += &format!("{field}: {ty}, ");
+                    values += &format!("{field}: {}, ", self.literal(ty));
+                }
+                None => text += &format!("let mut {name} = {};\n", self.literal(ty)),
+            }
+        }
+        if !fields.is_empty() {
+            let class = self.fresh("Totals");
+            self.emit(&format!("class {class} {{ {fields}}}"));
+            text += &format!("let totals = opaque({class} {{ {values}}});\n");
+        }
+        text
     }
 
     /// Declares the functions that make and observe an array of this number, or of structs of it.

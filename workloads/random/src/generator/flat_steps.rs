@@ -6,6 +6,8 @@ use super::Generator;
 use super::numbers::limits;
 use crate::ty::{BOOL, I64, Ty};
 
+/// What the name of a result starts with if it is a field.
+pub const TOTALS: &str = "totals.";
 const ARRAYS: [&str; 3] = ["a", "b", "c"];
 
 /// An array of one number, or of a struct of them.
@@ -75,7 +77,7 @@ pub struct Kernel {
     /// Of its parameters `a`, `b` and `c`. The first two have one type.
     pub tables: [Table; 3],
     pub indices: Vec<Index>,
-    /// The variables that the loop changes.
+    /// The variables and fields that the loop changes.
     pub results: Vec<(String, Ty)>,
 }
 
@@ -157,7 +159,7 @@ impl Generator<'_> {
     }
 
     fn flat_result(&mut self, kernel: &mut Kernel, ty: &Ty) -> String {
-        let name = self.fresh("r");
+        let name = format!("{}{}", self.dice.pick(&["", "", "", TOTALS]), self.fresh("r"));
         kernel.results.push((name.clone(), ty.clone()));
         name
     }
@@ -216,7 +218,8 @@ impl Generator<'_> {
             5 => converted("k".to_owned(), &kernel.tables[0].number),
             6 => converted("i".to_owned(), &I64),
             _ if *ty == BOOL => self.flat_condition(kernel, depth - 1),
-            7 => converted(operand(&from), &from),
+            7 if self.dice.percent(50) => converted(operand(&from), &from),
+            7 => converted(operand(&I64), &I64),
             8 | 9 => {
                 let (then, otherwise) = (operand(ty), operand(ty));
                 format!("(if {} {{ {then} }} else {{ {otherwise} }})", self.flat_condition(kernel, 0))

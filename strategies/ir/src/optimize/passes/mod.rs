@@ -9,6 +9,7 @@ mod floats;
 mod hoist;
 pub mod inline;
 mod loads;
+mod loop_fields;
 mod merge_loops;
 mod params;
 mod preheaders;
@@ -70,6 +71,7 @@ passes! {
     HOIST = hoist,
     INLINE = inline,
     LOADS = loads,
+    LOOP_FIELDS = loop_fields,
     MERGE_LOOPS = merge_loops,
     PARAMS = params,
     PREHEADERS = preheaders,

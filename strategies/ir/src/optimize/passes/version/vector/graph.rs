@@ -3,6 +3,7 @@
 use index_vec::{IndexVec, define_index_type, index_vec};
 use smallvec::SmallVec;
 
+use super::narrowing::{ANY_WORD, Bounds};
 use crate::optimize::analysis::{Affine, opposite};
 use crate::{BinaryOp, Condition, Conversion, Op, Sign, Type, Value, VectorOp};
 
@@ -32,6 +33,7 @@ struct Entry {
     ty: Type,
     is_boolean: bool,
     is_carried: bool,
+    bounds: Bounds,
 }
 
 /// A node comes after its operands.
@@ -52,7 +54,8 @@ impl Graph {
             _ => false,
         };
         let is_carried = matches!(node, Node::Carried(_)) || node.args().iter().any(|&arg| self.is_carried(arg));
-        self.0.push(Entry { node, ty, is_boolean, is_carried })
+        let bounds = if ty == Type::I32 { self.find_bounds(&node) } else { ANY_WORD };
+        self.0.push(Entry { node, ty, is_boolean, is_carried, bounds })
     }
 
     pub fn node(&self, id: Id) -> &Node {
@@ -71,6 +74,10 @@ impl Graph {
     /// Whether it depends on an earlier iteration.
     pub fn is_carried(&self, id: Id) -> bool {
         self.0[id].is_carried
+    }
+
+    pub fn bounds(&self, id: Id) -> Bounds {
+        self.0[id].bounds
     }
 
     pub fn is_invariant(&self, id: Id) -> bool {
@@ -114,29 +121,13 @@ impl Graph {
                 }
                 _ => self.plain(op, args, ty),
             },
-            _ => self.plain(op, args, ty),
+            _ => self.narrowed(&op, args, ty).unwrap_or_else(|| self.plain(op, args, ty)),
         }
     }
 
-    fn plain(&mut self, op: Op, args: &[Id], ty: Type) -> Id {
+    /// Without any rewriting.
+    pub fn plain(&mut self, op: Op, args: &[Id], ty: Type) -> Id {
         self.add(Node::Apply(op, args.into()), ty)
-    }
-
-    /// The low half of an `I64`. Where the upper half of the operands does not matter, it takes half as many vectors.
-    pub fn low_word(&mut self, x: Id, depth: u32) -> Id {
-        use BinaryOp::{Add, And, Mul, Or, Sub, Xor};
-        match self.node(x).clone() {
-            Node::Constant(bits) => self.add(Node::Constant(bits & Type::I32.mask()), Type::I32),
-            Node::Counter(counter) => self.add(Node::Counter(counter), Type::I32),
-            Node::Apply(op @ Op::Convert(Conversion::SignExtend | Conversion::ZeroExtend), args) => {
-                if self.ty(args[0]) == Type::I32 { args[0] } else { self.plain(op, &args, Type::I32) }
-            }
-            Node::Apply(op @ Op::Binary(Add | Sub | Mul | And | Or | Xor), args) if depth > 0 => {
-                let args = [args[0], args[1]].map(|arg| self.low_word(arg, depth - 1));
-                self.plain(op, &args, Type::I32)
-            }
-            _ => self.plain(Op::Convert(Conversion::Truncate), &[x], Type::I32),
-        }
     }
 
     pub fn not(&mut self, condition: Id) -> Id {
@@ -165,6 +156,9 @@ impl Graph {
         }
         if self.is_boolean(then) && self.is_boolean(otherwise) {
             return self.logic(condition, then, otherwise);
+        }
+        if let Some(narrow) = self.narrowed_select(condition, then, otherwise) {
+            return narrow;
         }
         match self.node(condition) {
             Node::Apply(Op::Compare(Condition::Ne | Condition::Le | Condition::UnsignedLe), args)

@@ -9,6 +9,7 @@ mod conversions;
 mod emit;
 mod flatten;
 mod graph;
+mod narrowing;
 mod reductions;
 mod shuffles;
 mod streams;

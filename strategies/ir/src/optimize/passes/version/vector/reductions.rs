@@ -18,6 +18,8 @@ enum Kind {
     Fold(VectorOp),
     /// The operand, a byte, is added.
     SumOfBytes,
+    /// The operand, an `I32`, is added to an `I64`. It is so small that the sum of one step fits an `I32`.
+    SumOfWords,
     /// One is added where the operand, a `bool`, holds. The lanes have 32 bits or more, and there are fewer iterations.
     Count,
     /// The value becomes this invariant where the operand holds, which a count shows too.
@@ -58,6 +60,9 @@ impl Reduction {
             Node::Apply(Op::Convert(Conversion::ZeroExtend), args) if op == ADD && graph.ty(args[0]) == Type::I8 => {
                 reduction(Kind::SumOfBytes, args[0])
             }
+            Node::Apply(Op::Convert(Conversion::SignExtend), args) if op == ADD && is_small(graph, args[0]) => {
+                reduction(Kind::SumOfWords, args[0])
+            }
             _ => reduction(Kind::Fold(op), operand),
         }
     }
@@ -69,7 +74,7 @@ impl Reduction {
 
     pub fn operands(&self, emitter: &mut Emitter) -> Option<Parts> {
         match self.kind {
-            Kind::Fold(_) => emitter.values(&[self.operand]),
+            Kind::Fold(_) | Kind::SumOfWords => emitter.values(&[self.operand]),
             Kind::SumOfBytes => {
                 let bytes = emitter.values(&[self.operand])?;
                 Some(bytes.into_iter().map(|part| emitter.emit(VectorOp::SumBytes, &[part], Type::I32X4)).collect())
@@ -83,8 +88,8 @@ impl Reduction {
         let mut op = self.op();
         match self.kind {
             Kind::Fold(_) => {}
-            Kind::SumOfBytes => {
-                let parts = emitter.widen(vec![operand], Sign::Unsigned, self.ty.bytes());
+            Kind::SumOfBytes | Kind::SumOfWords => {
+                let parts = emitter.widen(vec![operand], Sign::Signed, self.ty.bytes());
                 operand = emitter.fold(ADD, parts.into_iter());
             }
             // A mask is -1 where it holds.
@@ -187,11 +192,17 @@ impl Chain<'_> {
     }
 }
 
+fn is_small(graph: &Graph, word: Id) -> bool {
+    let (low, high) = graph.bounds(word);
+    graph.ty(word) == Type::I32 && high.max(-low) * super::MAX_WIDTH <= i32::MAX.into()
+}
+
 /// The `bool` that equals this integer, if it is 0 or 1.
 fn as_condition(graph: &mut Graph, id: Id, depth: u32) -> Option<Id> {
     match graph.node(id).clone() {
         Node::Constant(bits @ (0 | 1)) => Some(graph.truth(bits == 1)),
         Node::Apply(Op::Convert(Conversion::ZeroExtend), args) if graph.is_boolean(args[0]) => Some(args[0]),
+        Node::Apply(Op::Convert(Conversion::SignExtend), args) => as_condition(graph, args[0], depth),
         Node::Apply(Op::Select, args) if depth > 0 => {
             let (a, b) = (as_condition(graph, args[1], depth - 1)?, as_condition(graph, args[2], depth - 1)?);
             Some(graph.select(args[0], a, b))
