@@ -55,7 +55,8 @@ pub struct Test {
     pub right: Affine,
 }
 
-/// A test that holds in iteration 0 holds last in iteration `distance / speed`, where the distance is unsigned.
+/// A test that holds in iteration 0 holds up to iteration `distance / speed`, where the distance is unsigned.
+/// It need not fail in the next one.
 pub struct Approach {
     pub distance: Linear,
     pub speed: i64,
@@ -83,13 +84,21 @@ impl Test {
     pub fn constant_passes(&self) -> Option<u64> {
         let (left, right) = (self.left.start.as_number()?, self.right.start.as_number()?);
         let Approach { distance, speed } = self.approach()?;
-        let holds = match self.condition {
-            Condition::Lt | Condition::Le => left < right || left == right && self.condition == Condition::Le,
-            Condition::UnsignedLt => (left as u64) < right as u64,
-            Condition::UnsignedLe => left as u64 <= right as u64,
-            Condition::Ne | Condition::Eq => left != right,
+        let holds_in = |iteration: u64| {
+            let at = |start: i64, side: &Affine| start.wrapping_add(side.step.constant.wrapping_mul(iteration as i64));
+            let (left, right) = (at(left, &self.left), at(right, &self.right));
+            match self.condition {
+                Condition::Lt => left < right,
+                Condition::Le => left <= right,
+                Condition::UnsignedLt => (left as u64) < right as u64,
+                Condition::UnsignedLe => left as u64 <= right as u64,
+                Condition::Ne => left != right,
+                Condition::Eq => left == right,
+            }
         };
-        if holds { (distance.constant as u64 / speed as u64).checked_add(1) } else { Some(0) }
+        let passes = if holds_in(0) { (distance.constant as u64 / speed as u64).checked_add(1)? } else { 0 };
+        // The step that takes one side past the other may wrap, and then the test goes on holding.
+        (!holds_in(passes)).then_some(passes)
     }
 }
 
