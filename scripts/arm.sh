@@ -22,7 +22,8 @@ if [[ ${1:-} == cargo ]]; then
 fi
 
 cargo_for_arm build --bin monobox
-cargo build --bin monobox
+# With a test, its libraries have the features that `cargo test` built them with.
+cargo build --bin monobox --test conformance
 export MONOBOX_ARM=$root/target/arm/aarch64-unknown-linux-gnu/emulated/monobox
 export MONOBOX_CROSS=${MONOBOX_CROSS:-${CARGO_TARGET_DIR:-$root/target}/debug/monobox}
 export MONOBOX_EMULATED=$root/scripts/arm/monobox.sh
