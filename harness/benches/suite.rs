@@ -112,7 +112,7 @@ impl Selection {
         if self.0.is_empty() {
             return Err(exit::usage("the filter selects nothing; `cargo bench -- --list` shows the ids"));
         }
-        let (mut workloads, mut strategies) = (monobox_suite::workloads(), strategies());
+        let (mut workloads, mut strategies) = (monobox_suite::default_workloads(), strategies());
         let (is_whole, baseline) = (self.0.len() == workloads.len() * strategies.len(), strategies[0]);
         workloads.retain(|workload| strategies.iter().any(|strategy| self.holds(&workload.name, strategy)));
         strategies
@@ -163,7 +163,7 @@ fn hand_over(criterion: &mut Criterion, workload: &Workload, selection: &Selecti
 /// For criterion's modes that take no sample, such as listing and testing: an iteration is a whole `monobox run`.
 fn offer_single_calls(is_offered: impl Fn(&str, &str) -> bool) -> Outcome {
     let mut criterion = criterion();
-    for workload in monobox_suite::workloads() {
+    for workload in monobox_suite::default_workloads() {
         let mut group = criterion.benchmark_group(&workload.name);
         for strategy in strategies().into_iter().filter(|strategy| is_offered(&workload.name, strategy)) {
             let mut run = Command::new(MONOBOX);

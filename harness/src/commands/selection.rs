@@ -12,7 +12,7 @@ use crate::source::IncludeArgs;
 
 #[derive(clap::Args)]
 pub struct Selection {
-    /// Files, folders of them, or names of the suite's workloads [default: the whole suite]
+    /// Files, folders of them, or names of the suite's workloads [default: the suite, but for the group holdout]
     #[arg(value_name = "FILE|FOLDER|NAME", value_hint = clap::ValueHint::AnyPath)]
     pub workloads: Vec<PathBuf>,
     /// The argument of every bench function, instead of its own
@@ -28,6 +28,7 @@ pub struct Selection {
 impl Selection {
     pub fn workloads(&self) -> Result<Vec<Workload>> {
         let workloads = match &self.workloads[..] {
+            [] if self.group.is_empty() => embedded(&monobox_suite::default_workloads(), self.n)?,
             [] => suite(self.n)?,
             named => named.iter().map(|path| plan::named_workload(path, &self.include, self.n)).try_collect()?,
         };
@@ -37,7 +38,11 @@ impl Selection {
 }
 
 pub fn suite(n: Option<i64>) -> Result<Vec<Workload>> {
-    monobox_suite::workloads().iter().map(|workload| plan::embedded_workload(workload, n)).collect()
+    embedded(&monobox_suite::workloads(), n)
+}
+
+fn embedded(workloads: &[monobox_suite::Workload], n: Option<i64>) -> Result<Vec<Workload>> {
+    workloads.iter().map(|workload| plan::embedded_workload(workload, n)).collect()
 }
 
 pub fn check_groups(wanted: &[String], workloads: &[Workload]) -> Result<()> {

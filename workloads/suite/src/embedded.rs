@@ -30,6 +30,11 @@ pub fn workloads() -> Vec<Workload> {
     suite
 }
 
+/// What a run measures unless it is told otherwise: all but the held-out programs.
+pub fn default_workloads() -> Vec<Workload> {
+    workloads().into_iter().filter(|workload| workload.group != "holdout").collect()
+}
+
 /// The suite's workload of this name.
 pub fn workload(name: &str) -> Option<Workload> {
     workloads().into_iter().find(|workload| workload.name == name)

@@ -7,7 +7,7 @@ pub mod generate;
 mod header;
 mod workload;
 
-pub use embedded::{standard_unit, standard_units, workload, workloads};
+pub use embedded::{default_workloads, standard_unit, standard_units, workload, workloads};
 pub use header::Header;
 pub use workload::{Unit, Workload};
 

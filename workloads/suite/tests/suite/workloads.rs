@@ -6,7 +6,7 @@ use monobox_suite::{Header, NEW_WORKLOAD, Workload, standard_unit, workloads};
 
 use crate::{checked, checksums};
 
-const GROUPS: [&str; 9] = [
+const GROUPS: [&str; 10] = [
     "abstraction",
     "algorithms",
     "applications",
@@ -14,6 +14,7 @@ const GROUPS: [&str; 9] = [
     "controls",
     "features",
     "footprint",
+    "holdout",
     "mixed",
     "numerics",
 ];
