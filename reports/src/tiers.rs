@@ -7,6 +7,8 @@ const APPLICATIONS: &str = "applications";
 
 /// A control has nothing generic to pay for, and a feature is there to be refused. The others are stress tests.
 const GROUPS_OUTSIDE_MEANS: [&str; 4] = ["controls", "features", "footprint", "generated"];
+/// Programs that nothing was tuned to. They check the suite's means, and so have means only in a run of their own.
+const HOLDOUT: &str = "holdout";
 
 /// Version 0.1.0 had no applications, and gave their group's name to two kernels.
 const MISNAMED: (&str, [&str; 2]) = ("0.1.0", ["json", "type_inference"]);
@@ -45,7 +47,10 @@ impl Results {
         let deciding = self.strategies.iter().filter(|it| it.peer.is_none() || !has_ours);
         let all_ran =
             |workload: &Workload| deciding.clone().all(|it| Status::of(workload.cell(&it.name)) == Status::Ok);
-        self.workloads.iter().filter(|it| !GROUPS_OUTSIDE_MEANS.contains(&&*it.group) && all_ran(it)).collect()
+        let is_holdout_run = self.workloads.iter().all(|it| it.group == HOLDOUT);
+        let counts =
+            |group: &str| if group == HOLDOUT { is_holdout_run } else { !GROUPS_OUTSIDE_MEANS.contains(&group) };
+        self.workloads.iter().filter(|it| counts(&it.group) && all_ran(it)).collect()
     }
 
     /// The applications and then the kernels, or without applications all as one. None is empty.

@@ -44,6 +44,14 @@ fn size_and_compile_time_are_the_applications_and_run_time_is_given_apart() {
 }
 
 #[test]
+fn held_out_programs_are_averaged_only_in_a_run_of_their_own() {
+    let held_out = [("g", "holdout", 2.0), ("h", "holdout", 8.0)];
+    let beside_a_kernel = kernels(&[held_out[0], held_out[1], ("k", "containers", 3.0)]);
+    assert_eq!(summary_row(&beside_a_kernel, "all,erased,mono,run_time")[0], "3.00");
+    assert_eq!(summary_row(&kernels(&held_out), "all,erased,mono,run_time")[0], "4.00");
+}
+
+#[test]
 fn summary_csv_keeps_its_columns_and_adds_the_spread() {
     assert_eq!(
         summary_row(&suite(), "applications,erased,mono,run_time"),
