@@ -12,22 +12,22 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-# Copies an application into ten/, with a prefix on the name of each unit, and adds a unit whose function runs it.
+# Copies an application into ten/, with a prefix on the name of each unit, and adds a function that runs it.
 copy_application() {
-    local application=$1 prefix=$2 units file n setup
+    local application=$1 prefix=$2 root=ten/$2_$1.gen units file n setup
     units=$(basename -s .gen "$programs/$application"/*.gen | paste -sd '|')
     for file in "$programs/$application"/*.gen; do
         sed -E "s/^use ($units);/use ${prefix}_\1;/" "$file" >"ten/${prefix}_$(basename "$file")"
     done
-    read -r n setup < <(sed -nE 's/^#\[bench\(n = ([0-9]+), setup = (\w+).*/\1 \2/p' "ten/${prefix}_$application.gen")
-    echo "use ${prefix}_$application; fn run_$prefix(n: i64) -> i64 { bench($setup($n * n / 100)) }" >"ten/$prefix.gen"
+    read -r n setup < <(sed -nE 's/^#\[bench\(n = ([0-9]+), setup = (\w+).*/\1 \2/p' "$root")
+    echo "fn run_$prefix(percent: i64) -> i64 { bench($setup($n * percent / 100)) }" >>"$root"
 }
 
 mkdir ten
 imports='' sum=0
 for copy in {business,compiler,database,service,simulation}{1,2}; do
     copy_application "${copy%?}" "$copy"
-    imports+="use $copy; " sum+=" + run_$copy(n)"
+    imports+="use ${copy}_${copy%?}; " sum+=" + run_$copy(n)"
 done
 echo "$imports #[bench(n = 10)] fn bench(n: i64) -> i64 { $sum }" >ten/ten.gen
 
