@@ -37,6 +37,8 @@ pub struct Plan {
     /// The `I64`s of the loop that move by a step.
     pub counters: BTreeMap<Value, Affine>,
     pub hazards: Hazards,
+    /// Whether its data may end it, other than by a panic.
+    pub may_end_early: bool,
     /// How many instructions and branches an iteration has, and how many are left in the fast loop.
     pub size: usize,
     pub work: usize,
@@ -73,6 +75,7 @@ impl Plan {
             invariants: FxHashMap::default(),
             counters: BTreeMap::new(),
             hazards: Hazards::default(),
+            may_end_early: false,
             size: it.size(function),
             work: 0,
         };
@@ -210,7 +213,11 @@ impl Planner<'_> {
         }
         match self.decide(block, exit, doomed) {
             Some(staying) => drop(self.plan.decided.insert(block, staying)),
-            None => self.is_settled = false,
+            None => {
+                self.is_settled = false;
+                self.plan.may_end_early |=
+                    exit.edges().iter().any(|edge| !self.induction.contains(edge.to) && !doomed[edge.to]);
+            }
         }
     }
 
