@@ -11,7 +11,7 @@ use monobox_runtime::abi::{CARD_SHIFT, CARDS, SHARED, Shared};
 
 use super::Translator;
 
-const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
+pub(super) const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
 
 /// Copying or clearing more than this is left to a helper.
 const MAX_INLINE_BYTES: u64 = 256;
@@ -24,6 +24,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn load(&mut self, ty: ir::Type, address: ir::Value, offset: i32) -> ir::Value {
+        if ty.is_vector() {
+            return self.load_vector(ty, address, offset);
+        }
         self.builder.ins().load(ty, FLAGS, address, offset)
     }
 

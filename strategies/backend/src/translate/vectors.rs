@@ -7,14 +7,28 @@ use cranelift_codegen::isa::TargetIsa;
 use monobox_ir::{Sign, Type, UnaryOp, Value, VectorOp};
 
 use super::arithmetic::{condition_codes, plain_binary};
+use super::memory::FLAGS;
 use super::{Translator, clif_type};
+
+/// Whether Cranelift has this feature for the target, and the processor does not.
+fn lacks(isa: &dyn TargetIsa, feature: &str) -> bool {
+    isa.isa_flags().iter().any(|flag| flag.name == feature && flag.as_bool() == Some(false))
+}
 
 /// The oldest x86-64 processors cannot, and Cranelift would call a library.
 fn shuffles_bytes(isa: &dyn TargetIsa) -> bool {
-    !isa.isa_flags().iter().any(|flag| flag.name == "has_ssse3" && flag.as_bool() == Some(false))
+    !lacks(isa, "has_ssse3")
 }
 
 impl Translator<'_> {
+    /// Without AVX, Cranelift merges a load of floats into `cmpps` or `cmppd`, which fault unless the address is aligned.
+    /// It merges no load through a change of type.
+    pub(super) fn load_vector(&mut self, ty: ir::Type, address: ir::Value, offset: i32) -> ir::Value {
+        let loaded_as = if ty.lane_type().is_float() && lacks(self.isa, "has_avx") { I8X16 } else { ty };
+        let loaded = self.builder.ins().load(loaded_as, FLAGS, address, offset);
+        self.reinterpret(loaded, ty)
+    }
+
     pub(super) fn vector_op(&mut self, op: VectorOp, args: &[Value], ty: Type) -> ir::Value {
         let (from, to) = (self.body.values[args[0]], clif_type(ty));
         if let Some(bits) = self.constant_vector(op, args, ty) {
