@@ -39,7 +39,7 @@ const NAMED: [Named; 8] = [
     Named {
         name: "guided",
         language: None,
-        idea: "Profile-guided: copies where a training run finds hot code, witness tables elsewhere.",
+        idea: "Profile-guided: copies where a training run finds hot code, and sharing elsewhere.",
     },
     Named {
         name: "tagged",

@@ -49,7 +49,7 @@ pub struct Args {
     /// Keep what the last run in the output folder finished, and measure the rest
     #[arg(long)]
     resume: bool,
-    /// Check the sampler against known differences; takes up to ten minutes
+    /// Check the sampler against known differences; takes ten minutes or more
     #[arg(long, conflicts_with_all = ["group", "shard", "resume", "quick", "precision", "rounds"])]
     self_test: bool,
     /// Measure separate compilation instead: builds and rebuilds of a generated project [strategies: all that can]

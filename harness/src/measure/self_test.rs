@@ -22,7 +22,7 @@ const LEAST_DETECTIONS: usize = 90;
 const TRUE_RATIO: RangeInclusive<f64> = 1.04..=1.06;
 /// The slowed worker makes one uncounted call for every this many.
 const CALLS_PER_EXTRA: u64 = 20;
-/// Keeps all trials within ten minutes.
+/// A trial gets more than its least rounds only while this lasts.
 const TIME_PER_TRIAL: Duration = Duration::from_millis(2500);
 
 /// The ratios that the comparisons gave.

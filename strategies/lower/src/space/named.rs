@@ -38,7 +38,7 @@ pub const STRATEGIES: &[Definition] = &[
     Definition {
         name: "guided",
         after: "none",
-        summary: "exact bodies for the instances that a training run finds hot, witness tables for the rest",
+        summary: "exact bodies for the instances that a training run finds hot, and shared ones where that is smaller",
         options: "share=all+lookup=tables+exact=hot",
     },
     Definition {

@@ -6,6 +6,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::options::{COORDINATES, Choice, OPTIONS};
+#[cfg(test)]
+use super::point::Feature;
 use super::point::Point;
 use super::strategy::Strategy;
 
@@ -77,7 +79,6 @@ fn follow(start: &Strategy, end: &Strategy, options: &[&'static Choice]) -> Opti
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::space::Feature;
 
     fn way(start: &str, end: &str, accepts: &dyn Fn(&Strategy) -> bool) -> String {
         let [start, end] = [start, end].map(|name| name.parse::<Strategy>().unwrap());
