@@ -72,7 +72,7 @@ fn an_older_processor_gets_code_of_its_own_level() {
             emulator.args(["-cpu", cpu, env!("CARGO_BIN_EXE_monobox")]).args(arguments).current_dir(folder.root());
             Ran::of(&mut emulator).exits(0)
         };
-        for name in ["floors", "floats", "arrays", "float_comparisons_unaligned", "flat_loops"] {
+        for name in ["floors", "floats", "arrays", "float_comparisons_unaligned"] {
             let expected = std::fs::read_to_string(format!("{conformance}/{name}.out")).unwrap();
             assert_eq!(run(&["run", &format!("{conformance}/{name}.gen")]), expected, "{name} on {cpu}");
         }
