@@ -162,6 +162,17 @@ impl Generator<'_> {
                 let far = self.dice.pick(&[format!("{} - {to}", i64::MAX), format!("{} - {from}", i64::MIN)]);
                 format!("let far = opaque({far});\nfor n in far + {from}..far + {to} {{\nlet i = n - far;\n{steps}}}\n")
             }
+            8 => {
+                // The test seems to end the loop within a few iterations, but the counter wraps and it holds on.
+                let (start, test, step) = self.dice.pick(&[
+                    ("5u64".to_owned(), "> 0".to_owned(), "- 2"),
+                    (format!("{}", i64::MAX - 2), format!("<= {}", i64::MAX), "+ 1"),
+                    (format!("{}", i64::MAX - 4), format!("< {}", i64::MAX), "+ 3"),
+                ]);
+                let bounded = format!("if n >= {to} {{ break; }}\n{steps}fuel = fuel {step};\n");
+                let counting = format!("let mut n = {from};\nwhile fuel {test} {{\nlet i = n;\n{bounded}n += 1;\n}}\n");
+                format!("let mut fuel = {start};\n{counting}note(n);\n")
+            }
             _ => format!("for i in {from}..{to} {{\n{steps}}}\n"),
         }
     }
