@@ -9,6 +9,9 @@ use crate::{Metric, Status};
 
 /// More rows of cells without a number are cut to those that failed. The run times show the others.
 const MOST_GAPS: usize = 6;
+/// A table of so many workloads fills a screen, and one more column than these would make it go on in a second table.
+const MANY_WORKLOADS: usize = 20;
+const MOST_RIVALS: usize = 7;
 
 pub(crate) fn overview(analysis: &Analysis) -> Vec<Block> {
     let results = analysis.results;
@@ -23,7 +26,9 @@ pub(crate) fn overview(analysis: &Analysis) -> Vec<Block> {
         [rival] if results.workloads.len() == 1 => blocks.push(Block::Table(ratios::head_to_head(analysis, rival))),
         _ if results.workloads.len() == 1 && has_means => {}
         _ => {
-            let mut times = ratios::table_of(analysis, Metric::RunTime, &rivals);
+            let shown =
+                if results.workloads.len() > MANY_WORKLOADS { rivals.len().min(MOST_RIVALS) } else { rivals.len() };
+            let mut times = ratios::table_of(analysis, Metric::RunTime, &rivals[..shown]);
             times.foot.clear();
             let has_room_for_intervals = rivals.len() <= 3;
             blocks.push(Block::Table(if has_room_for_intervals { times } else { times.without_notes() }));

@@ -88,9 +88,9 @@ fn every_name_that_the_error_lists_gives_one_picture() {
 #[test]
 fn the_overview_has_a_line_for_each_workload_and_little_else() {
     let workloads: Vec<_> = (0..40).map(|index| format!("workload_{index}")).collect();
-    let results = everything(&SEVEN, &workloads);
+    let results = everything(&[&SEVEN[..], &["erased:casts=off", "erased:cache=off+casts=off"]].concat(), &workloads);
     let overview = results.report(None).unwrap().overview(None);
-    assert!(overview.lines().count() <= 40 + 35, "{overview}");
+    assert!(overview.lines().count() <= 40 + 40, "{overview}");
     ["workload_39 ", "Ratios to mono", "wrong checksum", "too noisy"].iter().for_each(|it| assert_holds(&overview, it));
 }
 
