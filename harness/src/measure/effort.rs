@@ -52,6 +52,8 @@ pub struct Effort {
     pub clock_step_ns: f64,
     /// How long a worker runs before each turn, to fill the caches and train the branch predictor again.
     pub lead_in_ns: f64,
+    /// For how many batches a virtual machine must not get faster, to count as steady.
+    pub tiered_quiet_batches: u32,
     /// Whether a worker is watched until it collects, so that its rounds pay for the collector however rarely it runs.
     pub waits_for_collections: bool,
     /// How many of the strategies get listings for the explorer. If none does, none gets a profile either.
@@ -82,6 +84,7 @@ impl Effort {
             steps_per_turn: 10.0,
             clock_step_ns: clock::step().as_nanos() as f64,
             lead_in_ns: 5e6,
+            tiered_quiet_batches: 12,
             waits_for_collections: true,
             listed_strategies: usize::MAX,
             warns: true,
@@ -140,6 +143,8 @@ impl Effort {
             compile_rounds: self.large_compile_rounds,
             times_surveys: self.large_compile_rounds == 0,
             links_workers: self.precision.is_none(),
+            // HotSpot works through an application's hot methods for many seconds, with a small gain from each.
+            tiered_quiet_batches: 72,
             listed_strategies: self.listed_strategies.min(2),
             ..self.least()
         }

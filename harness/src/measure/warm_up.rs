@@ -32,7 +32,7 @@ impl Patience {
         let (batch_ns, quiet_batches, least_calls, limit_ns) = match runtime {
             Runtime::Native => (2e6, 1, 0, 2e9),
             Runtime::Collected => (20e6, 2, 0, 2e9),
-            Runtime::Tiered { least_calls } => (50e6, 12, least_calls, 10e9),
+            Runtime::Tiered { least_calls } => (50e6, effort.tiered_quiet_batches, least_calls, 20e9),
         };
         let turn_factor = if runtime.is_managed() { 10.0 } else { 1.0 };
         let clock_step_ns = effort.clock_step_ns;

@@ -152,6 +152,17 @@ fn warm_up_lasts_until_the_last_tier_is_due() {
 }
 
 #[test]
+fn a_large_program_is_given_longer_to_reach_its_last_tier() {
+    let time = |effort| {
+        let late = Scripted::new(|call| Ok(call.each_taking(if call.made < 80 { 40 * MS } else { 20 * MS })));
+        let peer = Scripted { runtime: Runtime::Tiered { least_calls: 0 }, ..late };
+        sample_with(&Sampler { effort, ..sampler() }, Reference::Unknown, &[peer]).cells[0].rounds(Metric::RunTime)[9]
+    };
+    let usual = sampler().effort;
+    assert_eq!([time(usual), time(usual.for_large_program())], [40e6, 20e6]);
+}
+
+#[test]
 fn a_turn_does_not_pay_for_what_a_wait_made_the_processor_forget() {
     for (call_ns, slow_calls) in [(MS, 2), (MS / 100, 150), (MS / 15, 150)] {
         let forgetful = Scripted::new(move |call| {
