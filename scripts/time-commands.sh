@@ -39,17 +39,12 @@ commands=(
     'profile @ -s witness' 'profile @ -s mono,witness' 'explain @ --quick' 'bench @ --quick'
     'report monobox-results/results.json' 'compare monobox-results/results.json monobox-results/results.json'
 )
-declare -A seconds
 for program in sorting database ten/ten.gen; do
     rm -rf objects monobox-results
     for command in "${commands[@]}"; do
         [[ $command == *"${1:-}"* ]] || continue
         read -ra arguments <<<"${command/@/$program}"
         /usr/bin/time -qf %e -o elapsed "$monobox" "${arguments[@]}" >/dev/null 2>errors || echo "exit $?" >elapsed
-        seconds[$command]+=$(printf ' %9s' "$(<elapsed)")
+        printf '%8s  %s\n' "$(<elapsed)" "${arguments[*]}"
     done
-done
-printf '%-70s %9s %9s %9s\n' '' sorting database ten
-for command in "${commands[@]}"; do
-    [[ -z ${seconds[$command]:-} ]] || printf '%-70s%s\n' "$command" "${seconds[$command]}"
 done
