@@ -190,7 +190,7 @@ impl Dialect for Java<'_> {
     fn call(&self, callee: &Instance, args: &[Code]) -> Code {
         let (cx, id) = (self.cx, callee.function);
         let (name, args) =
-            (&cx.names.functions[&id].name, &self.with_factories(args, Holder::Function(id), &callee.args));
+            (&super::methods::name(self, id), &self.with_factories(args, Holder::Function(id), &callee.args));
         if is_instance_method(self, id) {
             return args[0].method(self.arguments(&callee.args[cx.inherited_params(id)..]) + name, &args[1..]);
         }

@@ -47,6 +47,15 @@ pub fn is_instance_method(java: &Java, id: FnId) -> bool {
         && java.cx.implemented(id).is_none_or(fits)
 }
 
+/// A static member has its bridge's name, unless the bridge has as many parameters: a factory in place of the receiver.
+/// Java could then find a call ambiguous.
+pub fn name(java: &Java, id: FnId) -> String {
+    let factories = |holder| java.factories.needs(holder).count();
+    let is_overloaded = |(of, index)| factories(Holder::Method(of, index)) == factories(Holder::Function(id)) + 1;
+    let name = &java.cx.names.functions[&id].name;
+    if java.cx.implemented(id).is_some_and(is_overloaded) { format!("{name}$static") } else { name.clone() }
+}
+
 pub fn definition(java: Java, id: FnId) -> Result<Vec<Line>, Refusal> {
     let (cx, names, function) = (java.cx, &java.cx.names.functions[&id], &java.cx.program.functions[id]);
     let java = java.inside(&names.params, &function.generics);
@@ -61,7 +70,7 @@ pub fn definition(java: Java, id: FnId) -> Result<Vec<Line>, Refusal> {
     let generics = spaced(angled(java.bounded_params(first_generic)));
     let result = if cx.is_void(id) { "void".into() } else { java.plain(function.result) };
     let list = java.parameter_list(&params[usize::from(has_this)..], Holder::Function(id));
-    let head = format!("{modifier}{generics}{result} {}({list})", names.name);
+    let head = format!("{modifier}{generics}{result} {}({list})", name(&java, id));
     let method = Line::block(head, body::statements(cx, &java, id, &params)?);
     let needs_bridge = of_trait && !has_this && !is_in_factory(&java, id);
     Ok([method].into_iter().chain(needs_bridge.then(|| bridge(java, id))).collect())
@@ -125,7 +134,7 @@ fn forward_from_value(java: Java, id: FnId, is_unchecked: bool) -> String {
     });
     let factories =
         java.factories.needs(Holder::Function(id)).map(|need: Need| trust(Code::atom(java.factory_name(need))));
-    let call = Code::call(&cx.names.functions[&id].name, &args.chain(factories).collect_vec());
+    let call = Code::call(name(&java, id), &args.chain(factories).collect_vec());
     let result = match (boxes[function.params.len()], is_primitive(function.result)) {
         _ if cx.is_void(id) => call,
         (false, true) => call,
