@@ -72,6 +72,10 @@ impl Factories {
         self.needs.get(&holder).into_iter().flatten().copied()
     }
 
+    pub fn count(&self, holder: Holder) -> usize {
+        self.needs(holder).count()
+    }
+
     /// Whether a member uses a factory for one of its impl's parameters, which its object does not hold.
     pub fn needs_its_impls(&self, cx: &Context, id: FnId) -> bool {
         cx.owner(id).is_some_and(|owner| !cx.is_closure(owner.self_ty))

@@ -34,11 +34,10 @@ pub fn is_in_factory(java: &Java, id: FnId) -> bool {
 }
 
 pub fn is_instance_method(java: &Java, id: FnId) -> bool {
-    let factories = |holder| java.factories.needs(holder).count();
     let fits = |(of, index): (TraitId, u32)| {
         !java.factories.has_method(of, index)
             && !java.interfaces.is_unchecked(of)
-            && factories(Holder::Function(id)) == factories(Holder::Method(of, index))
+            && java.factories.count(Holder::Function(id)) == java.factories.count(Holder::Method(of, index))
     };
     java.cx.has_constant_self(id)
         && !java.has_box(java.cx.program.functions[id].params[0])
@@ -50,8 +49,8 @@ pub fn is_instance_method(java: &Java, id: FnId) -> bool {
 /// A static member has its bridge's name, unless the bridge has as many parameters: a factory in place of the receiver.
 /// Java could then find a call ambiguous.
 pub fn name(java: &Java, id: FnId) -> String {
-    let factories = |holder| java.factories.needs(holder).count();
-    let is_overloaded = |(of, index)| factories(Holder::Method(of, index)) == factories(Holder::Function(id)) + 1;
+    let is_overloaded =
+        |(of, index)| java.factories.count(Holder::Method(of, index)) == java.factories.count(Holder::Function(id)) + 1;
     let name = &java.cx.names.functions[&id].name;
     if java.cx.implemented(id).is_some_and(is_overloaded) { format!("{name}$static") } else { name.clone() }
 }
@@ -59,7 +58,7 @@ pub fn name(java: &Java, id: FnId) -> String {
 pub fn definition(java: Java, id: FnId) -> Result<Vec<Line>, Refusal> {
     let (cx, names, function) = (java.cx, &java.cx.names.functions[&id], &java.cx.program.functions[id]);
     let java = java.inside(&names.params, &function.generics);
-    limits::check_function(cx, id, java.factories.needs(Holder::Function(id)).count())?;
+    limits::check_function(cx, id, java.factories.count(Holder::Function(id)))?;
     let (has_this, of_trait) = (is_instance_method(&java, id), cx.implemented(id).is_some());
     let params = body::parameters(cx, id, has_this.then_some("this"));
     let (modifier, first_generic) = match (has_this, of_trait) {
