@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use crossbeam_channel::Receiver;
 use itertools::Itertools;
 use monobox_ir::{Data, DataId, Entry, FuncId, Function, Source, Symbol, Word};
 use monobox_runtime::Clock;
@@ -20,9 +19,9 @@ use crate::target::{self, FUNCTION_ALIGNMENT};
 use crate::{Error, HeapOptions, Options};
 
 /// One thread fetches, and cannot keep more than these busy.
-const MAX_THREADS: usize = 4;
-/// How many fetched functions may wait for a thread.
-const MAX_WAITING: usize = 256;
+const MAX_HELPERS: usize = 4;
+/// How many fetched functions may wait for each.
+const WAITING_PER_HELPER: usize = 128;
 
 /// Compiled functions and data that have not been given addresses or names.
 pub struct Module {
@@ -102,30 +101,29 @@ pub(crate) fn compile_by(
     let start = Clock::Cpu.nanoseconds();
     let mut codegen_ns = 0;
     let mut results = FxHashMap::default();
-    let Reached { functions, data, imported } = if options.parallel {
-        let (sender, receiver) = crossbeam_channel::bounded(MAX_WAITING);
-        thread::scope(|scope| {
-            let start_thread = |receiver: Receiver<_>| {
-                scope.spawn(|| {
-                    let mut generator = Generator::new();
-                    receiver.into_iter().map(|job| generate(&mut generator, job)).collect_vec()
-                })
-            };
-            let count = thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
-            let threads = std::iter::repeat_n(receiver, count).map(start_thread).collect_vec();
-            let send = move |function, body| sender.send((function, body)).expect("a thread takes it");
-            let reached = reach(source, roots, send);
-            results.extend(threads.into_iter().flat_map(|it| it.join().expect("Cranelift does not panic")));
-            reached
-        })
-    } else {
+    // Fetching is the longest chain of work, so its thread keeps a core to itself, and generates only what no helper takes.
+    let helpers = if options.parallel { spare_cores().min(MAX_HELPERS) } else { 0 };
+    let (sender, receiver) = crossbeam_channel::bounded(helpers * WAITING_PER_HELPER);
+    let Reached { functions, data, imported } = thread::scope(|scope| {
+        let help = || {
+            let mut generator = Generator::new();
+            receiver.iter().map(|job| generate(&mut generator, job)).collect_vec()
+        };
+        let threads = (0..helpers).map(|_| scope.spawn(help)).collect_vec();
         let mut generator = Generator::new();
-        reach(source, roots, |function, body| {
+        let mut generate_here = |job| {
             let before = Clock::Cpu.nanoseconds();
-            results.extend([generate(&mut generator, (function, body))]);
+            results.extend([generate(&mut generator, job)]);
             codegen_ns += Clock::Cpu.nanoseconds() - before;
-        })
-    };
+        };
+        let reached = reach(source, roots, |function, body| {
+            sender.try_send((function, body)).unwrap_or_else(|full| generate_here(full.into_inner()));
+        });
+        drop(sender);
+        receiver.iter().for_each(generate_here);
+        results.extend(threads.into_iter().flat_map(|it| it.join().expect("Cranelift does not panic")));
+        reached
+    });
     let fetch_ns = Clock::Cpu.nanoseconds() - start - codegen_ns;
     let checked = functions.into_iter().map(|function| {
         let code = results.remove(&function).expect("each function was compiled");
@@ -139,6 +137,10 @@ pub(crate) fn compile_by(
         fetch_time: Duration::from_nanos(fetch_ns),
         codegen_time: Duration::from_nanos(codegen_ns),
     })
+}
+
+fn spare_cores() -> usize {
+    thread::available_parallelism().map_or(0, |cores| cores.get() - 1)
 }
 
 pub(crate) fn name_failure<T>(result: Result<T, Failure>, function: FuncId, source: &dyn Source) -> Result<T, Error> {
