@@ -7,7 +7,7 @@ use monobox_pipeline::separate::Compiler;
 use monobox_pipeline::{Compilation, Threads};
 
 use super::args::{OutputArgs, StrategyArgs, TargetArgs};
-use crate::measure::worker::write_build;
+use crate::measure::worker::build_before_exit;
 use crate::separate::{ModeArgs, VerboseArgs, check_executable_name, write_sources};
 use crate::source::{SourceArgs, suite_workload};
 use crate::{Outcome, exit, files};
@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Outcome {
         compilation.describe_for_tools();
     }
     compilation.gc_stress = args.gc_stress;
-    write_build(&compilation.compile(Threads::All, None)?, !args.object_only, &args.output.path)
+    build_before_exit(compilation, !args.object_only, &args.output.path)
 }
 
 fn build_incrementally(args: &Args, folder: &Path) -> Outcome {

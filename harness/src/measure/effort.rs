@@ -34,6 +34,8 @@ pub struct Effort {
     pub link_rounds: u32,
     /// Whether a survey counts each generic function's bodies and bytes.
     pub takes_census: bool,
+    /// Whether a survey counts the boxes, calls and so on, for which it compiles the program again.
+    pub takes_counts: bool,
     /// Whether a survey's compile gives a sample of compile time, although others run beside it.
     pub times_surveys: bool,
     /// Whether a compile is timed for a peer such as `g++-O3` or `go-expanded` too.
@@ -78,6 +80,7 @@ impl Effort {
             compile_time_limit: Duration::MAX,
             link_rounds: 3,
             takes_census: true,
+            takes_counts: true,
             times_surveys: false,
             times_variant_peers: !options.few_compiles,
             links_workers: false,
@@ -165,6 +168,7 @@ impl Effort {
             true => Effort {
                 rounds_per_worker: usual.rounds,
                 large_compile_rounds: 0,
+                takes_counts: false,
                 compile_time_limit: QUICK_EXPLORING_COMPILES,
                 ..usual
             },

@@ -37,7 +37,7 @@ pub trait Worker: Send {
 }
 
 /// Part of a cell.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Figures {
     pub samples: Vec<(Metric, f64)>,
     pub exact: Vec<(Metric, u64)>,
@@ -46,6 +46,8 @@ pub struct Figures {
     pub warnings: Vec<String>,
     /// What the program gave, if it was run for these figures.
     pub checksum: Option<i64>,
+    /// A hash that is equal where the code is.
+    pub fingerprint: Option<u64>,
 }
 
 impl Figures {

@@ -53,6 +53,9 @@ pub struct Subject<'a> {
     pub(super) n: i64,
     /// As [`Effort::takes_census`].
     pub takes_census: bool,
+    /// As [`Effort::takes_counts`].
+    pub(super) takes_counts: bool,
+    pub takes_fingerprint: bool,
     pub takes_profile: bool,
     /// As [`Effort::times_surveys`].
     pub(super) times_surveys: bool,
@@ -87,6 +90,8 @@ impl Lab {
             program: bundle::check(sources)?,
             n,
             takes_census: true,
+            takes_counts: true,
+            takes_fingerprint: false,
             takes_profile: false,
             times_surveys: false,
             times_variant_peers: true,
@@ -184,6 +189,7 @@ impl Subject<'_> {
         let workers = if effort.links_workers { effort.rounds.div_ceil(effort.rounds_per_worker) } else { 0 };
         self.layout_seeds = ChaCha8Rng::seed_from_u64(seed).random_iter().take(workers as usize).collect();
         self.takes_census = effort.takes_census;
+        self.takes_counts = effort.takes_counts;
         self.times_surveys = effort.times_surveys;
         self.times_variant_peers = effort.times_variant_peers;
     }

@@ -23,7 +23,7 @@ mod peer;
 pub mod process;
 pub mod profile;
 mod rebuild;
-mod same_code;
+pub mod same_code;
 pub mod sampler;
 pub mod scratch;
 pub mod self_test;

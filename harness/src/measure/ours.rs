@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use monobox_pipeline::Strategy;
 use monobox_reports::Metric;
@@ -23,12 +23,15 @@ pub struct Ours<'a> {
     beside_peers: bool,
     /// The seeds that workers have been asked for, in order. Each stands for the linked layout at its position.
     seeds: Mutex<Vec<u64>>,
+    /// `explore` asks for it before the sampler does.
+    surveyed: OnceLock<Result<Figures, Rejection>>,
 }
 
 impl<'a> Ours<'a> {
     pub fn new(subject: &'a Subject<'a>, strategy: &Strategy, beside_peers: bool) -> Self {
         let is_ahead_of_time = strategy.is_ahead_of_time();
-        Ours { subject, strategy: strategy.to_string(), is_ahead_of_time, beside_peers, seeds: Mutex::default() }
+        let (seeds, surveyed) = Default::default();
+        Ours { subject, strategy: strategy.to_string(), is_ahead_of_time, beside_peers, seeds, surveyed }
     }
 
     fn time_whole_processes(&self, figures: &mut Figures) -> Result<(), String> {
@@ -39,12 +42,30 @@ impl<'a> Ours<'a> {
         time_whole_run(self.subject, Command::new(folder.path().join("program")), figures)
     }
 
+    fn take_survey(&self) -> Result<Figures, Rejection> {
+        let (reply, printed): (Result<Figures, Rejection>, _) =
+            self.subject.ask(&self.survey_task()).map_err(Rejection::Failed)?;
+        let mut figures = reply?;
+        // A process runs only one program, and late code is timed without counters.
+        if self.subject.times_surveys && !self.is_ahead_of_time {
+            let timed = self.time_build(false).map_err(Rejection::Failed)?;
+            figures.samples.extend(timed.samples);
+            figures.exact.extend(timed.exact);
+        }
+        let checksum = printed.parse().map_err(|_| Rejection::Failed(format!("{printed:?} is not a checksum")))?;
+        Ok(Figures { checksum: Some(checksum), ..figures })
+    }
+
     fn survey_task(&self) -> Task {
-        let Subject { takes_census, takes_profile, times_surveys, layout_seeds, .. } = self.subject;
+        let Subject {
+            takes_census, takes_counts, takes_fingerprint, takes_profile, times_surveys, layout_seeds, ..
+        } = self.subject;
         let seeds = layout_seeds.iter().enumerate().filter(|_| self.is_ahead_of_time);
         let layouts = seeds.map(|(index, &seed)| (seed, self.subject.linked_worker(&self.strategy, index))).collect();
         let survey = Survey {
             takes_census: *takes_census,
+            takes_counts: *takes_counts,
+            takes_fingerprint: *takes_fingerprint,
             takes_profile: *takes_profile,
             is_timed: *times_surveys && self.is_ahead_of_time,
             layouts,
@@ -65,17 +86,7 @@ impl<'a> Ours<'a> {
 
 impl Entrant for Ours<'_> {
     fn survey(&self) -> Result<Figures, Rejection> {
-        let (reply, printed): (Result<Figures, Rejection>, _) =
-            self.subject.ask(&self.survey_task()).map_err(Rejection::Failed)?;
-        let mut figures = reply?;
-        // A process runs only one program, and late code is timed without counters.
-        if self.subject.times_surveys && !self.is_ahead_of_time {
-            let timed = self.time_build(false).map_err(Rejection::Failed)?;
-            figures.samples.extend(timed.samples);
-            figures.exact.extend(timed.exact);
-        }
-        let checksum = printed.parse().map_err(|_| Rejection::Failed(format!("{printed:?} is not a checksum")))?;
-        Ok(Figures { checksum: Some(checksum), ..figures })
+        self.surveyed.get_or_init(|| self.take_survey()).clone()
     }
 
     fn time_build(&self, links: bool) -> Result<Figures, String> {

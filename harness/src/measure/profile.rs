@@ -25,7 +25,8 @@ pub fn enter<'p>(
     n: i64,
     sampling: Option<Duration>,
 ) -> Result<(Compilation<'p>, Entered)> {
-    let mut compilation = Compilation::for_profile(program, strategy)?;
+    let begin = if sampling.is_some() { Compilation::for_profile } else { Compilation::new };
+    let mut compilation = begin(program, strategy)?;
     let compiled = strategy.is_ahead_of_time().then(|| compilation.compile(Threads::All, None)).transpose()?;
     let binary_size = compiled.map(|Compiled { sizes, .. }| sizes.code + sizes.metadata + sizes.data);
     let mut profile = None;

@@ -10,6 +10,7 @@ use monobox_reports::{GenericUse, Metric};
 use serde::{Deserialize, Serialize};
 
 use super::entrant::Figures;
+use super::same_code::{fingerprint_call, fingerprint_object};
 use super::{build_time, clock, profile};
 use crate::files;
 
@@ -19,6 +20,8 @@ const SAMPLING: Duration = Duration::from_millis(30);
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Survey {
     pub takes_census: bool,
+    pub takes_counts: bool,
+    pub takes_fingerprint: bool,
     pub takes_profile: bool,
     /// Whether it also gives the sizes, and a sample of compile time. This and `layouts` are for ahead-of-time code.
     pub is_timed: bool,
@@ -41,6 +44,10 @@ impl Survey {
             let Ok(executable) = pipeline::executable(&compilation.compile(Threads::All, Some(*seed))?) else { break };
             files::write_executable(path, &executable)?;
         }
+        let fingerprints_call = self.takes_fingerprint && !strategy.is_ahead_of_time();
+        if self.takes_fingerprint && !fingerprints_call {
+            figures.fingerprint = Some(fingerprint_object(&compilation.compile(Threads::All, None)?.bytes)?);
+        }
         let generics = match self.takes_census.then(|| compilation.census()) {
             None | Some(Err(pipeline::Error::Endless { .. })) => Vec::new(),
             Some(census) => census?.generics,
@@ -57,9 +64,15 @@ impl Survey {
             figures.profile = profile.map(|profile| profile.abridged());
             outcome
         } else {
-            compilation.run(Action::Bench { n }, &RunOptions { count: true, ..RunOptions::default() })?
+            let options = RunOptions { count: self.takes_counts || fingerprints_call, ..RunOptions::default() };
+            compilation.run(Action::Bench { n }, &options)?
         };
-        figures.exact.extend(counts(&outcome));
+        if fingerprints_call {
+            figures.fingerprint = Some(fingerprint_call(&outcome));
+        }
+        if self.takes_counts {
+            figures.exact.extend(counts(&outcome));
+        }
         Ok(figures)
     }
 }

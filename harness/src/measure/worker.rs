@@ -1,5 +1,6 @@
 //! What a worker process of ours does. Each does one task and ends, so nothing carries over between samples.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -7,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use monobox_lang::interp::{Interpreter, Stop};
 use monobox_lang::tree::Program;
-use monobox_pipeline::{self as pipeline, Action, Compilation, Compiled, RunOptions, Strategy, Threads};
+use monobox_pipeline::{self as pipeline, Action, Compilation, RunOptions, Strategy, Threads};
 use monobox_reports::Source;
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +16,7 @@ use super::build_time::time_build;
 use super::checksum::Reference;
 use super::survey::Survey;
 use super::toolchain::Rejection;
-use super::{clock, edits, listings, profile, same_code};
+use super::{clock, edits, listings, profile};
 use crate::{Outcome, bundle, files};
 
 /// The interpreter takes about a second for this many.
@@ -41,8 +42,6 @@ pub enum Task {
     Profile { strategy: String, sampling: Duration },
     /// Replies with the generic functions that ran.
     Specializable { strategy: String },
-    /// Replies with a hash that is equal where the code is.
-    Fingerprint { strategy: String },
     /// Replies with the explorer's listings.
     List { strategy: String },
 }
@@ -63,7 +62,7 @@ impl Task {
                 reply(output, time_build(program, &parse(strategy)?, n, front_end, *links)?)
             }
             Task::Build { strategy, links } => {
-                write_build(&pipeline::compile(program, &parse(strategy)?, Threads::All)?, *links, output)
+                build_before_exit(Compilation::new(program, &parse(strategy)?)?, *links, output)
             }
             Task::TimeEdits { strategy, executable } => {
                 reply(output, edits::time_rebuilds(program, &parse(strategy)?, executable)?)
@@ -84,10 +83,6 @@ impl Task {
             Task::Specializable { strategy } => {
                 wait_for_guard()?;
                 reply(output, pipeline::specializable(program, &parse(strategy)?, n)?)
-            }
-            Task::Fingerprint { strategy } => {
-                wait_for_guard()?;
-                reply(output, same_code::fingerprint(program, &parse(strategy)?, n)?)
             }
             Task::List { strategy } => reply(output, listings::bodies(program, &parse(strategy)?)?),
         }
@@ -115,8 +110,9 @@ fn race(program: &Program, strategy: &Strategy, n: i64, sampling: Option<Duratio
     }
 }
 
-/// Writes the executable, or unless `links` the object.
-pub fn write_build(compiled: &Compiled, links: bool, output: &Path) -> Outcome {
+/// Writes the executable, or unless `links` the object. The compiler's memory is left for the system to take back.
+pub fn build_before_exit(compilation: Compilation, links: bool, output: &Path) -> Outcome {
+    let compiled = &ManuallyDrop::new(compilation).compile(Threads::All, None)?;
     match links {
         true => files::write_executable(output, &pipeline::executable(compiled)?)?,
         false => files::write(output, &compiled.bytes)?,

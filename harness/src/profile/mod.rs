@@ -3,6 +3,7 @@
 mod candidates;
 mod race;
 
+use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -34,23 +35,36 @@ pub fn of_two(subject: &Subject, strategies: [&Strategy; 2], sampling: Duration)
         let profile = profile.with_context(|| format!("under `{strategy}` the run that is counted did not end"))?;
         anyhow::Ok((Profiled { strategy: strategy.to_string(), profile }, runner))
     };
-    let (first, second) = rayon::join(|| prepare(strategies[0]), || prepare(strategies[1]));
+    let shares = |strategy: &Strategy| strategy.point().share != Share::None;
+    let ((first, second), generics) = thread::scope(|scope| {
+        // The generics may not be needed, but to find them later would leave all cores but one idle.
+        let sharing = strategies.into_iter().find(|strategy| shares(strategy));
+        let search = sharing.map(|strategy| scope.spawn(|| specializable(subject, strategy)));
+        let prepared = rayon::join(|| prepare(strategies[0]), || prepare(strategies[1]));
+        (prepared, search.map(|search| search.join().expect("asking does not panic")))
+    });
     let (profiled, mut runners): (Vec<_>, Vec<_>) = [first?, second?].into_iter().unzip();
     let timed = race(&mut runners, FIRST_RACE)?;
     let times = [0, 1].map(|side| (&profiled[side].profile, timed[side].call_ns()));
 
     let (faster, slower) = if times[0].1 <= times[1].1 { (0, 1) } else { (1, 0) };
-    if strategies[slower].point().share != Share::None && timed[slower].seems_slower_than(&timed[faster]) {
-        let task = Task::Specializable { strategy: strategies[slower].to_string() };
-        let (generics, _): (Vec<Specializable>, _) = subject.ask(&task).map_err(|error| anyhow!(error))?;
+    if let Some(generics) = generics
+        && shares(strategies[slower])
+        && timed[slower].seems_slower_than(&timed[faster])
+    {
         let coverage = if subject.is_large() { candidates::COARSE } else { candidates::FINE };
-        let candidates = candidates::choose(strategies[slower], [times[slower], times[faster]], &generics, coverage);
+        let candidates = candidates::choose(strategies[slower], [times[slower], times[faster]], &generics?, coverage);
         let started = candidates.par_iter().map(|strategy| Ok(Runner::start(subject, strategy, None)?.0));
         runners.extend(started.collect::<Result<Vec<_>>>()?);
     }
     let mut timed = race(&mut runners, FINAL_RACE)?.into_iter();
     let sides = profiled.into_iter().zip(&mut timed).collect_array().expect("there are two");
     Ok(Profiling::Two { sides: Box::new(sides), slower, candidates: timed.collect() })
+}
+
+fn specializable(subject: &Subject, strategy: &Strategy) -> Result<Vec<Specializable>> {
+    let reply = subject.ask(&Task::Specializable { strategy: strategy.to_string() });
+    reply.map(|(generics, _)| generics).map_err(|error| anyhow!(error))
 }
 
 fn error_of(strategy: &Strategy, rejection: Rejection) -> anyhow::Error {

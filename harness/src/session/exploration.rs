@@ -11,6 +11,7 @@ use super::plan;
 use crate::measure::contestant::Contestant;
 use crate::measure::effort::Effort;
 use crate::measure::lab::{Lab, plan_effort};
+use crate::measure::same_code::first_with_same_code;
 use crate::measure::sampler::Sampled;
 
 pub fn plan(workload: Workload, options: Options) -> Result<Results> {
@@ -65,9 +66,10 @@ pub(super) fn measure(
 ) -> Result<Sampled> {
     let mut subject = lab.subject(&workload.sources, workload.n)?;
     let effort = plan_effort(slice::from_mut(&mut subject), Effort::exploring(options), seed.0);
-    let firsts = subject.first_with_same_code(contestants);
-    let measured = firsts.iter().unique().map(|&first| contestants[first].clone()).collect_vec();
-    let lineup = subject.lineup(&measured, workload.checksum)?;
+    subject.takes_fingerprint = true;
+    let mut lineup = subject.lineup(contestants, workload.checksum)?;
+    let firsts = first_with_same_code(contestants, &lineup);
+    lineup.entrants.retain(|(name, _)| firsts.iter().any(|&first| contestants[first].0 == *name));
     let sampled = lab.measure(&[lineup], seed, effort)?.remove(0);
     let cells = contestants.iter().zip(firsts).filter_map(|((name, _), first)| {
         let cell = sampled.cells.iter().find(|cell| cell.strategy == contestants[first].0)?;

@@ -23,6 +23,7 @@ fn every_point_has_a_row_and_each_code_is_measured_once() {
     for apart in ["witness", "erased", "tagged", "typeclass", "reified", "guided"] {
         assert_eq!(workload.cell(apart).unwrap().same_code_as, None, "{apart}");
     }
+    assert!(workload.cells.iter().all(|cell| !cell.exact.contains_key(&Metric::Boxes)), "nothing was counted");
 
     // No noise can take the smallest code off the front.
     let size = |cell: &Cell| cell.exact[&Metric::BinarySize];
