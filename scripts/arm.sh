@@ -13,16 +13,15 @@ root=$PWD
 RUSTC=$(scripts/arm/toolchain.sh)
 export RUSTC
 
-config=(--config scripts/arm/config.toml)
+profile=emulated
 cases=()
-if [[ ${1:-} == all ]]; then
-    # With this many runs of the emulated compiler, it pays to optimize it.
-    config+=(--config profile.emulated.opt-level=1)
-    cases=(--include-ignored --skip suite:: "${@:2}")
-fi
+case ${1:-} in
+all) profile=emulated-long cases=(--include-ignored --skip suite:: "${@:2}") ;;
+cargo) profile=emulated-long ;;
+esac
 
 cargo_for_arm() {
-    cargo "$1" "${config[@]}" --profile emulated --target-dir target/arm "${@:2}"
+    cargo "$1" --config scripts/arm/config.toml --profile $profile --target-dir target/arm "${@:2}"
 }
 
 if [[ ${1:-} == cargo ]]; then
@@ -33,7 +32,7 @@ fi
 cargo_for_arm build --bin monobox
 # With a test, its libraries have the features that `cargo test` built them with.
 cargo build --bin monobox --test conformance
-export MONOBOX_ARM=$root/target/arm/aarch64-unknown-linux-gnu/emulated/monobox
+export MONOBOX_ARM=$root/target/arm/aarch64-unknown-linux-gnu/$profile/monobox
 export MONOBOX_CROSS=${MONOBOX_CROSS:-${CARGO_TARGET_DIR:-$root/target}/debug/monobox}
 export MONOBOX_EMULATED=$root/scripts/arm/monobox.sh
 export CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER=$root/scripts/arm/emulate.sh

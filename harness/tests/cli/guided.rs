@@ -39,6 +39,11 @@ fn bodies(entry: &str, function: &str) -> String {
     arguments.map(|(it, _)| if it.len() > 1 && it.starts_with('T') { it } else { "?" }).sorted().join(" ")
 }
 
+fn assert_code_is_that_of_mono(folder: &Folder, program: &str) {
+    let code = |name| folder.run(&format!("emit {program} -s {name} --stage asm")).exits(0);
+    assert_eq!(code("guided"), code("mono"));
+}
+
 #[test]
 fn hot_instances_and_their_callers_are_exact_and_the_rest_share_a_body() {
     let main = format!("fn main() {{ print({}); }}", calls(|index| if index == 3 { 10_000 } else { 1 }));
@@ -70,19 +75,13 @@ fn the_set_up_is_no_part_of_the_training() {
 #[test]
 fn where_sharing_saves_nothing_the_code_is_that_of_mono() {
     let program = "#[noinline] fn id<T>(x: T) -> T { x } fn main() { print(id(1)); print(id(2.5)); print(id(\"a\")); }";
-    let folder = Folder::with(&[("p.gen", program)]);
-    let [mono, guided] =
-        ["mono", "guided"].map(|name| folder.run(&format!("emit p.gen -s {name} --stage asm")).exits(0));
-    assert_eq!(guided, mono);
+    assert_code_is_that_of_mono(&Folder::with(&[("p.gen", program)]), "p.gen");
 }
 
 /// Sharing makes this workload's code a few bytes smaller, and its hot closures larger.
 #[test]
 fn where_sharing_saves_a_few_bytes_the_code_is_that_of_mono() {
-    let folder = Folder::with(&[]);
-    let [mono, guided] =
-        ["mono", "guided"].map(|name| folder.run(&format!("emit folds -s {name} --stage asm")).exits(0));
-    assert_eq!(guided, mono);
+    assert_code_is_that_of_mono(&Folder::with(&[]), "folds");
 }
 
 #[test]

@@ -68,6 +68,18 @@ fn a_builders_cost_that_one_strategy_lacks_on_a_workload_is_averaged_over_the_ot
 }
 
 #[test]
+fn a_builders_cost_that_the_strategies_have_on_different_workloads_has_no_ratio() {
+    let mut all = suite();
+    for (index, workload) in all.workloads.iter_mut().take(2).enumerate() {
+        workload.cells[index].push(Metric::DebugCompileTime, 1e6);
+    }
+    assert_holds(
+        &exported(&all, Format::Markdown, "report.md"),
+        "| debug build, time (over 0 workloads) | n/a | n/a |",
+    );
+}
+
+#[test]
 fn summary_csv_keeps_its_columns_and_adds_the_spread() {
     assert_eq!(
         summary_row(&suite(), "applications,erased,mono,run_time"),
