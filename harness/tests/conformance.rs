@@ -51,7 +51,7 @@ enum Way {
 const POINTS_IN_TURN: usize = 3;
 const STEP: usize = 47;
 /// A variant is taken by one program in this many. It has no factor in common with the number of ways.
-const VARIANT_PERIOD: usize = 4;
+const VARIANT_PERIOD: usize = 7;
 
 const WAYS: [Way; 3] = [Way::Run, Way::Executable, Way::Stress];
 
