@@ -119,8 +119,16 @@ fn without_a_linker_nothing_is_built_and_all_else_is_measured() {
     let folder = Folder::with(&[("sums.gen", SUMS), ("out", "old")]);
     Ran::of(folder.command("build sums.gen -o out").env("PATH", "")).fails(1, "cc");
     assert_eq!((folder.names("."), folder.read("out")), (vec!["out".into(), "sums.gen".into()], "old".into()));
-    let tables = Ran::of(folder.command("bench sums.gen --quick -s mono,g++").env("PATH", "")).exits(0);
+    let mut bench = folder.command("bench sums.gen --quick -s mono,g++");
+    let tables = Ran::of(bench.env("PATH", "").env_remove("MONOBOX_GXX")).exits(0);
     assert!(tables.contains("g++ is not installed") && tables.contains("there is no link time"), "{tables}");
+}
+
+#[test]
+fn a_linker_that_fails_in_silence_is_reported_with_its_status() {
+    let folder = Folder::with(&[("sums.gen", SUMS)]);
+    std::os::unix::fs::symlink("/bin/false", folder.path("cc")).unwrap();
+    Ran::of(folder.command("build sums.gen -o out").env("PATH", folder.root())).fails(1, "`cc` failed: exit status: 1");
 }
 
 const PRINTERS: [&str; 5] =

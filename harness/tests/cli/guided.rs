@@ -39,8 +39,8 @@ fn bodies(entry: &str, function: &str) -> String {
     arguments.map(|(it, _)| if it.len() > 1 && it.starts_with('T') { it } else { "?" }).sorted().join(" ")
 }
 
-fn assert_code_is_that_of_mono(folder: &Folder, program: &str) {
-    let code = |name| folder.run(&format!("emit {program} -s {name} --stage asm")).exits(0);
+fn assert_code_is_that_of_mono(folder: &Folder, arguments: &str) {
+    let code = |name| folder.run(&format!("emit {arguments} -s {name} --stage asm")).exits(0);
     assert_eq!(code("guided"), code("mono"));
 }
 
@@ -78,10 +78,10 @@ fn where_sharing_saves_nothing_the_code_is_that_of_mono() {
     assert_code_is_that_of_mono(&Folder::with(&[("p.gen", program)]), "p.gen");
 }
 
-/// Sharing makes this workload's code a few bytes smaller, and its hot closures larger.
+/// Sharing makes this workload's x86-64 code a few bytes smaller, and its hot closures larger.
 #[test]
 fn where_sharing_saves_a_few_bytes_the_code_is_that_of_mono() {
-    assert_code_is_that_of_mono(&Folder::with(&[]), "folds");
+    assert_code_is_that_of_mono(&Folder::with(&[]), "folds --target x86_64");
 }
 
 #[test]

@@ -52,7 +52,8 @@ pub fn link_executable(objects: &[&[u8]], linker: Linker) -> Result<Vec<u8>, Lin
     let output = Command::new(linker.command()).current_dir(&folder).args(names).args(["-o", "program"]).output();
     let output = output.map_err(|cause| LinkError::NoLinker { linker, cause })?;
     if !output.status.success() {
-        let complaint = String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default().into();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let complaint = stderr.lines().next().map_or_else(|| output.status.to_string(), str::to_owned);
         return Err(LinkError::Failed { linker, complaint });
     }
     Ok(std::fs::read(folder.path().join("program"))?)
