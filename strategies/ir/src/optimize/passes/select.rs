@@ -11,12 +11,14 @@ const MAX_INSTS: usize = 5;
 
 pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
     let mut changed = false;
+    let quick_factors = quick_factors(function);
     for &block in cfg.order.iter().rev() {
         let Exit::Branch(condition, edges) = &function.blocks[block].exit else { continue };
         let condition = *condition;
         let [(then_arm, then), (else_arm, otherwise)] = edges.each_ref().map(|edge| follow(edge, function, cfg));
         let arms = [then_arm, else_arm].into_iter().flatten();
-        let work: usize = arms.clone().flat_map(|arm| &function.blocks[arm].insts).map(cost).sum();
+        let insts = arms.clone().flat_map(|arm| &function.blocks[arm].insts);
+        let work: usize = insts.map(|inst| cost(inst, &quick_factors)).sum();
         let picked = || then.args.iter().zip(&otherwise.args).filter(|(a, b)| a != b);
         // The processor has no conditional move of floats, only their minimum and maximum.
         let test = function.blocks[block].insts.iter().rev().take(8).find(|inst| inst.results[..] == [condition]);
@@ -43,8 +45,14 @@ pub fn run(function: &mut Function, cfg: &Cfg, _: &mut Context) -> Change {
 }
 
 /// A select waits for both of its values, so an instruction counts as the cycles that it takes.
-fn cost(inst: &Inst) -> usize {
-    if inst.op == Op::Binary(BinaryOp::Mul) { 3 } else { 1 }
+fn cost(inst: &Inst, quick_factors: &[Value]) -> usize {
+    if inst.op == Op::Binary(BinaryOp::Mul) && !quick_factors.contains(&inst.args[1]) { 3 } else { 1 }
+}
+
+/// The constants by which one shifted addition multiplies.
+fn quick_factors(function: &Function) -> Vec<Value> {
+    let constants = function.blocks[Function::ENTRY].insts.iter();
+    constants.filter(|inst| matches!(inst.op, Op::Const(3 | 5 | 9))).map(|inst| inst.results[0]).collect()
 }
 
 /// Steps over the edge's target, if only this edge leads there and its work can be done in any case.
