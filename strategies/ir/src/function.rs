@@ -89,7 +89,7 @@ pub struct BlockData {
     pub exit: Exit,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Inst {
     pub op: Op,
     pub args: Values,
@@ -101,7 +101,15 @@ pub struct Inst {
 
 impl Inst {
     pub fn new(op: Op, args: &[Value], results: &[Value]) -> Inst {
-        Inst { op, args: args.into(), results: results.into(), safety: Safety::InPlace, origin: Origin::UNKNOWN }
+        let (args, results) = (Values::from_slice(args), Values::from_slice(results));
+        Inst { op, args, results, safety: Safety::InPlace, origin: Origin::UNKNOWN }
+    }
+}
+
+/// A `SmallVec` clones its items one by one, where `from_slice` copies them.
+impl Clone for Inst {
+    fn clone(&self) -> Inst {
+        Inst { safety: self.safety, origin: self.origin, ..Inst::new(self.op.clone(), &self.args, &self.results) }
     }
 }
 
