@@ -59,7 +59,7 @@ pub const VARIANTS: [&str; 12] = [
     "erased:box=tagged+dispatch=table",
     "reified:dispatch=table",
     "erased:devirtualize=off",
-    "shape:devirtualize=off+inline=small+vectorize=off",
+    "shape:devirtualize=off+inline=small+hoist=off+vectorize=off",
     "typeclass:casts=on",
     "tagged:casts=on",
     "guided:budget=25%",

@@ -50,10 +50,10 @@ static JAVA_EXPANDED: Peer<Java> =
 static GO: Peer<Go> = Peer::new(
     "go",
     Go,
-    Role::Generic { beside: "shape", modelled_by: "shape:devirtualize=off+inline=small+vectorize=off" },
+    Role::Generic { beside: "shape", modelled_by: "shape:devirtualize=off+inline=small+hoist=off+vectorize=off" },
 );
 static GO_EXPANDED: Peer<Go> =
-    Peer::new("go-expanded", Go, Role::Expanded { of: "go", modelled_by: "mono:inline=small+vectorize=off" });
+    Peer::new("go-expanded", Go, Role::Expanded { of: "go", modelled_by: "mono:inline=small+hoist=off+vectorize=off" });
 static DOTNET: Peer<Dotnet> =
     Peer::new("dotnet", Dotnet, Role::Generic { beside: "reified", modelled_by: "reified:vectorize=off" });
 static DOTNET_EXPANDED: Peer<Dotnet> =

@@ -64,6 +64,49 @@ fn gos_budget_has_room_for_two_calls_only_where_they_are_exact() {
     );
 }
 
+/// `go build -gcflags=-m=2` gives the translations of these two a cost of 80 and 81.
+#[test]
+fn gos_budget_counts_the_nodes_of_gos_tree() {
+    let program = |last: &str| {
+        format!(
+            "enum Step {{ Stop, Go(i64) }}
+            class Walk {{ at: i64, end: i64 }}
+            impl Walk {{
+                fn step(self) -> Step {{ if self.at < self.end {{ Step::Go(self.at) }} else {{ Step::Stop }} }}
+            }}
+            #[inline]
+            fn stride(walk: Walk, count: i64) -> Step {{
+                let mut sum = count;
+                for i in 0..count {{ sum += i; }}
+                match walk.step() {{ Step::Go(at) => Step::Go({last} * sum + count * (at - sum) + at * at * at), Step::Stop => Step::Stop }}
+            }}
+            fn main() {{
+                match stride(Walk {{ at: opaque(1), end: opaque(2) }}, opaque(3)) {{ Step::Go(at) => print(at), _ => {{}} }}
+            }}"
+        )
+    };
+    let is_kept = |last: &str| {
+        let folder = Folder::with(&[("walk.gen", &program(last))]);
+        folder.run("emit walk.gen -s mono:inline=small --stage opt").exits(0).contains("fn @stride")
+    };
+    assert_eq!(["at + sum", "at + -sum"].map(is_kept), [false, true]);
+}
+
+#[test]
+fn hoisting_can_be_turned_off() {
+    let source = "#[bench(n = 100)] fn scaled(n: i64) -> i64 {
+        let mut sum = 0;
+        for i in 0..n { sum = opaque(sum + i) ^ (n * n); }
+        sum
+    }";
+    let folder = Folder::with(&[("loop.gen", source)]);
+    let multiplies_first = |strategy: &str| {
+        let listing = folder.run(&format!("emit loop.gen -s {strategy} --stage opt")).exits(0);
+        listing.rfind("= mul").unwrap() < listing.rfind("opaque").unwrap()
+    };
+    assert_eq!(["mono:vectorize=off", "mono:hoist=off+vectorize=off"].map(multiplies_first), [true, false]);
+}
+
 #[test]
 fn vectorizing_can_be_turned_off() {
     let source = "#[bench(n = 100)] fn doubled(n: i64) -> i64 {

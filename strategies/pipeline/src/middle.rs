@@ -85,7 +85,11 @@ impl<'p> Middle<'p> {
         let entry = timed(&mut time, || engine.entry());
         let engine = TimedEngine { engine, time };
         let stages = if strategy.is("opt", "on") {
-            let options = OptimizerOptions { verify: VERIFY, keeps_loops: strategy.is("vectorize", "off") };
+            let options = OptimizerOptions {
+                verify: VERIFY,
+                keeps_loops: strategy.is("vectorize", "off"),
+                hoists_nothing: strategy.is("hoist", "off"),
+            };
             Stages::Optimized(Box::new(Optimizer::new(engine, options)))
         } else {
             Stages::Lowered(Box::new(engine))

@@ -24,6 +24,8 @@ pub struct OptimizerOptions {
     pub verify: bool,
     /// Unrolls, versions and vectorizes no loop.
     pub keeps_loops: bool,
+    /// Moves no work out of a loop.
+    pub hoists_nothing: bool,
 }
 
 pub struct Optimizer<S> {

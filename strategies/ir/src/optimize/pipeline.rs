@@ -15,6 +15,8 @@ const MAX_LEVELS: usize = 24;
 const MAX_REPEATS: usize = 10;
 /// How many levels of nested loops with constant counts are unrolled at most.
 const MAX_UNROLLED_LEVELS: usize = 3;
+/// The passes that move work out of loops.
+const HOISTING: [Pass; 3] = [HOIST, LOOP_FIELDS, STRIDES];
 
 /// The work that is done once for a function, whether it is then compiled or inlined.
 pub fn prepare(mut function: Function, context: &mut Context) -> Template {
@@ -120,7 +122,9 @@ impl<'a, 'b> Job<'a, 'b> {
     /// Returns whether any of them changed something.
     pub fn run(&mut self, passes: &[Pass]) -> bool {
         let mut changed = false;
-        for pass in passes {
+        let hoists_nothing = self.context.options.hoists_nothing;
+        let is_off = |pass: &Pass| hoists_nothing && HOISTING.iter().any(|it| it.name == pass.name);
+        for pass in passes.iter().filter(|pass| !is_off(pass)) {
             let before = self.context.options.verify.then(|| self.function.clone());
             let change = (pass.run)(&mut self.function, &self.cfg, self.context);
             if let Some(before) = before.filter(|before| *before != self.function) {

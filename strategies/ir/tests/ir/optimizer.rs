@@ -7,7 +7,7 @@ use monobox_ir::{
     parse, print_function,
 };
 
-const OPTIONS: OptimizerOptions = OptimizerOptions { verify: true, keeps_loops: false };
+const OPTIONS: OptimizerOptions = OptimizerOptions { verify: true, keeps_loops: false, hoists_nothing: false };
 
 /// Each calls two others in a loop, and writes a region of its own.
 fn tangle(count: usize, region: impl Fn(usize) -> usize) -> Vec<String> {

@@ -11,7 +11,8 @@ const SEPARATOR: &str = "; ---- expected ----\n";
 fn output(input: &str) -> String {
     let passes: Vec<&str> = input.lines().next().unwrap().strip_prefix("; passes: ").unwrap().split(' ').collect();
     let module = parse(input).unwrap();
-    let mut optimizer = Optimizer::new(module.clone(), OptimizerOptions { verify: true, keeps_loops: false });
+    let mut optimizer =
+        Optimizer::new(module.clone(), OptimizerOptions { verify: true, ..OptimizerOptions::default() });
     let tested =
         module.functions.iter_enumerated().filter(|(_, it)| it.body.is_some() && !it.name.starts_with("given_"));
     tested.map(|(id, _)| print_function(&optimizer.after_passes(id, &passes).unwrap(), id, &module)).collect()

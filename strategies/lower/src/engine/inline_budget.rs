@@ -5,7 +5,7 @@
 
 use monobox_ir::{FuncId, Op, Symbol};
 
-use super::Engine;
+use super::{Engine, go_nodes};
 use crate::body;
 use crate::context::{Code, Placement};
 
@@ -38,8 +38,11 @@ impl Engine<'_> {
         let lowered = body::lower(&mut self.cx, &*self.lookup, &code);
         let insts = || lowered.blocks.iter().flat_map(|block| &block.insts);
         let mut cost = match &code {
-            Code::Body(body) => self.cx.tree_of(body.function).exprs.len(),
-            // An adapter, or the code of a function value, has no tree of its own.
+            Code::Body(body) => go_nodes::count(self.program, self.cx.tree_of(body.function), None),
+            Code::Closure(body, closure) => {
+                go_nodes::count(self.program, self.cx.tree_of(body.function), Some(*closure))
+            }
+            // An adapter has no tree of its own.
             _ => insts().count(),
         };
         for inst in insts() {

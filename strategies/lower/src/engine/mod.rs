@@ -3,6 +3,7 @@
 mod admission;
 mod data;
 mod exports;
+mod go_nodes;
 mod inline_budget;
 
 use std::sync::Arc;

@@ -82,6 +82,7 @@ pub static OPTIONS: &[Choice] = &[
         "where calls are inlined; under `unit` only #[inline] crosses one, and `small` has Go's budget",
     ),
     Choice::words("opt", &["on", "off"], "the optimizer on the flat IR"),
+    Choice::words("hoist", &["on", "off"], "move invariant work, updated fields and products of indices out of loops"),
     Choice::words("vectorize", &["on", "off"], "unroll, version and vectorize innermost loops"),
     Choice {
         name: "nursery",
