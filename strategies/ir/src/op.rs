@@ -262,3 +262,8 @@ pub enum RuntimeCall {
     /// `[table, descriptor, low, count]`: builds the boxes of a [`BoxCache`] in zeroed data, at start-up.
     FillBoxCache,
 }
+
+/// Whether a product by this factor is one addition with a shift, such as x86-64's `lea`.
+pub fn is_shifted_addition(factor: u64) -> bool {
+    matches!(factor, 3 | 5 | 9)
+}

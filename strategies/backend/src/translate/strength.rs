@@ -2,6 +2,7 @@
 
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder, InstructionData, Opcode};
+use monobox_ir::is_shifted_addition;
 
 use super::Translator;
 
@@ -11,8 +12,7 @@ impl Translator<'_> {
         match factor {
             1 => x,
             _ if factor.is_power_of_two() => self.builder.ins().ishl_imm_u(x, shift),
-            // One `lea`.
-            3 | 5 | 9 => {
+            _ if is_shifted_addition(factor) => {
                 let most = self.multiply(x, factor - 1);
                 self.builder.ins().iadd(x, most)
             }

@@ -4,7 +4,7 @@ use super::Change;
 use crate::optimize::analysis::is_arithmetic;
 use crate::optimize::context::Context;
 use crate::optimize::edit::Builder;
-use crate::{BinaryOp, Block, Cfg, Condition, Edge, Exit, Function, Inst, Op, Value};
+use crate::{BinaryOp, Block, Cfg, Condition, Edge, Exit, Function, Inst, Op, Value, is_shifted_addition};
 
 /// The most instructions, the selects among them, that may take the place of a branch.
 const MAX_INSTS: usize = 5;
@@ -52,7 +52,10 @@ fn cost(inst: &Inst, quick_factors: &[Value]) -> usize {
 /// The constants by which one shifted addition multiplies.
 fn quick_factors(function: &Function) -> Vec<Value> {
     let constants = function.blocks[Function::ENTRY].insts.iter();
-    constants.filter(|inst| matches!(inst.op, Op::Const(3 | 5 | 9))).map(|inst| inst.results[0]).collect()
+    constants
+        .filter(|inst| matches!(inst.op, Op::Const(factor) if is_shifted_addition(factor)))
+        .map(|inst| inst.results[0])
+        .collect()
 }
 
 /// Steps over the edge's target, if only this edge leads there and its work can be done in any case.
