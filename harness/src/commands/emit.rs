@@ -127,5 +127,5 @@ fn parts(program: &Program, args: &Args) -> Result<Vec<(String, String)>> {
     let is_named = matches!(stage, pipeline::Stage::Ir | pipeline::Stage::Opt);
     let part =
         |pipeline::Listed { name, text, .. }| (name.clone(), if is_named { text } else { format!("{name}:\n{text}") });
-    Ok(pipeline::listing_for(program, strategy, stage, target)?.into_iter().map(part).collect())
+    Ok(pipeline::Lister::new(program, strategy, target)?.list(stage)?.into_iter().map(part).collect())
 }

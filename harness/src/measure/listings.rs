@@ -4,15 +4,16 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use monobox_lang::tree::{FnId, Program};
-use monobox_pipeline::{self as pipeline, Stage, Strategy};
+use monobox_pipeline::{self as pipeline, Lister, Stage, Strategy};
 use monobox_reports::{Cell, ListedBody, ListedFunction, Listings};
 
 /// The optimized bodies under one strategy, each with the function that it comes from.
 pub fn bodies(program: &Program, strategy: &Strategy) -> Result<Vec<(FnId, ListedBody)>, pipeline::Error> {
-    let assembly = pipeline::listing(program, strategy, Stage::Asm)?;
+    let mut lister = Lister::new(program, strategy, pipeline::host())?;
+    let assembly = lister.list(Stage::Asm)?;
     let mut assembly: HashMap<_, _> = assembly.into_iter().map(|listed| (listed.name, listed.text)).collect();
     let mut listed_so_far = HashMap::new();
-    let bodies = pipeline::listing(program, strategy, Stage::Opt)?.into_iter().filter_map(|listed| {
+    let bodies = lister.list(Stage::Opt)?.into_iter().filter_map(|listed| {
         let (function, asm) = (listed.source?, assembly.remove(&listed.name)?);
         let count = *listed_so_far.entry(function).and_modify(|count| *count += 1).or_insert(1);
         let body = ListedBody { strategy: strategy.to_string(), name: listed.name, ir: listed.text, asm };

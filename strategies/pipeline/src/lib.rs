@@ -16,7 +16,7 @@ pub use census::{Census, GenericUse, census};
 pub use compile::{Compilation, Compiled, Threads, accepts, compile, executable};
 pub use flat::with_flat_ir;
 pub use image::read_image;
-pub use listing::{Listed, Stage, listing, listing_for};
+pub use listing::{Listed, Lister, Stage};
 pub use monobox_backend::{
     Action, CRANELIFT_VERSION, Child, Clock, PeerFlags, Sizes, Stats, TARGETS, Target, USAGE, host, target_named,
 };

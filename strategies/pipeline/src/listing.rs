@@ -27,46 +27,50 @@ pub struct Listed {
     pub text: String,
 }
 
-/// For this machine.
-pub fn listing(program: &Program, strategy: &Strategy, stage: Stage) -> Result<Vec<Listed>, Error> {
-    listing_for(program, strategy, stage, backend::host())
+/// Lists any of the stages of one program, and optimizes it only once for them all.
+pub struct Lister<'p> {
+    middle: Middle<'p>,
+    options: backend::Options,
 }
 
-/// A program without an entry point is a library: its root unit is listed, with the instances that it uses.
-pub fn listing_for(
-    program: &Program,
-    strategy: &Strategy,
-    stage: Stage,
-    target: &'static dyn Target,
-) -> Result<Vec<Listed>, Error> {
-    let mut middle = match reach::entry_points(program).next() {
-        Some(_) => Middle::finite(program, strategy, target)?,
-        None => separate::alone(program, strategy, Mode::LinkOnce)?.0,
-    };
-    let roots = middle.roots();
-    let texts = match stage {
-        Stage::Ir => flat_ir(middle.engine(), &roots),
-        Stage::Opt => flat_ir(middle.source(), &roots),
-        Stage::Clif | Stage::Asm | Stage::Frames => {
-            let listings = backend::list(middle.source(), &roots, &options_for(strategy, target))?;
-            let text = |listing: backend::Listing| match stage {
-                Stage::Clif => listing.clif,
-                Stage::Asm => listing.assembly,
-                _ => listing.frame,
-            };
-            listings.into_iter().map(|listing| (Symbol::Func(listing.function), text(listing))).collect()
-        }
-    };
-    middle.check_limits()?;
-    let engine = middle.engine();
-    let source = |symbol| match symbol {
-        Symbol::Func(function) => engine.code_of(function).instance().map(|body| body.function),
-        Symbol::Data(_) => None,
-    };
-    Ok(texts
-        .into_iter()
-        .map(|(symbol, text)| Listed { name: engine.name(symbol), source: source(symbol), text })
-        .collect())
+impl<'p> Lister<'p> {
+    /// A program without an entry point is a library: its root unit is listed, with the instances that it uses.
+    pub fn new(program: &'p Program, strategy: &Strategy, target: &'static dyn Target) -> Result<Self, Error> {
+        let mut middle = match reach::entry_points(program).next() {
+            Some(_) => Middle::finite(program, strategy, target)?,
+            None => separate::alone(program, strategy, Mode::LinkOnce)?.0,
+        };
+        middle.keep_optimized_bodies();
+        Ok(Lister { middle, options: options_for(strategy, target) })
+    }
+
+    pub fn list(&mut self, stage: Stage) -> Result<Vec<Listed>, Error> {
+        let Lister { middle, options } = self;
+        let roots = middle.roots();
+        let texts = match stage {
+            Stage::Ir => flat_ir(middle.engine(), &roots),
+            Stage::Opt => flat_ir(middle.source(), &roots),
+            Stage::Clif | Stage::Asm | Stage::Frames => {
+                let listings = backend::list(middle.source(), &roots, options)?;
+                let text = |listing: backend::Listing| match stage {
+                    Stage::Clif => listing.clif,
+                    Stage::Asm => listing.assembly,
+                    _ => listing.frame,
+                };
+                listings.into_iter().map(|listing| (Symbol::Func(listing.function), text(listing))).collect()
+            }
+        };
+        middle.check_limits()?;
+        let engine = middle.engine();
+        let source = |symbol| match symbol {
+            Symbol::Func(function) => engine.code_of(function).instance().map(|body| body.function),
+            Symbol::Data(_) => None,
+        };
+        Ok(texts
+            .into_iter()
+            .map(|(symbol, text)| Listed { name: engine.name(symbol), source: source(symbol), text })
+            .collect())
+    }
 }
 
 /// Functions first, then data.
