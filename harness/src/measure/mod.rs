@@ -13,6 +13,7 @@ mod drift;
 mod edits;
 pub mod effort;
 pub mod entrant;
+mod fingerprint;
 pub mod guard;
 pub mod lab;
 mod lane;

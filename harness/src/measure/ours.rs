@@ -8,6 +8,7 @@ use monobox_pipeline::Strategy;
 use monobox_reports::Metric;
 
 use super::entrant::{Entrant, Figures, Worker};
+use super::fingerprint::Fingerprint;
 use super::lab::{Subject, scratch};
 use super::peer::{serve, time_whole_run};
 use super::process::time_whole;
@@ -62,11 +63,12 @@ impl<'a> Ours<'a> {
         } = self.subject;
         let seeds = layout_seeds.iter().enumerate().filter(|_| self.is_ahead_of_time);
         let layouts = seeds.map(|(index, &seed)| (seed, self.subject.linked_worker(&self.strategy, index))).collect();
+        let hashed = if self.is_ahead_of_time { Fingerprint::Object } else { Fingerprint::Call };
         let survey = Survey {
             takes_census: *takes_census,
             takes_counts: *takes_counts,
-            takes_fingerprint: *takes_fingerprint,
             takes_profile: *takes_profile,
+            fingerprint: takes_fingerprint.then_some(hashed),
             is_timed: *times_surveys && self.is_ahead_of_time,
             layouts,
         };

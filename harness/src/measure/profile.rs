@@ -18,6 +18,10 @@ pub struct Entered {
     pub profile: Option<Profile>,
 }
 
+pub fn begin<'p>(program: &'p Program, strategy: &'p Strategy, is_profiled: bool) -> Result<Compilation<'p>> {
+    Ok(if is_profiled { Compilation::for_profile(program, strategy)? } else { Compilation::new(program, strategy)? })
+}
+
 /// Compiles once, for the profile and for the calls that follow. A process runs only one program, so a child takes it.
 pub fn enter<'p>(
     program: &'p Program,
@@ -25,8 +29,7 @@ pub fn enter<'p>(
     n: i64,
     sampling: Option<Duration>,
 ) -> Result<(Compilation<'p>, Entered)> {
-    let begin = if sampling.is_some() { Compilation::for_profile } else { Compilation::new };
-    let mut compilation = begin(program, strategy)?;
+    let mut compilation = begin(program, strategy, sampling.is_some())?;
     let compiled = strategy.is_ahead_of_time().then(|| compilation.compile(Threads::All, None)).transpose()?;
     let binary_size = compiled.map(|Compiled { sizes, .. }| sizes.code + sizes.metadata + sizes.data);
     let mut profile = None;

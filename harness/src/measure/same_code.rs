@@ -1,16 +1,12 @@
 //! Finds the points of the design space that give a program the same code, so that each code is measured once.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
-use anyhow::{Context, Result};
-use monobox_pipeline::{Compile, Exact, Outcome, Point, Strategy};
-use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionFlags};
+use monobox_pipeline::{Compile, Exact, Point, Strategy};
 use rayon::prelude::*;
 
 use super::contestant::Contestant;
 use super::lab::Lineup;
-use super::survey::counts;
 
 /// For each contestant, the position of the first that gives the same code. Their surveys must take fingerprints.
 ///
@@ -38,33 +34,4 @@ pub fn first_with_same_code(contestants: &[(String, Contestant)], lineup: &Lineu
         None => index,
     };
     points.iter().enumerate().map(first).collect()
-}
-
-/// For a strategy that compiles late: a hash of what one call compiled and counted.
-pub fn fingerprint_call(outcome: &Outcome) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (outcome.stats.late_compiled_bytes, counts(outcome)).hash(&mut hasher);
-    hasher.finish()
-}
-
-/// Hashes what is loaded, and not what it is called: two points may give one body different names.
-pub fn fingerprint_object(bytes: &[u8]) -> Result<u64> {
-    let hasher = &mut DefaultHasher::new();
-    let file = object::File::parse(bytes)?;
-    for section in file.sections() {
-        let SectionFlags::Elf { sh_flags } = section.flags() else { continue };
-        if sh_flags & u64::from(object::elf::SHF_ALLOC) == 0 {
-            continue;
-        }
-        (section.size(), section.data()?).hash(hasher);
-        for (offset, relocation) in section.relocations() {
-            let RelocationTarget::Symbol(index) = relocation.target() else { continue };
-            let target = file.symbol_by_index(index)?;
-            let import =
-                target.is_undefined().then(|| target.name_bytes()).transpose().context("a symbol is damaged")?;
-            (offset, relocation.flags(), relocation.addend(), target.section_index(), target.address(), import)
-                .hash(hasher);
-        }
-    }
-    Ok(hasher.finish())
 }

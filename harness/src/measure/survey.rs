@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use monobox_lang::tree::Program;
-use monobox_pipeline::{self as pipeline, Action, Compilation, RunOptions, Strategy, Threads};
+use monobox_pipeline::{self as pipeline, Action, RunOptions, Strategy, Threads};
 use monobox_reports::{GenericUse, Metric};
 use serde::{Deserialize, Serialize};
 
 use super::entrant::Figures;
-use super::same_code::{fingerprint_call, fingerprint_object};
+use super::fingerprint::{self, Fingerprint};
 use super::{build_time, clock, profile};
 use crate::files;
 
@@ -21,8 +21,8 @@ const SAMPLING: Duration = Duration::from_millis(30);
 pub struct Survey {
     pub takes_census: bool,
     pub takes_counts: bool,
-    pub takes_fingerprint: bool,
     pub takes_profile: bool,
+    pub fingerprint: Option<Fingerprint>,
     /// Whether it also gives the sizes, and a sample of compile time. This and `layouts` are for ahead-of-time code.
     pub is_timed: bool,
     /// Executables to link, each with the seed of its layout. A machine without a linker gets none.
@@ -31,8 +31,7 @@ pub struct Survey {
 
 impl Survey {
     pub fn perform(&self, program: &Program, strategy: &Strategy, n: i64, front_end: Duration) -> Result<Figures> {
-        let begin = if self.takes_profile { Compilation::for_profile } else { Compilation::new };
-        let (compilation, choosing) = clock::time(|| begin(program, strategy));
+        let (compilation, choosing) = clock::time(|| profile::begin(program, strategy, self.takes_profile));
         let mut compilation = compilation?;
         let mut figures = Figures::default();
         if self.is_timed {
@@ -44,9 +43,8 @@ impl Survey {
             let Ok(executable) = pipeline::executable(&compilation.compile(Threads::All, Some(*seed))?) else { break };
             files::write_executable(path, &executable)?;
         }
-        let fingerprints_call = self.takes_fingerprint && !strategy.is_ahead_of_time();
-        if self.takes_fingerprint && !fingerprints_call {
-            figures.fingerprint = Some(fingerprint_object(&compilation.compile(Threads::All, None)?.bytes)?);
+        if self.fingerprint == Some(Fingerprint::Object) {
+            figures.fingerprint = Some(fingerprint::of_object(&compilation.compile(Threads::All, None)?.bytes)?);
         }
         let generics = match self.takes_census.then(|| compilation.census()) {
             None | Some(Err(pipeline::Error::Endless { .. })) => Vec::new(),
@@ -58,6 +56,7 @@ impl Survey {
             bodies: generic.bodies,
             bytes: generic.bytes,
         }));
+        let fingerprints_call = self.fingerprint == Some(Fingerprint::Call);
         // A checksum that misses `expect` is the sampler's to report, so the exit code is not looked at.
         let outcome = if self.takes_profile {
             let (outcome, profile) = profile::take(&mut compilation, Some(n), SAMPLING)?;
@@ -68,7 +67,7 @@ impl Survey {
             compilation.run(Action::Bench { n }, &options)?
         };
         if fingerprints_call {
-            figures.fingerprint = Some(fingerprint_call(&outcome));
+            figures.fingerprint = Some(fingerprint::of_call(outcome.stats.late_compiled_bytes, &counts(&outcome)));
         }
         if self.takes_counts {
             figures.exact.extend(counts(&outcome));
