@@ -58,8 +58,10 @@ pub struct Effort {
     pub lead_in_ns: f64,
     /// Whether the program is a large one, which takes a virtual machine far longer to warm up.
     pub is_for_large_program: bool,
-    /// Whether a worker of native code runs until it is steady, and the first is checked for drift. If not, one batch warms it.
+    /// Whether a worker of native code runs until it is steady. If not, one batch warms it.
     pub watches_workers: bool,
+    /// How many of a program's entrants are checked for drift.
+    pub drift_checks: usize,
     /// Whether a worker is watched until it collects, so that its rounds pay for the collector however rarely it runs.
     pub waits_for_collections: bool,
     /// How many of the strategies get listings for the explorer. If none does, none gets a profile either.
@@ -94,6 +96,7 @@ impl Effort {
             lead_in_ns: 5e6,
             is_for_large_program: false,
             watches_workers: true,
+            drift_checks: usize::MAX,
             waits_for_collections: true,
             listed_strategies: usize::MAX,
             warns: true,
@@ -121,6 +124,7 @@ impl Effort {
                 link_rounds: 1,
                 turns_per_round: 1,
                 collections_per_turn: 2.0,
+                drift_checks: 1,
                 ..effort
             },
             (true, true) => Effort {
@@ -130,6 +134,7 @@ impl Effort {
                 times_surveys: true,
                 rounds_per_worker: effort.rounds,
                 watches_workers: false,
+                drift_checks: 0,
                 listed_strategies: 0,
                 ..effort
             },

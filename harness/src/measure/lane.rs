@@ -24,8 +24,17 @@ pub struct Lane<'a> {
     checksum: i64,
     /// In any warm-up so far.
     pub fastest_call_ns: f64,
-    /// What its first worker has shown.
-    habits: Option<(LeadIn, Pace)>,
+    /// Whether its first worker is checked for drift.
+    pub checks_drift: bool,
+    habits: Option<Habits>,
+}
+
+/// What a lane's first worker has shown.
+#[derive(Clone, Copy)]
+struct Habits {
+    is_warmed_by_one_call: bool,
+    lead_in: LeadIn,
+    pace: Pace,
 }
 
 /// What a round draws by chance. All of its workers get the same, so that equal code has equal luck, which cancels.
@@ -56,7 +65,15 @@ impl Runner {
 
 impl<'a> Lane<'a> {
     pub fn new(name: &str, entrant: &'a dyn Entrant, n: i64) -> Lane<'a> {
-        Lane { entrant, cell: Cell::new(name), n, checksum: 0, fastest_call_ns: f64::INFINITY, habits: None }
+        Lane {
+            entrant,
+            cell: Cell::new(name),
+            n,
+            checksum: 0,
+            fastest_call_ns: f64::INFINITY,
+            checks_drift: false,
+            habits: None,
+        }
     }
 
     pub fn is_ok(&self) -> bool {
@@ -95,22 +112,24 @@ impl<'a> Lane<'a> {
 
     /// Starts a fresh worker and warms it up. The first is also watched for drift, learning and collections.
     pub fn prepare(&mut self, luck: Luck, effort: &Effort) -> Result<Runner, String> {
-        let (entrant, patience) = (self.entrant, Patience::of(self.entrant.runtime(), effort));
-        let (n, expected) = (self.n, self.checksum);
+        let (entrant, n, expected) = (self.entrant, self.n, self.checksum);
+        let watches_workers = effort.watches_workers && !self.habits.is_some_and(|it| it.is_warmed_by_one_call);
+        let patience = Patience::of(entrant.runtime(), &Effort { watches_workers, ..*effort });
         let start = || Warm::up(Box::new(Verified { worker: entrant.start(n, luck.layout_seed)?, expected }), patience);
         let mut warm = start()?;
         if !warm.is_steady {
             Warning::NotSteady.add_to(&mut self.cell);
         }
         self.fastest_call_ns = self.fastest_call_ns.min(warm.fastest.call_ns);
-        let (lead_in, pace) = match self.habits {
+        let Habits { lead_in, pace, .. } = match self.habits {
             Some(habits) => habits,
             None => {
-                if effort.watches_workers {
+                let is_warmed_by_one_call = warm.was_warmed_by_one_call();
+                if self.checks_drift {
                     drift::check(&mut warm, start)?;
                 }
-                let habits = (LeadIn::of(&mut warm, effort.lead_in_ns)?, self.find_pace(&mut warm, effort)?);
-                *self.habits.insert(habits)
+                let (lead_in, pace) = (LeadIn::of(&mut warm, effort.lead_in_ns)?, self.find_pace(&mut warm, effort)?);
+                *self.habits.insert(Habits { is_warmed_by_one_call, lead_in, pace })
             }
         };
         // A length that was misjudged once and kept would bias every round, so each worker's own times decide.
@@ -151,7 +170,10 @@ impl<'a> Lane<'a> {
         let calls = (runner.calls * answers.len() as u64) as f64;
         let total = |part: fn(&Answer) -> u64| answers.iter().map(part).sum::<u64>() as f64;
         let seen = total(|answer| answer.collector.unwrap_or_default().ns) / calls;
-        let charged = if let Some((_, Pace::Rare { ns_per_call })) = self.habits { ns_per_call } else { seen };
+        let charged = match self.habits {
+            Some(Habits { pace: Pace::Rare { ns_per_call }, .. }) => ns_per_call,
+            _ => seen,
+        };
         let per_call = |part| (total(part) / calls + (charged - seen)).max(0.0);
         let (cpu, wall) = (per_call(|answer| answer.cpu_ns), per_call(|answer| answer.wall_ns));
         if self.entrant.runtime().is_managed() {

@@ -50,6 +50,10 @@ impl Sampler {
     pub fn sample(&self, fields: &[Field]) -> Vec<Sampled> {
         let started = Instant::now();
         let (mut programs, checksums): (Vec<_>, Vec<_>) = fields.iter().map(survey).unzip();
+        for lanes in &mut programs {
+            let checked = lanes.iter_mut().filter(|lane| lane.is_ok()).take(self.effort.drift_checks);
+            checked.for_each(|lane| lane.checks_drift = true);
+        }
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
         let (mut rounds, mut compiling) = (0, Duration::ZERO);
         while self.goes_on(&programs, rounds, started) {

@@ -105,6 +105,11 @@ impl Warm {
         Ok(warm)
     }
 
+    /// Whether one call fills a turn, and none after the second was faster. It is asked when the warm-up has just ended.
+    pub fn was_warmed_by_one_call(&self) -> bool {
+        self.is_steady && self.calls <= 3 && self.fastest.call_ns >= self.patience.turn_ns
+    }
+
     /// Makes requests until one is long enough to be timed.
     pub fn batch(&mut self) -> Result<Batch, String> {
         loop {

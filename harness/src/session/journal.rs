@@ -16,7 +16,7 @@ const REPORT: &str = "index.html";
 const RESULTS: &str = "results.json";
 const COPIED: [&str; 3] = [RESULTS, "results.csv", REPORT];
 /// While a run goes on, at most one part in this many of its time is spent on writing reports.
-const REPORT_SHARE: u32 = 30;
+const REPORT_SHARE: u32 = 100;
 
 pub struct Journal {
     folder: PathBuf,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use itertools::Itertools;
 use monobox_reports::{Cell, Options, Status};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -11,6 +12,7 @@ use super::scripted::*;
 use crate::measure::checksum::Reference;
 use crate::measure::entrant::Answer;
 use crate::measure::sampler::Sampler;
+use crate::measure::toolchain::Rejection;
 
 /// `call_ns` is given the worker's calls so far, and the seconds that all workers have run. Gives those too.
 fn measured(quick: bool, call_ns: impl Fn(f64, f64) -> f64 + Send + Sync + 'static) -> (Cell, f64) {
@@ -47,6 +49,16 @@ fn a_function_that_keeps_getting_slower_fails_within_seconds() {
             assert!(seconds < 10.0, "{index} takes {seconds} s");
         }
     }
+}
+
+#[test]
+fn an_abridged_run_checks_the_first_entrant_that_runs() {
+    let drifting = || Scripted::new(|call| Ok(call.each_taking(9_000 * (1 + call.made))));
+    let refused = Scripted { survey: Err(Rejection::Refused("no".into())), ..drifting() };
+    let effort = effort(Options { rounds: 3, abridged: true, ..Options::default() }).least();
+    let cells =
+        sample_with(&Sampler { effort, ..sampler() }, Reference::Unknown, &[refused, drifting(), drifting()]).cells;
+    assert_eq!(cells.iter().map(|cell| cell.status).collect_vec(), [Status::Refused, Status::Failed, Status::Ok]);
 }
 
 #[test]

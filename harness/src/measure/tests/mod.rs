@@ -37,6 +37,25 @@ fn a_round_is_the_time_per_call() {
 }
 
 #[test]
+fn later_workers_get_one_call_of_warm_up_only_if_that_was_enough_for_the_first() {
+    let measured = |call_times: &'static [u64]| {
+        let most_calls = Arc::new(Mutex::new(0));
+        let noted = most_calls.clone();
+        let entrant = Scripted::new(move |call| {
+            if call.n == N && call.round == 9 {
+                *noted.lock().unwrap() = call.made + call.calls;
+            }
+            Ok(call.each_taking(call_times[(call.made as usize).min(call_times.len() - 1)] * MS))
+        });
+        assert_eq!(sample(&[entrant])[0].rounds(Metric::RunTime), [20e6; 10]);
+        let turns = 2;
+        *most_calls.lock().unwrap() - turns
+    };
+    assert_eq!(measured(&[50, 20]), 1);
+    assert_eq!(measured(&[50, 30, 20]), 4);
+}
+
+#[test]
 fn a_quick_run_has_three_rounds() {
     let effort = effort(Options { rounds: 3, quick: true, ..Options::default() });
     assert_eq!(sample_with(&Sampler { effort, ..sampler() }, Reference::Unknown, &[Scripted::steady(MS)]).rounds, 3);
