@@ -51,7 +51,7 @@ pub const MECHANISMS: [(&str, Refusals, Separately); 15] = [
 
 /// Options that are no coordinates, each on a strategy where it has an effect.
 pub const VARIANTS: [&str; 12] = [
-    "mono:fold=off",
+    "mono:fold=off+hoist=off",
     "mono:box=on+casts=on",
     "erased:casts=off",
     "erased:cache=off",
