@@ -1,12 +1,14 @@
 //! Keeps machine code for a later compile of much the same program.
 //!
-//! Invariant: what is kept was generated from its key, in which symbols have stand-ins and mutable regions are not told
-//! apart. So it is right for every function with that key, however a source numbers those.
+//! Invariant: what is kept was generated from a body in which symbols have stand-ins and mutable regions are not told
+//! apart. So it is right for every function with that form, however a source numbers those.
 
+use std::hash::Hash;
 use std::sync::Mutex;
 
 use monobox_ir::{Access, DataId, FuncId, Function, Op, Region, Source, Symbol};
 use rustc_hash::FxHashMap;
+use rustc_stable_hash::{FromStableHash, SipHasher128Hash, StableSipHasher128};
 
 use crate::code::{Code, Failure, Referent};
 use crate::module::{Generate, compile, compile_by};
@@ -14,7 +16,27 @@ use crate::{Error, Module, Options};
 
 pub struct CodeCache {
     options: Options,
-    earlier: FxHashMap<Function, Code>,
+    earlier: FxHashMap<Key, Code>,
+}
+
+/// A 128-bit hash of a body. The bodies themselves would take many times the memory of their code.
+#[derive(PartialEq, Eq, Hash)]
+struct Key([u64; 2]);
+
+impl Key {
+    fn of(body: &Function) -> Key {
+        let mut hasher = StableSipHasher128::new();
+        body.hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+impl FromStableHash for Key {
+    type Hash = SipHasher128Hash;
+
+    fn from(SipHasher128Hash(words): SipHasher128Hash) -> Key {
+        Key(words)
+    }
 }
 
 impl CodeCache {
@@ -34,18 +56,14 @@ impl CodeCache {
         module
     }
 
-    fn code_for(
-        &self,
-        mut body: Function,
-        generate: Generate,
-        new: &Mutex<Vec<(Function, Code)>>,
-    ) -> Result<Code, Failure> {
+    fn code_for(&self, mut body: Function, generate: Generate, new: &Mutex<Vec<(Key, Code)>>) -> Result<Code, Failure> {
         let symbols = make_anonymous(&mut body);
-        let mut code = match self.earlier.get(&body) {
+        let key = Key::of(&body);
+        let mut code = match self.earlier.get(&key) {
             Some(code) => code.clone(),
             None => {
                 let code = generate(&body)?;
-                new.lock().expect("no thread panics").push((body, code.clone()));
+                new.lock().expect("no thread panics").push((key, code.clone()));
                 code
             }
         };
