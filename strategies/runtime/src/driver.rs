@@ -14,6 +14,7 @@ use crate::{Activity, IS_MEASURED, frames, heap};
 const STACK_BYTES: usize = 256 << 20;
 const SIDE_STACK_BYTES: usize = 128 << 20;
 const SIGNAL_STACK_BYTES: usize = 64 << 10;
+const MOST_HALVINGS: u32 = 4;
 
 /// What a run did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,9 +48,7 @@ static RESOLVER: Global<usize> = Global::new(0);
 pub unsafe fn run(program: &Program, action: Action, mut resolver: Resolver) -> Outcome {
     *RESOLVER.get() = &raw mut resolver as usize;
     heap::start(program.heap);
-    map_stack(STACK_TOP, STACK_BYTES);
-    map_stack(SIDE_STACK_TOP, SIDE_STACK_BYTES);
-    map_stack(SIGNAL_STACK, SIGNAL_STACK_BYTES);
+    map_stacks();
     (*shared()).side_top = heap::SIDE_STACK_BOTTOM;
     platform::catch_signals(on_fault, SIGNAL_STACK - SIGNAL_STACK_BYTES, SIGNAL_STACK_BYTES);
     if platform::is_terminal(STDOUT) {
@@ -64,14 +63,28 @@ pub unsafe fn run(program: &Program, action: Action, mut resolver: Resolver) -> 
     Outcome { exit_code, stats: Stats { counts: (*shared()).counts, ..heap::stats() } }
 }
 
-/// Settles for less where address space is short.
-unsafe fn map_stack(top: usize, mut bytes: usize) {
-    while !platform::map(top - bytes, bytes, false) {
-        bytes /= 2;
-        if bytes < 16 << 20 {
+/// Where address space is short, they are halved until they leave as much of it to the heap as they take.
+unsafe fn map_stacks() {
+    let wanted = 2 * (STACK_BYTES + SIDE_STACK_BYTES);
+    let halvings = (0..MOST_HALVINGS).find(|halvings| has_address_space(wanted >> halvings)).unwrap_or(MOST_HALVINGS);
+    for (top, bytes) in [
+        (STACK_TOP, STACK_BYTES >> halvings),
+        (SIDE_STACK_TOP, SIDE_STACK_BYTES >> halvings),
+        (SIGNAL_STACK, SIGNAL_STACK_BYTES),
+    ] {
+        if !platform::map(top - bytes, bytes, false) {
             output::out_of_memory();
         }
     }
+}
+
+/// Tries it in the place of the stack, which is not mapped yet.
+unsafe fn has_address_space(bytes: usize) -> bool {
+    let is_mapped = platform::map(STACK_TOP - bytes, bytes, false);
+    if is_mapped {
+        platform::unmap(STACK_TOP - bytes, bytes);
+    }
+    is_mapped
 }
 
 unsafe extern "C" fn on_fault(signal: c_int, fault: &libc::siginfo_t) {

@@ -10,6 +10,10 @@ use crate::{WAYS, Way, executable, run, summary, trial};
 pub fn trials() -> Vec<Trial> {
     let mut trials = vec![trial("counts are exact", counts), trial("garbage takes no memory", garbage)];
     trials.push(trial("a queue's dead links are not promoted", queue));
+    // Arm is tested under an emulator, which needs more than these limits for itself.
+    if cfg!(target_arch = "x86_64") {
+        trials.push(trial("short address space is shared out", short_address_space));
+    }
     for way in WAYS {
         trials.push(trial(format!("arguments {way:?}"), move || arguments(way)));
         trials.push(trial(format!("limits {way:?}"), move || limits(way)));
@@ -103,6 +107,17 @@ fn limits(way: Way) {
     let mut child = printer.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     drop(child.stdout.take());
     assert_eq!(summary(&child.wait_with_output().unwrap()), (String::new(), String::new(), Some(0)));
+}
+
+/// At some of these limits a whole stack fits, and leaves too little for the other or for the heap.
+fn short_address_space() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = repeating(20_000, "opaque null", "after: ref = new @link, 1024\n init mut0 [after + 8], state");
+    let command = executable(&text, Way::Linked, "", folder.path());
+    for mib in (260..=420).step_by(10) {
+        let output = limited(&command, &format!("-v {}", mib << 10)).output().unwrap();
+        assert_eq!(summary(&output), (String::new(), String::new(), Some(0)), "{mib} MiB");
+    }
 }
 
 fn stat(text: &str, way: Way, name: &str) -> u64 {
