@@ -75,7 +75,7 @@ impl Task {
             Task::Profile { strategy, sampling } => {
                 wait_for_guard()?;
                 let strategy = parse(strategy)?;
-                let compilation = profile::begin(program, &strategy, true);
+                let compilation = Compilation::for_profile(program, &strategy).map_err(Into::into);
                 let profile =
                     compilation.and_then(|mut it| profile::whole(&mut it, program.bench.map(|_| n), *sampling));
                 reply(output, profile.map_err(rejection))

@@ -93,6 +93,27 @@ fn gos_budget_counts_the_nodes_of_gos_tree() {
 }
 
 #[test]
+fn gos_budget_charges_a_function_value_for_its_own_code_alone() {
+    let long = "sum += opaque(sum);".repeat(30);
+    let source = format!(
+        "fn double(x: i64) -> i64 {{ x + x }}
+        #[inline]
+        fn adder(step: i64) -> fn(i64) -> i64 {{ |x: i64| {{ let mut sum = x + step; {long} sum }} }}
+        fn main() {{
+            let (named, short): (fn(i64) -> i64, fn(i64) -> i64) = (double, |x: i64| x + 1);
+            let mut sum = named(short(adder(1)(opaque(2))));
+            {long}
+            print(sum);
+        }}"
+    );
+    let listing =
+        Folder::with(&[("values.gen", &source)]).run("emit values.gen -s mono:inline=small --stage opt").exits(0);
+    let kept: Vec<_> =
+        listing.lines().filter(|line| line.starts_with("fn @") && !line.starts_with("fn @main(")).collect();
+    assert!(matches!(kept[..], [only] if only.contains("adder::{closure")), "{kept:?}");
+}
+
+#[test]
 fn hoisting_can_be_turned_off() {
     let source = "#[bench(n = 100)] fn scaled(n: i64) -> i64 {
         let mut sum = 0;

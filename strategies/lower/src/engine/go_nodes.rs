@@ -3,6 +3,7 @@
 use monobox_lang::tree::{AdtKind, Arm, Body, Expr, ExprId, ExprKind, Program, Span};
 use monobox_lang::types::Head;
 
+const RETURN: usize = 1;
 /// `x := …` is a declaration and an assignment, and each has the name.
 const DECLARATION: usize = 4;
 /// `if x.tag == Some`.
@@ -14,19 +15,29 @@ const COUNTING_LOOP: usize = 6 + DECLARATION;
 
 /// Of the function's own code, or else of one of its closures. A closure inside either is a function of its own.
 pub fn count(program: &Program, body: &Body, closure: Option<ExprId>) -> usize {
-    let closures: Vec<(ExprId, Span)> = (body.exprs.iter_enumerated())
-        .filter_map(|(id, expr)| match &expr.kind {
-            ExprKind::Closure(closure) => Some((id, body[closure.body].span)),
-            _ => None,
-        })
-        .collect();
-    // An expression stands after its parts, so the first closure around it is the innermost.
-    let holder = |id: ExprId, Span { start, end, .. }: Span| {
-        closures.iter().find(|(closure, span)| id < *closure && span.start <= start && end <= span.end).map(|it| it.0)
+    let body_of = |expr: &Expr| match &expr.kind {
+        ExprKind::Closure(closure) => Some(closure.body),
+        _ => None,
     };
-    let own = body.exprs.iter_enumerated().filter(|&(id, expr)| holder(id, expr.span) == closure);
-    let returning = 1;
-    returning + own.map(|(_, expr)| nodes(program, body, expr)).sum::<usize>()
+    let is_part = |expr: &Expr, whole: ExprId| {
+        let Span { start, end, .. } = body[whole].span;
+        start <= expr.span.start && expr.span.end <= end
+    };
+    let root = closure.and_then(|closure| body_of(&body[closure]));
+    // A function's name as a value has only the call, which is charged as any other.
+    if closure.is_some() && root.is_none() {
+        return RETURN;
+    }
+    // An expression stands right after its parts, so going backwards meets a closure before its body.
+    let backwards = body.exprs[..=root.unwrap_or(body.root)].iter().rev();
+    let (mut total, mut inner_body) = (RETURN, None);
+    for expr in backwards.take_while(|expr| root.is_none_or(|root| is_part(expr, root))) {
+        if !inner_body.is_some_and(|inner| is_part(expr, inner)) {
+            total += nodes(program, body, expr);
+            inner_body = body_of(expr);
+        }
+    }
+    total
 }
 
 /// Without those of its parts.
