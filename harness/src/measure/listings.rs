@@ -10,6 +10,7 @@ use monobox_reports::{Cell, ListedBody, ListedFunction, Listings};
 /// The optimized bodies under one strategy, each with the function that it comes from.
 pub fn bodies(program: &Program, strategy: &Strategy) -> Result<Vec<(FnId, ListedBody)>, pipeline::Error> {
     let mut lister = Lister::new(program, strategy, pipeline::host())?;
+    lister.keep_optimized_bodies();
     let assembly = lister.list(Stage::Asm)?;
     let mut assembly: HashMap<_, _> = assembly.into_iter().map(|listed| (listed.name, listed.text)).collect();
     let mut listed_so_far = HashMap::new();

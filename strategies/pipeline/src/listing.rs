@@ -27,7 +27,7 @@ pub struct Listed {
     pub text: String,
 }
 
-/// Lists any of the stages of one program, and optimizes it only once for them all.
+/// Lists any of the stages of one program.
 pub struct Lister<'p> {
     middle: Middle<'p>,
     options: backend::Options,
@@ -36,12 +36,16 @@ pub struct Lister<'p> {
 impl<'p> Lister<'p> {
     /// A program without an entry point is a library: its root unit is listed, with the instances that it uses.
     pub fn new(program: &'p Program, strategy: &Strategy, target: &'static dyn Target) -> Result<Self, Error> {
-        let mut middle = match reach::entry_points(program).next() {
+        let middle = match reach::entry_points(program).next() {
             Some(_) => Middle::finite(program, strategy, target)?,
             None => separate::alone(program, strategy, Mode::LinkOnce)?.0,
         };
-        middle.keep_optimized_bodies();
         Ok(Lister { middle, options: options_for(strategy, target) })
+    }
+
+    /// The program is then optimized only once, however many stages are listed.
+    pub fn keep_optimized_bodies(&mut self) {
+        self.middle.keep_optimized_bodies();
     }
 
     pub fn list(&mut self, stage: Stage) -> Result<Vec<Listed>, Error> {
